@@ -1,0 +1,32 @@
+// Where exceptions stop, and become a status and a message.
+#pragma once
+
+#include "core/error.hpp"
+
+namespace gpuvec::api {
+
+/// Call only while handling an exception.
+gpuvec_status record_failure() noexcept;
+
+template <class Body> gpuvec_status guarded(Body body) noexcept {
+    try {
+        body();
+        return GPUVEC_OK;
+    } catch (...) {
+        return record_failure();
+    }
+}
+
+template <class T> T& required(T* pointer, std::string_view name) {
+    if (!pointer) fail(GPUVEC_INVALID_ARGUMENT, "the argument `", name, "` is null");
+    return *pointer;
+}
+
+/// A struct that begins with its size. Later releases will fill only as much as it says.
+template <class T> T& required_struct(T* pointer, std::string_view name) {
+    if (required(pointer, name).struct_size < sizeof(T))
+        fail(GPUVEC_INVALID_ARGUMENT, "`", name, "` has a struct_size of ", pointer->struct_size, "; set it to the size of the struct");
+    return *pointer;
+}
+
+} // namespace gpuvec::api

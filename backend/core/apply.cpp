@@ -1,0 +1,107 @@
+#include "core/apply.hpp"
+
+#include "core/constant.hpp"
+#include "core/convert.hpp"
+#include "core/error.hpp"
+
+namespace gpuvec {
+namespace {
+
+void require_compatible(Op op, const Expr& a, const Expr& b) {
+    if (!b) return;
+    if (a->shape.rank > 0 && b->shape.rank > 0 && a->shape != b->shape)
+        fail(GPUVEC_SIZE_MISMATCH, "gpu::", info(op).name, ": sizes differ: ", a->shape.size, " and ", b->shape.size);
+    require_same_device(info(op).name, a->device, b->device);
+}
+
+Range values_of(const Node& node) {
+    if (node.kind != Kind::constant) return range_of(node.type);
+    const std::uint64_t bits = integer_bits(node);
+    const auto as_signed = static_cast<std::int64_t>(bits);
+    return is_signed(node.type) && as_signed < 0 ? Range{as_signed, 0} : Range{0, bits};
+}
+
+Expr in_type(Op op, Type type, Expr a, Expr b = {}, Expr c = {}) {
+    for (Expr* operand : {&a, &b, &c})
+        if (*operand && (*operand)->type != type) *operand = cast_bits(std::move(*operand), type);
+    return make_operation(op, type, std::move(a), std::move(b), std::move(c));
+}
+
+Expr compare_integers(Op op, Expr a, Expr b) {
+    const Range left = values_of(*a);
+    const Range right = values_of(*b);
+    for (const Type lane : {Type::i32, Type::u32, Type::i64, Type::u64})
+        if (range_of(lane).holds(left) && range_of(lane).holds(right))
+            return in_type(op, lane, std::move(a), std::move(b));
+
+    // Signed against uint64: no lane holds both, but a negative value settles the answer.
+    const bool left_is_signed = left.lowest < 0;
+    const bool answer = op == Op::not_equal || (op != Op::equal && left_is_signed);
+    Expr negative = in_type(Op::less, Type::i64, left_is_signed ? a : b, make_constant(Type::i64, 0));
+    return make_operation(Op::where, Type::boolean, std::move(negative), make_constant(Type::boolean, answer),
+                          in_type(op, Type::u64, std::move(a), std::move(b)));
+}
+
+Expr compare(Op op, Type type, Expr a, Expr b) {
+    if (is_floating(type) || is_floating(a->type) || is_floating(b->type))
+        return in_type(op, type, std::move(a), std::move(b));
+    return compare_integers(op, std::move(a), std::move(b));
+}
+
+/// Narrowing a count such as 2^32 + 1 must not bring it back under the width.
+Expr shift_count(Expr count, Type type) {
+    if (size_of(count->type) <= size_of(type)) return count;
+    if (count->kind == Kind::constant && !is_floating(count->type))
+        return constant(type, std::min<std::uint64_t>(integer_bits(*count), 64));
+    return in_type(Op::minimum, Type::u64, std::move(count), make_constant(Type::u64, 64));
+}
+
+Expr build(Op op, Type type, Expr a, Expr b, Expr c) {
+    switch (op) {
+    case Op::equal:
+    case Op::not_equal:
+    case Op::less:
+    case Op::less_equal: return compare(op, type, std::move(a), std::move(b));
+    case Op::greater: return compare(Op::less, type, std::move(b), std::move(a));
+    case Op::greater_equal: return compare(Op::less_equal, type, std::move(b), std::move(a));
+    case Op::logical_and: return in_type(Op::bit_and, Type::boolean, std::move(a), std::move(b));
+    case Op::logical_or: return in_type(Op::bit_or, Type::boolean, std::move(a), std::move(b));
+    case Op::logical_not:
+        return in_type(Op::equal, Type::boolean, std::move(a), make_constant(Type::boolean, 0));
+    case Op::minimum:
+    case Op::maximum: return in_type(op, type, std::move(a), std::move(b));
+    case Op::clamp:
+        return in_type(Op::minimum, type, in_type(Op::maximum, type, std::move(a), std::move(b)), std::move(c));
+    case Op::where:
+        return make_operation(op, type, cast_bits(std::move(a), Type::boolean),
+                              cast_bits(std::move(b), type), cast_bits(std::move(c), type));
+    case Op::shift_left:
+    case Op::shift_right: b = shift_count(std::move(b), type); break;
+    default: break;
+    }
+    Expr result = in_type(op, type, std::move(a), std::move(b), std::move(c));
+    if (is_lane(type)) return result;
+    // Arithmetic in a narrow type can leave its range within the lane.
+    const Shape shape = result->shape;
+    return cast(make_alias(std::move(result), Type::i32, shape), type);
+}
+
+} // namespace
+
+void require_same_device(std::string_view caller, const Device* a, const Device* b) {
+    if (a && b && a != b)
+        fail(GPUVEC_INVALID_ARGUMENT, "gpu::", caller, ": the operands are on different devices, ",
+             a->label(), " and ", b->label(), "; copy one over with .to(device)");
+}
+
+Expr apply(Op op, Type type, Expr a, Expr b, Expr c) {
+    if (!accepts(op, type))
+        fail(GPUVEC_INVALID_ARGUMENT, "gpu::", info(op).name, ": cannot compute in ", name_of(type),
+             "; it needs ", is_floating(type) ? "an integer" : "a floating", " type");
+    require_compatible(op, a, b);
+    require_compatible(op, a, c);
+    require_compatible(op, b, c);
+    return build(op, type, std::move(a), std::move(b), std::move(c));
+}
+
+} // namespace gpuvec

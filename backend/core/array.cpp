@@ -1,0 +1,73 @@
+#include "core/array.hpp"
+
+#include "core/apply.hpp"
+#include "core/error.hpp"
+#include "core/evaluate.hpp"
+#include "core/run.hpp"
+#include "core/transfer.hpp"
+
+namespace gpuvec {
+namespace {
+
+/// Growing by half keeps repeated resizing cheap; the cap keeps it from wasting device memory.
+constexpr std::int64_t most_spare_bytes = std::int64_t{64} << 20;
+
+} // namespace
+
+std::int64_t Array::capacity() const {
+    if (role_ == Role::view) return view_.shape.size;
+    return static_cast<std::int64_t>(view_.buffer->bytes()) / size_of(view_.type);
+}
+
+void Array::require_vector(std::string_view action) const {
+    if (role_ == Role::view || view_.shape.rank != 1)
+        fail(GPUVEC_INVALID_ARGUMENT, action, ": only a vector can change its size, and this is a view or a scalar");
+}
+
+View Array::with_size(std::int64_t size) const {
+    if (size <= capacity()) return view_.part(0, size);
+    return View::allocate(view_.device(), view_.type, Shape::vector(size));
+}
+
+View Array::moved(std::int64_t capacity) const {
+    View larger = with_size(capacity).part(0, view_.shape.size);
+    copy(view_, larger);
+    return larger;
+}
+
+void Array::reserve(std::int64_t wanted) {
+    require_vector("reserve");
+    if (wanted > capacity()) view_ = moved(wanted);
+}
+
+void Array::resize(std::int64_t size, const Node* fill) {
+    require_vector("resize");
+    const std::int64_t old_size = view_.shape.size;
+    const std::int64_t spare = std::min(old_size / 2, most_spare_bytes / size_of(view_.type));
+    View resized = (size > capacity() ? moved(std::max(size, old_size + spare)) : view_).part(0, size);
+    if (fill && size > old_size) assign(resized.part(old_size, size - old_size), *fill, false);
+    view_ = std::move(resized);
+}
+
+void Array::replace(const Node& value, bool last_use) {
+    require_vector("gpu::assign");
+    if (view_.buffer->bytes() == 0 && value.device && value.shape.rank > 0) {
+        view_ = evaluate(value, view_.type, *value.device);
+    } else if (value.shape.rank == 0 || value.shape == view_.shape) {
+        assign(view_, value, last_use);
+    } else {
+        require_same_device("assign", &view_.device(), value.device);
+        View resized = with_size(value.shape.size);
+        assign(resized, value, last_use);
+        view_ = std::move(resized);
+    }
+}
+
+void Array::replace(const void* host, std::int64_t size) {
+    require_vector("gpu::assign");
+    View resized = with_size(size);
+    upload(resized, host);
+    view_ = std::move(resized);
+}
+
+} // namespace gpuvec

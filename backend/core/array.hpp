@@ -1,0 +1,35 @@
+// What an array handle stands for: a vector, which can change its size, or a view, which cannot.
+#pragma once
+
+#include "core/node.hpp"
+
+namespace gpuvec {
+
+/// Each member changes the array only once nothing more can fail.
+class Array {
+public:
+    enum class Role : std::uint8_t { owner, view };
+
+    Array(View view, Role role) : view_(std::move(view)), role_(role) {}
+
+    const View& view() const { return view_; }
+    std::int64_t capacity() const;
+
+    void reserve(std::int64_t capacity);
+    /// New elements take `fill`, if there is one.
+    void resize(std::int64_t size, const Node* fill);
+
+    /// Both take the size of their source.
+    void replace(const Node& value, bool last_use);
+    void replace(const void* host, std::int64_t size);
+
+private:
+    void require_vector(std::string_view action) const;
+    View with_size(std::int64_t size) const;
+    View moved(std::int64_t capacity) const;
+
+    View view_;
+    Role role_;
+};
+
+} // namespace gpuvec

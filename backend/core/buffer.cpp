@@ -1,0 +1,33 @@
+#include "core/buffer.hpp"
+
+#include "core/error.hpp"
+
+namespace gpuvec {
+
+Ref<Buffer> Buffer::allocate(Device& device, std::uint64_t bytes) {
+    return Ref<Buffer>::adopt(new Buffer(device, bytes));
+}
+
+Buffer::Buffer(Device& device, std::uint64_t bytes) : device_(device), bytes_(bytes) {
+    if (bytes == 0) return;
+    stream_ = &device.stream();
+    if (bytes <= device.facts().total_bytes) data_ = stream_->allocate(bytes);
+    if (!data_)
+        fail(GPUVEC_OUT_OF_MEMORY, "allocating ", bytes_text(bytes), " on ", device.label(),
+             ": out of memory, ", bytes_text(device.free_bytes()), " free of ",
+             bytes_text(device.facts().total_bytes), "; destroy other vectors or work in pieces");
+    device.usage().bytes_in_use.fetch_add(bytes, std::memory_order_relaxed);
+    device.usage().allocations.fetch_add(1, std::memory_order_relaxed);
+}
+
+Buffer::~Buffer() {
+    if (!data_) return;
+    stream_->free(data_, bytes_);
+    device_.usage().bytes_in_use.fetch_sub(bytes_, std::memory_order_relaxed);
+}
+
+void release(Buffer* buffer) noexcept {
+    if (buffer->drop()) delete buffer;
+}
+
+} // namespace gpuvec

@@ -1,0 +1,47 @@
+// Bytes on a device, shared by the vectors, views and expressions that use them.
+#pragma once
+
+#include "core/device.hpp"
+#include "core/ref.hpp"
+
+#include <mutex>
+
+namespace gpuvec {
+
+struct Leaf;
+
+/// The expression leaves that read a buffer: a write must first set their contents aside.
+struct Readers {
+    std::mutex mutex;
+    Leaf* first = nullptr;
+    std::atomic<std::uint32_t> count{0}; ///< written under the mutex
+};
+
+class Buffer : public Counted {
+public:
+    static Ref<Buffer> allocate(Device& device, std::uint64_t bytes);
+    Buffer(const Buffer&) = delete;
+    Buffer& operator=(const Buffer&) = delete;
+    ~Buffer();
+
+    Device& device() const { return device_; }
+    std::byte* data() const { return data_; }
+    std::uint64_t bytes() const { return bytes_; }
+    Readers& readers() { return readers_; }
+
+    /// Whether expressions alone keep it alive.
+    bool is_orphan() const { return use_count() == readers_.count.load(); }
+
+private:
+    Buffer(Device& device, std::uint64_t bytes);
+
+    Device& device_;
+    std::uint64_t bytes_;
+    Stream* stream_ = nullptr;
+    std::byte* data_ = nullptr;
+    Readers readers_;
+};
+
+void release(Buffer* buffer) noexcept;
+
+} // namespace gpuvec

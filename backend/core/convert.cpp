@@ -1,0 +1,84 @@
+#include "core/convert.hpp"
+
+#include "core/constant.hpp"
+#include "core/error.hpp"
+
+namespace gpuvec {
+namespace {
+
+Expr relabel(Expr value, Type type) {
+    const Shape shape = value->shape;
+    return make_alias(std::move(value), type, shape);
+}
+
+Expr unary(Op op, Expr value) {
+    const Type lane = lane_of(value->type);
+    return make_operation(op, lane, std::move(value));
+}
+
+/// The wrap and clamp operations stand in the order of the narrow types.
+Expr narrow(Op first, Expr value, Type to) {
+    const auto op = static_cast<Op>(number(first) + number(to) - number(Type::i8));
+    return make_operation(op, Type::i32, std::move(value));
+}
+
+Expr to_lane(Expr value, Type to) {
+    const Type from = lane_of(value->type);
+    if (from == to) return value;
+    if (!is_floating(from) && !is_floating(to)) {
+        if (size_of(from) == size_of(to)) return value;
+        return unary(size_of(to) == 4 ? Op::to_u32 : Op::to_i64, std::move(value));
+    }
+    // The conversions stand in the order of the lanes.
+    return unary(static_cast<Op>(number(Op::to_i32) + number(to) - number(Type::i32)), std::move(value));
+}
+
+Expr clamp_integer(Expr value, Type to) {
+    const Type from = value->type;
+    const Range have = range_of(from);
+    const Range want = range_of(to);
+    if (have.lowest < want.lowest)
+        value = make_operation(Op::maximum, from, std::move(value), constant(from, want.lowest));
+    if (have.highest > want.highest)
+        value = make_operation(Op::minimum, from, std::move(value), constant(from, want.highest));
+    return to_lane(std::move(value), lane_of(to));
+}
+
+} // namespace
+
+Expr cast_bits(Expr value, Type to) {
+    const Type from = value->type;
+    if (from == to) return value;
+    if (value->kind == Kind::constant) return cast_constant(*value, to);
+    if (to == Type::boolean)
+        return make_operation(Op::not_equal, from, std::move(value), make_constant(from, 0));
+    value = to_lane(std::move(value), lane_of(to));
+    if (is_lane(to)) return value;
+    if (is_floating(from)) return narrow(Op::clamp_i8, std::move(value), to);
+    if (range_of(to).holds(range_of(from))) return value;
+    return narrow(Op::wrap_i8, std::move(value), to);
+}
+
+Expr cast(Expr value, Type to) { return relabel(cast_bits(std::move(value), to), to); }
+
+Expr saturate(Expr value, Type to) {
+    if (is_floating(to)) return cast(std::move(value), to);
+    if (is_floating(value->type)) {
+        if (lane_of(to) != Type::i32) return cast(unary(Op::rint, std::move(value)), to);
+        value = unary(Op::round_to_i32, std::move(value));
+    }
+    if (value->type == Type::i32 && !is_lane(to) && to != Type::boolean)
+        return relabel(narrow(Op::clamp_i8, std::move(value), to), to);
+    return relabel(clamp_integer(std::move(value), to), to);
+}
+
+Expr bit_cast(Expr value, Type to) {
+    const Type from = value->type;
+    if (size_of(from) != size_of(to))
+        fail(GPUVEC_INVALID_ARGUMENT, "gpu::bit_cast: ", name_of(from), " and ", name_of(to), " differ in size");
+    if (to == Type::boolean && from != to)
+        fail(GPUVEC_INVALID_ARGUMENT, "gpu::bit_cast: not every byte is a bool; use gpu::cast");
+    return is_lane(to) ? relabel(std::move(value), to) : cast(std::move(value), to);
+}
+
+} // namespace gpuvec

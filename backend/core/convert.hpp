@@ -1,0 +1,15 @@
+// The three conversions, expressed in the operations that kernels have.
+#pragma once
+
+#include "core/node.hpp"
+
+namespace gpuvec {
+
+Expr cast(Expr value, Type to);
+Expr saturate(Expr value, Type to);
+Expr bit_cast(Expr value, Type to);
+
+/// As `cast`, for an operand: the bits are right, but the node may keep its old type.
+Expr cast_bits(Expr value, Type to);
+
+} // namespace gpuvec

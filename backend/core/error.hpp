@@ -1,0 +1,44 @@
+// The one exception of the backend. The C entry points turn it into a status and a message.
+#pragma once
+
+#include <gpu/c/gpuvec.h>
+
+#include <concepts>
+#include <cstdint>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+
+namespace gpuvec {
+
+class Error : public std::runtime_error {
+public:
+    Error(gpuvec_status status, const std::string& message)
+        : std::runtime_error(message), status_(status) {}
+    gpuvec_status status() const noexcept { return status_; }
+
+private:
+    gpuvec_status status_;
+};
+
+inline std::string_view as_text(std::string_view text) { return text; }
+std::string as_text(std::integral auto number) { return std::to_string(number); }
+
+/// Joins strings and integers, whatever the program's locale.
+template <class... Parts> std::string text(const Parts&... parts) {
+    std::string joined;
+    (joined.append(as_text(parts)), ...);
+    return joined;
+}
+
+template <class... Parts> [[noreturn]] void fail(gpuvec_status status, const Parts&... parts) {
+    throw Error(status, text(parts...));
+}
+
+/// "512 bytes", "96.0 GiB".
+std::string bytes_text(std::uint64_t bytes);
+
+/// A size or index as the caller most likely wrote it: a negative one reaches us as unsigned.
+std::string count_text(std::uint64_t count);
+
+} // namespace gpuvec

@@ -1,0 +1,70 @@
+#include "core/evaluate.hpp"
+
+#include "core/apply.hpp"
+#include "core/convert.hpp"
+#include "core/planner.hpp"
+#include "core/run.hpp"
+#include "core/set_aside.hpp"
+
+#include <bit>
+
+namespace gpuvec {
+namespace {
+
+constexpr std::uint32_t backlog_depth = 8;
+constexpr std::size_t backlog_vectors = 4;
+
+void write(const View& out, const Node& value, std::int64_t first) {
+    if (out.shape.size == 0) return;
+    const Expr converted = value.type == out.type ? Expr{} : cast_bits(Expr::share(value), out.type);
+    Arena arena;
+    const auto held = hold_leaves();
+    Planned planned = make_plan(converted ? *converted : value, first, out, arena);
+    if (!planned.overlaps_unsafely) return run(planned.plan, out.device());
+
+    const View temporary = View::allocate(out.device(), out.type, out.shape);
+    Step& store = planned.plan.steps.back();
+    store.bits = temporary.access(Kind::output).bits;
+    store.stride = 1;
+    run(planned.plan, out.device());
+    copy(temporary, out);
+}
+
+} // namespace
+
+void assign(const View& out, const Node& value, bool last_use) {
+    if (value.shape.rank > 0) require_size(out, value.shape.size);
+    require_same_device("assign", &out.device(), value.device);
+    set_aside(out, last_use ? &value : nullptr);
+    write(out, value, 0);
+}
+
+View evaluate(const Node& value, Type type, Device& device) {
+    View out = View::allocate(device, type, value.shape);
+    write(out, value, 0);
+    return out;
+}
+
+View evaluate_part(const Node& value, std::int64_t first, std::int64_t count, Device& device) {
+    View out = View::allocate(device, value.type, Shape::vector(count));
+    write(out, value, first);
+    return out;
+}
+
+Expr limit_backlog(Expr value, std::uint32_t depth_before) {
+    // Looking only when the depth passes a power of two keeps the cost of building linear.
+    if (value->depth < backlog_depth || std::bit_width(value->depth) == std::bit_width(depth_before))
+        return value;
+
+    std::unordered_set<const Buffer*> orphans;
+    {
+        const auto held = hold_leaves();
+        for_each_leaf(*value, [&orphans](const Leaf& leaf) {
+            if (leaf.shape.rank > 0 && leaf.view.buffer->is_orphan()) orphans.insert(leaf.view.buffer.get());
+        });
+    }
+    if (orphans.size() < backlog_vectors) return value;
+    return make_leaf(evaluate(*value, value->type, *value->device));
+}
+
+} // namespace gpuvec

@@ -1,0 +1,23 @@
+// Turning expressions into elements in memory.
+#pragma once
+
+#include "core/node.hpp"
+
+namespace gpuvec {
+
+/// Writes `value`, cast to the type of `out`, as if all of it were read first. With `last_use`,
+/// the caller holds one reference to `value` and will not evaluate it again.
+void assign(const View& out, const Node& value, bool last_use);
+
+/// A new contiguous view on `device`, which is the value's own if it has one.
+View evaluate(const Node& value, Type type, Device& device);
+
+/// The same, of `count` elements from `first` on.
+View evaluate_part(const Node& value, std::int64_t first, std::int64_t count, Device& device);
+
+/// `value`, or its result if it is the last owner of several vectors. Without this, a loop that adds
+/// a new vector to an expression in each round would keep them all. `depth_before` is that of
+/// the deepest operand that it was just built from.
+Expr limit_backlog(Expr value, std::uint32_t depth_before);
+
+} // namespace gpuvec

@@ -1,0 +1,106 @@
+#include "core/node.hpp"
+
+#include <algorithm>
+
+namespace gpuvec {
+namespace {
+
+Node* new_node(Kind kind, Type type, Shape shape) {
+    auto* node = new Node;
+    node->kind = kind;
+    node->type = type;
+    node->lane = lane_of(type);
+    node->shape = shape;
+    return node;
+}
+
+void add_operand(Node& node, Expr operand) noexcept {
+    if (operand->shape.rank > node.shape.rank) node.shape = operand->shape;
+    if (operand->device) node.device = operand->device;
+    node.depth = std::max(node.depth, operand->depth + 1);
+    // Sethi and Ullman's count: of two equally hard operands, one waits while the other is computed.
+    node.pressure = operand->pressure == node.pressure && node.pressure < UINT8_MAX
+                        ? static_cast<std::uint8_t>(node.pressure + 1)
+                        : std::max(node.pressure, operand->pressure);
+    node.operands[node.arity++] = operand.detach();
+}
+
+} // namespace
+
+void Leaf::attach(View source) {
+    view = std::move(source);
+    Readers& readers = view.buffer->readers();
+    const std::lock_guard lock(readers.mutex);
+    previous = nullptr;
+    next = std::exchange(readers.first, this);
+    if (next) next->previous = this;
+    readers.count.store(readers.count.load(std::memory_order_relaxed) + 1, std::memory_order_release);
+}
+
+void Leaf::detach() noexcept {
+    Readers& readers = view.buffer->readers();
+    const std::lock_guard lock(readers.mutex);
+    (previous ? previous->next : readers.first) = next;
+    if (next) next->previous = previous;
+    readers.count.store(readers.count.load(std::memory_order_relaxed) - 1, std::memory_order_release);
+}
+
+// Iterative, because a chain built in a loop can be deeper than the stack.
+void release(const Node* node) noexcept {
+    const Node* dead = nullptr;
+    const auto drop = [&dead](const Node* dropped) {
+        if (dropped->drop()) const_cast<Node*>(dropped)->next_dead = std::exchange(dead, dropped);
+    };
+    drop(node);
+    while (dead) {
+        auto* current = const_cast<Node*>(std::exchange(dead, dead->next_dead));
+        for (const Node* operand : current->reads()) drop(operand);
+        if (current->kind == Kind::input) {
+            auto* leaf = static_cast<Leaf*>(current);
+            leaf->detach();
+            delete leaf;
+        } else {
+            delete current;
+        }
+    }
+}
+
+Expr make_leaf(View view) {
+    auto* leaf = new Leaf;
+    leaf->kind = Kind::input;
+    leaf->type = view.type;
+    leaf->shape = view.shape;
+    leaf->device = &view.device();
+    leaf->attach(std::move(view));
+    return Expr::adopt(leaf);
+}
+
+Expr make_constant(Type type, std::uint64_t bits) {
+    Node* node = new_node(Kind::constant, type, {});
+    node->bits = bits;
+    return Expr::adopt(node);
+}
+
+Expr make_position(Type lane, std::int64_t size) {
+    return Expr::adopt(new_node(Kind::position, lane, Shape::vector(size)));
+}
+
+Expr make_alias(Expr operand, Type type, Shape shape) {
+    if (operand->type == type && operand->shape == shape) return operand;
+    Node* node = new_node(Kind::alias, type, shape);
+    const std::uint8_t pressure = operand->pressure;
+    add_operand(*node, std::move(operand));
+    node->pressure = pressure;
+    return Expr::adopt(node);
+}
+
+Expr make_operation(Op op, Type type, Expr a, Expr b, Expr c) {
+    Node* node = new_node(Kind::operation, result_type(op, type), {});
+    node->op = op;
+    node->lane = kernel_lane(op, type);
+    for (Expr* operand : {&a, &b, &c})
+        if (*operand) add_operand(*node, std::move(*operand));
+    return Expr::adopt(node);
+}
+
+} // namespace gpuvec

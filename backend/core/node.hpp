@@ -1,0 +1,70 @@
+// Expressions: a graph of immutable, counted nodes, already in the form that kernels compute.
+#pragma once
+
+#include "core/arena.hpp"
+#include "core/view.hpp"
+
+#include <unordered_set>
+
+namespace gpuvec {
+
+struct Node : Counted {
+    Kind kind = Kind::constant;
+    Op op{};
+    Type lane{}; ///< the one that `op` works on
+    Type type{}; ///< of the result, as users see it
+    std::uint8_t arity = 0;
+    std::uint8_t pressure = 0; ///< values held at once while computing it, in the best order
+    std::uint32_t depth = 0;
+    Shape shape;
+    Device* device = nullptr; ///< null while it reads no buffer
+    std::array<const Node*, 3> operands{};
+    union {
+        std::uint64_t bits = 0; ///< a constant's value in its lane
+        const Node* next_dead;  ///< chains nodes during destruction
+    };
+
+    std::span<const Node* const> reads() const { return {operands.data(), arity}; }
+};
+
+/// A node of Kind::input.
+struct Leaf : Node {
+    View view; ///< changes only when its contents are set aside, under the gate
+    Leaf* previous = nullptr;
+    Leaf* next = nullptr;
+
+    /// Both keep the buffer's list of readers in step.
+    void attach(View source);
+    void detach() noexcept;
+};
+
+using Expr = Ref<const Node>;
+
+void release(const Node* node) noexcept;
+
+inline const Leaf& as_leaf(const Node& node) { return static_cast<const Leaf&>(node); }
+
+Expr make_leaf(View view);
+Expr make_constant(Type type, std::uint64_t bits);
+Expr make_position(Type lane, std::int64_t size);
+Expr make_alias(Expr operand, Type type, Shape shape);
+
+/// `op` in `type`, on operands that are already in its lane and agree in shape and device.
+Expr make_operation(Op op, Type type, Expr a, Expr b = {}, Expr c = {});
+
+/// Calls `visit` once for each distinct leaf.
+template <class Visit> void for_each_leaf(const Node& root, Visit visit) {
+    Arena arena;
+    std::pmr::unordered_set<const Node*> seen(&arena);
+    std::pmr::vector<const Node*> pending({&root}, &arena);
+    while (!pending.empty()) {
+        const Node& node = *pending.back();
+        pending.pop_back();
+        if (node.kind == Kind::input) visit(as_leaf(node));
+        for (const Node* operand : node.reads())
+            if (operand->device && (operand->use_count() == 1 || seen.insert(operand).second))
+                pending.push_back(operand);
+    }
+}
+
+} // namespace gpuvec

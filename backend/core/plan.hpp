@@ -1,0 +1,65 @@
+// A plan is what backends run: the steps of one pass over the elements, in order, as plain data.
+#pragma once
+
+#include "core/op.hpp"
+
+#include <cstddef>
+#include <memory_resource>
+#include <span>
+#include <vector>
+
+namespace gpuvec {
+
+enum class Kind : std::uint8_t {
+    constant,  ///< the same `bits` at every position
+    position,  ///< each element's own index, converted to a lane
+    input,     ///< elements from memory, widened to their lane
+    operation, ///< `op` on earlier steps
+    output,    ///< its one operand, cut to `type` and written to memory
+    alias,     ///< expression nodes only: the operand's bits under another type or shape
+};
+
+struct Step {
+    Kind kind = Kind::constant;
+    Op op{};
+    Type type{}; ///< inputs and outputs: the element's; otherwise the lane
+    std::uint8_t arity = 0;
+    std::array<std::uint32_t, 3> operands{};
+    std::uint64_t bits = 0;  ///< a constant's value, or the address of element 0
+    std::int64_t stride = 0; ///< in elements; 0 reads one element for all
+
+    bool operator==(const Step&) const = default;
+
+    std::span<const std::uint32_t> reads() const { return {operands.data(), arity}; }
+    bool touches_memory() const { return kind == Kind::input || kind == Kind::output; }
+
+    /// The lane of the value that this step yields.
+    Type lane() const { return lane_of(kind == Kind::operation ? result_type(op, type) : type); }
+
+    std::uint64_t address(std::int64_t element) const {
+        return bits + static_cast<std::uint64_t>(element * stride * size_of(type));
+    }
+};
+
+/// Checked, not empty, and free of unsafe overlap by the time a backend sees it: an output is
+/// apart from every input, or is the last step and matches an input exactly.
+struct Plan {
+    explicit Plan(std::pmr::memory_resource* memory) : steps(memory) {}
+
+    std::pmr::vector<Step> steps;
+    std::int64_t size = 0;
+    std::int64_t first_position = 0; ///< what Kind::position gives for element 0
+};
+
+/// For each step, the last step that reads it, or itself if none does.
+inline std::pmr::vector<std::uint32_t> last_uses(const Plan& plan,
+                                                 std::pmr::memory_resource* memory) {
+    std::pmr::vector<std::uint32_t> last(plan.steps.size(), memory);
+    for (std::uint32_t index = 0; index < last.size(); ++index) {
+        last[index] = index;
+        for (const std::uint32_t operand : plan.steps[index].reads()) last[operand] = index;
+    }
+    return last;
+}
+
+} // namespace gpuvec

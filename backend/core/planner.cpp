@@ -1,0 +1,151 @@
+#include "core/planner.hpp"
+
+#include "core/error.hpp"
+
+#include <unordered_map>
+
+namespace gpuvec {
+namespace {
+
+constexpr std::uint32_t none = UINT32_MAX;
+constexpr std::size_t usual_steps = 32;
+
+/// Appends steps to a plan, except those that it already has.
+class StepSet {
+public:
+    StepSet(Plan& plan, Arena& arena) : steps_(plan.steps), table_(2 * usual_steps, none, &arena) {
+        steps_.reserve(usual_steps);
+    }
+
+    std::uint32_t insert(const Step& step) {
+        if (2 * steps_.size() >= table_.size()) grow();
+        std::uint32_t& entry = entry_for(step);
+        if (entry == none) {
+            entry = static_cast<std::uint32_t>(steps_.size());
+            steps_.push_back(step);
+        }
+        return entry;
+    }
+
+private:
+    std::uint32_t& entry_for(const Step& step) {
+        constexpr std::uint64_t golden = 0x9e3779b97f4a7c15;
+        std::uint64_t hash = step.bits ^ (step.bits >> 32) ^ (number(step.op) << 48);
+        hash = hash * golden + static_cast<std::uint64_t>(step.stride);
+        for (const std::uint32_t operand : step.operands) hash = (hash + operand) * golden;
+        for (std::size_t place = hash >> 32;; ++place) {
+            std::uint32_t& entry = table_[place & (table_.size() - 1)];
+            if (entry == none || steps_[entry] == step) return entry;
+        }
+    }
+
+    void grow() {
+        if (steps_.size() >= max_steps)
+            fail(GPUVEC_LIMIT_EXCEEDED, "evaluating an expression: it has more than ", max_steps,
+                 " distinct operations and operands; assign part of it to a vector first");
+        table_.assign(2 * table_.size(), none);
+        for (std::uint32_t index = 0; index < steps_.size(); ++index) entry_for(steps_[index]) = index;
+    }
+
+    std::pmr::vector<Step>& steps_;
+    std::pmr::vector<std::uint32_t> table_;
+};
+
+/// Walks the graph with a stack of its own, because a chain can be deeper than the thread's.
+class Planner {
+public:
+    Planner(Planned& result, const View& out, Arena& arena)
+        : result_(result), out_(out), steps_(result.plan, arena), shared_(&arena), path_(&arena) {
+        path_.reserve(usual_steps);
+    }
+
+    std::uint32_t add(const Node& root) {
+        std::uint32_t finished = enter(root);
+        while (!path_.empty()) {
+            Visit& visit = path_.back();
+            if (finished != none) visit.operands[visit.current] = finished;
+            visit.current = hardest_remaining(visit);
+            finished = visit.current == none ? leave() : enter(*visit.node->operands[visit.current]);
+        }
+        return finished;
+    }
+
+private:
+    struct Visit {
+        const Node* node;
+        std::array<std::uint32_t, 3> operands{none, none, none};
+        std::uint32_t current = none;
+    };
+
+    /// Hard operands go first, so that few values wait at once.
+    static std::uint32_t hardest_remaining(const Visit& visit) {
+        const auto nodes = visit.node->reads();
+        std::uint32_t best = none;
+        for (std::uint32_t index = 0; index < nodes.size(); ++index)
+            if (visit.operands[index] == none && (best == none || nodes[index]->pressure > nodes[best]->pressure))
+                best = index;
+        return best;
+    }
+
+    /// The node's step, or `none` if its operands must come first.
+    std::uint32_t enter(const Node& node) {
+        if (node.kind == Kind::input) {
+            const View& view = as_leaf(node).view;
+            if (view.buffer.get() == out_.buffer.get()) result_.overlaps_unsafely |= overlaps_unsafely(view, out_);
+            return steps_.insert(view.access(Kind::input, result_.plan.first_position));
+        }
+        if (node.kind == Kind::constant)
+            return steps_.insert({.kind = node.kind, .type = bits_of(node.lane), .bits = node.bits});
+        if (node.kind == Kind::position) return steps_.insert({.kind = node.kind, .type = node.lane});
+        if (node.use_count() > 1)
+            if (const auto known = shared_.find(&node); known != shared_.end()) return known->second;
+        path_.push_back({&node});
+        return none;
+    }
+
+    std::uint32_t leave() {
+        const Visit& visit = path_.back();
+        const Node& node = *visit.node;
+        std::uint32_t index = visit.operands[0];
+        if (node.kind == Kind::operation) {
+            Step step{.kind = node.kind, .op = node.op, .type = node.lane, .arity = node.arity};
+            for (std::size_t place = 0; place < node.arity; ++place) step.operands[place] = visit.operands[place];
+            index = steps_.insert(step);
+        }
+        path_.pop_back();
+        if (!path_.empty() && node.use_count() > 1) shared_.emplace(&node, index);
+        return index;
+    }
+
+    Planned& result_;
+    const View& out_;
+    StepSet steps_;
+    std::pmr::unordered_map<const Node*, std::uint32_t> shared_;
+    std::pmr::vector<Visit> path_;
+};
+
+/// A store keeps the low bits anyway, so a final wrap to the same width has nothing to do.
+const Node& without_final_wrap(const Node& value, Type stored) {
+    const Node* node = &value;
+    while (node->kind == Kind::alias) node = node->operands[0];
+    const bool implied = node->kind == Kind::operation &&
+                         (size_of(stored) == 1   ? is_one_of(node->op, Op::wrap_i8, Op::wrap_u8)
+                          : size_of(stored) == 2 ? is_one_of(node->op, Op::wrap_i16, Op::wrap_u16)
+                                                 : false);
+    return implied ? *node->operands[0] : *node;
+}
+
+} // namespace
+
+Planned make_plan(const Node& value, std::int64_t first, const View& out, Arena& arena) {
+    Planned result{Plan(&arena)};
+    result.plan.size = out.shape.size;
+    result.plan.first_position = first;
+    Step store = out.access(Kind::output);
+    store.arity = 1;
+    store.operands[0] = Planner(result, out, arena).add(without_final_wrap(value, out.type));
+    result.plan.steps.push_back(store);
+    return result;
+}
+
+} // namespace gpuvec

@@ -1,0 +1,19 @@
+// From an expression graph to a plan.
+#pragma once
+
+#include "core/node.hpp"
+
+namespace gpuvec {
+
+inline constexpr std::size_t max_steps = std::size_t{1} << 22;
+
+struct Planned {
+    Plan plan;
+    bool overlaps_unsafely = false;
+};
+
+/// Plans writing the elements of `value` from `first` on to `out`, which has the same type.
+/// Equal subtrees are merged; no algebra is done.
+Planned make_plan(const Node& value, std::int64_t first, const View& out, Arena& arena);
+
+} // namespace gpuvec

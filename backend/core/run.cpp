@@ -1,0 +1,61 @@
+#include "core/run.hpp"
+
+#include "core/arena.hpp"
+#include "core/split.hpp"
+
+#include <algorithm>
+
+namespace gpuvec {
+namespace {
+
+/// Temporaries hold one strip of the elements, so their memory does not grow with the vectors.
+constexpr std::int64_t scratch_budget = std::int64_t{256} << 20;
+constexpr std::int64_t strip_unit = 256;
+
+void launch(const Plan& plan, Device& device, Stream& stream) {
+    stream.run(plan);
+    device.usage().kernels.fetch_add(1, std::memory_order_relaxed);
+}
+
+void run_in_pieces(const Plan& whole, Device& device, Stream& stream) {
+    const Split split = split_plan(whole, stream);
+    const std::int64_t affordable = scratch_budget / std::max<std::int64_t>(split.scratch_per_element, 1);
+    const std::int64_t strip = (std::min(whole.size, affordable) + strip_unit - 1) / strip_unit * strip_unit;
+    const Ref<Buffer> scratch = Buffer::allocate(device, static_cast<std::uint64_t>(strip * split.scratch_per_element));
+    const auto scratch_address = reinterpret_cast<std::uintptr_t>(scratch->data());
+
+    Plan plan(std::pmr::new_delete_resource());
+    for (std::int64_t first = 0; first < whole.size; first += strip) {
+        for (const Piece& piece : split.pieces) {
+            plan = piece.plan;
+            plan.size = std::min(strip, whole.size - first);
+            plan.first_position = whole.first_position + first;
+            for (std::size_t index = 0; index < plan.steps.size(); ++index) {
+                Step& step = plan.steps[index];
+                if (piece.in_scratch[index]) step.bits = scratch_address + step.bits * static_cast<std::uint64_t>(strip);
+                else if (step.touches_memory()) step.bits = step.address(first);
+            }
+            launch(plan, device, stream);
+        }
+    }
+}
+
+} // namespace
+
+void run(const Plan& plan, Device& device) {
+    if (plan.size == 0) return;
+    Stream& stream = device.stream();
+    if (stream.fits(plan)) launch(plan, device, stream);
+    else run_in_pieces(plan, device, stream);
+}
+
+void copy(const View& from, const View& to) {
+    Arena arena;
+    Plan plan(&arena);
+    plan.size = to.shape.size;
+    plan.steps = {from.access(Kind::input), to.access(Kind::output)};
+    plan.steps[1].arity = 1;
+    run(plan, to.device());
+}
+
+} // namespace gpuvec

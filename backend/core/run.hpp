@@ -1,0 +1,14 @@
+// Running a plan of any length.
+#pragma once
+
+#include "core/view.hpp"
+
+namespace gpuvec {
+
+/// As one kernel where the device can, otherwise as several with temporaries between them.
+void run(const Plan& plan, Device& device);
+
+/// Between views of one type, size and device that do not overlap.
+void copy(const View& from, const View& to);
+
+} // namespace gpuvec

@@ -1,0 +1,125 @@
+#include "core/set_aside.hpp"
+
+#include "core/run.hpp"
+#include "platform/fork.hpp"
+
+#include <algorithm>
+#include <unordered_map>
+
+namespace gpuvec {
+namespace {
+
+/// A shared mutex whose writers are not starved by a steady flow of readers.
+class Gate {
+public:
+    std::shared_lock<std::shared_mutex> enter() {
+        if (closing_.load(std::memory_order_relaxed)) const std::lock_guard wait_for_writer(turnstile_);
+        return std::shared_lock(mutex_);
+    }
+
+    std::unique_lock<std::shared_mutex> close() {
+        const std::lock_guard one_at_a_time(turnstile_);
+        closing_ = true;
+        std::unique_lock lock(mutex_);
+        closing_ = false;
+        return lock;
+    }
+
+private:
+    std::shared_mutex mutex_;
+    std::mutex turnstile_;
+    std::atomic<bool> closing_{false};
+};
+
+Gate& gate() {
+    static Gate* const leaked = [] {
+        // The threads that held it do not exist in a forked child.
+        platform::after_fork_in_child([] { new (&gate()) Gate; });
+        return new Gate;
+    }();
+    return *leaked;
+}
+
+/// The leaves on `buffer` that die with `root`: those whose every reference comes from a dying node.
+std::pmr::vector<const Node*> dying_leaves(const Node* root, const Buffer& buffer, Arena& arena) {
+    std::pmr::vector<const Node*> leaves(&arena);
+    if (!root || root->use_count() > 1) return leaves;
+    std::pmr::unordered_map<const Node*, std::uint32_t> references(&arena);
+    std::pmr::vector<const Node*> dying({root}, &arena);
+    while (!dying.empty()) {
+        const Node& node = *dying.back();
+        dying.pop_back();
+        if (node.kind == Kind::input && as_leaf(node).view.buffer.get() == &buffer) leaves.push_back(&node);
+        for (const Node* operand : node.reads())
+            if (const auto count = operand->use_count(); count == 1 || ++references[operand] == count)
+                dying.push_back(operand);
+    }
+    std::ranges::sort(leaves);
+    return leaves;
+}
+
+std::vector<Expr> endangered_leaves(const View& target, const Node* last_use) {
+    Readers& readers = target.buffer->readers();
+    std::vector<Expr> found; // outlives the locks, which releasing a leaf would take again
+    Arena arena;
+    const auto held = hold_leaves();
+    const auto dying = dying_leaves(last_use, *target.buffer, arena);
+    const std::lock_guard lock(readers.mutex);
+    for (const Leaf* leaf = readers.first; leaf; leaf = leaf->next) {
+        if (std::ranges::binary_search(dying, leaf) || !may_overlap(leaf->view, target)) continue;
+        Expr& entry = found.emplace_back();
+        if (leaf->try_retain()) entry = Expr::adopt(leaf);
+        else found.pop_back();
+    }
+    return found;
+}
+
+View copy_of(const View& view) {
+    View duplicate = View::allocate(view.device(), view.type, view.shape);
+    copy(view, duplicate);
+    return duplicate;
+}
+
+void move_onto(const Node& node, View view) {
+    auto& leaf = const_cast<Leaf&>(as_leaf(node));
+    leaf.detach();
+    leaf.attach(std::move(view));
+}
+
+} // namespace
+
+std::shared_lock<std::shared_mutex> hold_leaves() { return gate().enter(); }
+
+void set_aside(const View& target, const Node* last_use) {
+    if (target.buffer->readers().count.load(std::memory_order_acquire) == 0) return;
+    std::vector<Expr> leaves = endangered_leaves(target, last_use);
+    if (leaves.empty()) return;
+
+    const auto closed = gate().close();
+    // The writer of another view of this buffer may have moved some meanwhile.
+    std::erase_if(leaves, [&](const Expr& leaf) { return !may_overlap(as_leaf(*leaf).view, target); });
+    std::int64_t lowest = max_elements;
+    std::int64_t highest = 0;
+    std::int64_t elements = 0;
+    for (const Expr& leaf : leaves) {
+        const View& view = as_leaf(*leaf).view;
+        lowest = std::min(lowest, view.lowest());
+        highest = std::max(highest, view.highest());
+        elements = std::min(elements + view.shape.size, max_elements);
+    }
+
+    // Whichever is smaller: a copy for each, or one of the stretch that covers them all.
+    if (leaves.empty() || elements <= highest - lowest) {
+        for (const Expr& leaf : leaves) move_onto(*leaf, copy_of(as_leaf(*leaf).view));
+        return;
+    }
+    const View stretch = copy_of({target.buffer, target.type, Shape::vector(highest - lowest + 1), lowest});
+    for (const Expr& leaf : leaves) {
+        View view = as_leaf(*leaf).view;
+        view.buffer = stretch.buffer;
+        view.offset -= lowest;
+        move_onto(*leaf, std::move(view));
+    }
+}
+
+} // namespace gpuvec

@@ -1,0 +1,12 @@
+// Vectors that are computed from their positions and occupy no memory.
+#pragma once
+
+#include "core/node.hpp"
+
+namespace gpuvec {
+
+Expr full(Type type, Shape shape, Expr value);
+Expr iota(Type type, std::int64_t size, Expr start, Expr step);
+Expr linspace(Type type, const Node& first, const Node& last, std::int64_t size);
+
+} // namespace gpuvec

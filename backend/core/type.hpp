@@ -1,0 +1,103 @@
+// Element types, and the lanes in which their values are computed.
+#pragma once
+
+#include "ops/lanes.hpp"
+
+#include <gpu/c/types.h>
+
+#include <array>
+#include <cstdint>
+#include <string_view>
+#include <tuple>
+
+namespace gpuvec {
+
+enum class Type : std::uint8_t {
+    boolean = GPUVEC_BOOL,
+    i8 = GPUVEC_I8,
+    u8 = GPUVEC_U8,
+    i16 = GPUVEC_I16,
+    u16 = GPUVEC_U16,
+    i32 = GPUVEC_I32,
+    u32 = GPUVEC_U32,
+    i64 = GPUVEC_I64,
+    u64 = GPUVEC_U64,
+    f32 = GPUVEC_F32,
+    f64 = GPUVEC_F64,
+};
+
+/// The size of a table indexed by `number(Type)`.
+inline constexpr std::size_t type_limit = GPUVEC_F64 + 1;
+
+template <class Enum> constexpr std::size_t number(Enum value) {
+    return static_cast<std::size_t>(value);
+}
+
+struct TypeInfo {
+    std::string_view name;
+    int size;
+    bool is_signed;
+};
+
+inline constexpr std::array<TypeInfo, type_limit> type_table{{
+    {"", 0, false},
+    {"bool", 1, false},
+    {"int8", 1, true},
+    {"uint8", 1, false},
+    {"int16", 2, true},
+    {"uint16", 2, false},
+    {"int32", 4, true},
+    {"uint32", 4, false},
+    {"int64", 8, true},
+    {"uint64", 8, false},
+    {"float", 4, true},
+    {"double", 8, true},
+}};
+
+/// The C++ type that an element is kept in.
+template <Type type>
+using Stored = std::tuple_element_t<
+    number(type) - 1, std::tuple<std::uint8_t, std::int8_t, std::uint8_t, std::int16_t, std::uint16_t,
+                                 ops::i32, ops::u32, ops::i64, ops::u64, ops::f32, ops::f64>>;
+
+constexpr std::string_view name_of(Type type) { return type_table[number(type)].name; }
+constexpr int size_of(Type type) { return type_table[number(type)].size; }
+constexpr bool is_signed(Type type) { return type_table[number(type)].is_signed; }
+constexpr bool is_floating(Type type) { return type == Type::f32 || type == Type::f64; }
+
+/// Narrow integers and bool are computed as int32, extended by their own sign.
+constexpr Type lane_of(Type type) { return size_of(type) < 4 ? Type::i32 : type; }
+constexpr bool is_lane(Type type) { return size_of(type) >= 4; }
+
+/// The unsigned integer of the same size: all that matters when bits are only moved.
+constexpr Type bits_of(Type type) {
+    switch (size_of(type)) {
+    case 1: return Type::u8;
+    case 2: return Type::u16;
+    case 4: return Type::u32;
+    default: return Type::u64;
+    }
+}
+
+/// The types that loading tells apart: by size, and by sign where that extends.
+constexpr Type loaded_as(Type type) {
+    return !is_lane(type) && is_signed(type) ? type : bits_of(type);
+}
+
+/// The integers from `lowest` to `highest`.
+struct Range {
+    std::int64_t lowest;
+    std::uint64_t highest;
+
+    constexpr bool holds(Range other) const {
+        return lowest <= other.lowest && other.highest <= highest;
+    }
+};
+
+constexpr Range range_of(Type integer) {
+    if (integer == Type::boolean) return {0, 1};
+    const std::uint64_t all = ~std::uint64_t{0} >> (64 - 8 * size_of(integer));
+    return is_signed(integer) ? Range{static_cast<std::int64_t>(~(all >> 1)), all >> 1} : Range{0, all};
+}
+
+} // namespace gpuvec

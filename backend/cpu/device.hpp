@@ -1,0 +1,12 @@
+// The CPU as a device.
+#pragma once
+
+#include "core/device.hpp"
+
+#include <memory>
+
+namespace gpuvec::cpu {
+
+std::unique_ptr<Device> make_device();
+
+} // namespace gpuvec::cpu

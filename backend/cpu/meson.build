@@ -1,0 +1,20 @@
+openmp = dependency('openmp', required: false)
+backend_args += openmp.found() ? [] : cpp.get_supported_arguments('-fopenmp-simd', '-Wno-unknown-pragmas')
+
+cpu_sources = files('device.cpp', 'map.cpp', 'simd.cpp')
+
+simd_levels = {'baseline': []}
+if host_machine.cpu_family() == 'x86_64' and cpp.get_argument_syntax() == 'gcc'
+  avx2 = ['-mavx2', '-mfma']
+  simd_levels += {'avx2': avx2, 'avx512': avx2 + ['-mavx512f', '-mavx512bw', '-mavx512dq', '-mavx512vl']}
+  backend_args += '-DGPUVEC_X86_SIMD'
+endif
+
+cpu_kernels = []
+foreach level, flags : simd_levels
+  cpu_kernels += static_library('kernels_' + level, 'kernels.cpp',
+    cpp_args: backend_args + flags + ['-DGPUVEC_SIMD=' + level],
+    dependencies: openmp,
+    kwargs: backend_settings,
+  ).extract_all_objects(recursive: false)
+endforeach

@@ -1,0 +1,248 @@
+#include "cuda/assemble.hpp"
+
+#include "core/arena.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <utility>
+
+namespace gpuvec::cuda {
+namespace {
+
+constexpr std::uint32_t nothing = UINT32_MAX;
+constexpr std::int64_t cache_line = 128;
+
+struct Opcode {
+    std::uint16_t value = 0;
+    bool exists = false;
+    bool is_wide = false;
+    bool is_math = false;
+};
+
+/// Operations have a row each, and the other actions follow.
+constexpr std::size_t row_of(Handler handler) {
+    if (handler.action == Action::operate) return number(handler.op);
+    return op_limit + number(handler.action) + (handler.op == Op::modulo ? 1 : 0);
+}
+
+constexpr auto opcodes = [] {
+    constexpr std::size_t rows = row_of({Action::divide, Op::modulo}) + 1;
+    std::array<std::array<std::array<Opcode, form_limit>, type_limit>, rows> table{};
+    for (std::uint16_t code = 0; const Handler handler : handlers)
+        table[row_of(handler)][number(handler.type)][number(handler.form)] = {code++, true, handler.is_wide(), handler.is_math()};
+    return table;
+}();
+
+const Opcode& opcode_of(Handler handler) { return opcodes[row_of(handler)][number(handler.type)][number(handler.form)]; }
+
+bool streams(const Step& step) { return step.touches_memory() && step.stride != 0; }
+
+/// Granlund and Montgomery, "Division by invariant integers using multiplication", figures 4.1, 5.2.
+struct Reciprocal {
+    Reciprocal(std::uint32_t divisor, bool is_signed) : shift(static_cast<int>(std::bit_width(divisor - 1)) - 1) {
+        const std::uint64_t power = std::uint64_t{2} << shift;
+        multiplier = static_cast<std::uint32_t>((is_signed ? power << 31 : (power - divisor) << 32) / divisor + 1);
+    }
+
+    int shift;
+    std::uint32_t multiplier;
+};
+
+class Assembler {
+public:
+    Assembler(const Plan& plan, Assembly& out, Arena& arena)
+        : steps_(plan.steps), out_(out), header_(out.program.header), last_use_(last_uses(plan, &arena)),
+          slot_(steps_.size(), nothing, &arena) {
+        header_ = {};
+        header_.size = plan.size;
+        header_.first_position = plan.first_position;
+    }
+
+    void add_prefetches(std::int64_t prefetch_bytes) {
+        const auto is_prefetched = [](const Step& step) { return step.kind == Kind::input && step.stride == 1; };
+        for (const Step& step : steps_)
+            if (is_prefetched(step)) prefetched_per_element_ += size_of(step.type);
+        if (prefetched_per_element_ * header_.size <= prefetch_bytes) return;
+        for (const Step& step : steps_)
+            if (is_prefetched(step)) append(0, size_of(step.type), step.bits);
+        header_.prefetches = out_.length;
+    }
+
+    void add_steps() {
+        for (std::uint32_t index = 0; index < steps_.size() && out_.length <= long_capacity; ++index) {
+            const Step& step = steps_[index];
+            if (step.arity == 0) continue; // fetched where it is read
+            keep_a_if_needed(index);
+            if (step.kind == Kind::output) store(step);
+            else operate(index);
+            for (const std::uint32_t operand : step.reads())
+                if (last_use_[operand] == index) free_slot(std::exchange(slot_[operand], nothing));
+        }
+        emit({Action::stop, {}, Type::u32});
+    }
+
+    void choose_tiles(std::int64_t prefetch_bytes) {
+        const std::int64_t lanes_per_packet = packet_bytes / (out_.is_wide ? 8 : 4);
+        const Step& output = steps_.back();
+        if (output.stride == 1) header_.lead = static_cast<std::int32_t>(output.bits % cache_line / size_of(output.type));
+        header_.packed = std::ranges::all_of(steps_, [&](const Step& step) {
+            const auto alignment = static_cast<std::uint64_t>(lanes_per_packet * size_of(step.type));
+            return !streams(step) || (step.stride == 1 && (step.address(-header_.lead) & (alignment - 1)) == 0);
+        });
+        if (header_.prefetches > 0)
+            header_.prefetch_distance = static_cast<std::uint32_t>(prefetch_bytes / (prefetched_per_element_ * out_.tile_size()));
+    }
+
+private:
+    void append(std::uint16_t opcode, std::int64_t argument, std::uint64_t value) {
+        if (out_.length < long_capacity)
+            out_.program.code[out_.length] = {opcode, static_cast<std::uint32_t>(argument), value};
+        ++out_.length;
+    }
+
+    void emit(Handler handler, std::int64_t argument = 0, std::uint64_t value = 0) {
+        const Opcode& opcode = opcode_of(handler);
+        out_.is_wide |= opcode.is_wide;
+        out_.has_math |= opcode.is_math;
+        append(opcode.value, argument, value);
+    }
+
+    std::uint32_t save(Form from) {
+        const int slot = std::countr_one(busy_slots_);
+        if (slot < 64) busy_slots_ |= std::uint64_t{1} << slot;
+        out_.slots = std::max(out_.slots, slot + 1);
+        emit({Action::save, {}, Type::u32, from}, offset_of(slot));
+        return static_cast<std::uint32_t>(slot);
+    }
+
+    void free_slot(std::uint32_t slot) {
+        if (slot < 64) busy_slots_ &= ~(std::uint64_t{1} << slot);
+    }
+
+    static std::int64_t offset_of(std::int64_t slot) { return slot * slot_bytes; }
+
+    /// Saves a computed value in A unless the step at `index` is the last to read it, or stores it.
+    void keep_a_if_needed(std::uint32_t index) {
+        if (a_ == nothing || steps_[a_].kind != Kind::operation || slot_[a_] != nothing) return;
+        const Step& step = steps_[index];
+        if (step.kind == Kind::output && step.operands[0] == a_) return;
+        if (last_use_[a_] > index || (step.arity == 3 && step.operands[2] == a_)) slot_[a_] = save(Form::a);
+    }
+
+    void access(Action action, const Step& step, Form target) {
+        const bool is_strided = streams(step) && step.stride != 1;
+        if (is_strided) emit({Action::stride, {}, Type::u32}, 0, static_cast<std::uint64_t>(step.stride));
+        emit({action, {}, step.type, target}, is_strided ? 1 : 0, step.bits);
+    }
+
+    void fetch(Form target, std::uint32_t index) {
+        std::uint32_t& held = target == Form::a ? a_ : b_;
+        if (held == index) return;
+        const Step& step = steps_[index];
+        if (target == Form::b && a_ == index) emit({Action::copy, {}, Type::u32, target});
+        else if (step.kind == Kind::operation) emit({Action::restore, {}, Type::u32, target}, offset_of(slot_[index]));
+        else if (step.kind == Kind::constant) emit({Action::constant, {}, Type::u32, target}, 0, step.bits);
+        else if (step.kind == Kind::position) emit({Action::position, {}, kernel_lane(Op::add, step.type), target});
+        else access(streams(step) ? Action::load : Action::broadcast, step, target);
+        held = index;
+    }
+
+    void store(const Step& step) {
+        fetch(Form::a, step.operands[0]);
+        access(Action::store, step, Form::a);
+    }
+
+    void operate(std::uint32_t index) {
+        const Step& step = steps_[index];
+        if (step.arity == 1) {
+            fetch(Form::a, step.operands[0]);
+            emit({Action::operate, step.op, step.type, Form::a});
+        } else if (step.arity == 3) {
+            ternary(step);
+        } else if (!binary_with_constant(step)) {
+            binary(step);
+        }
+        a_ = index;
+    }
+
+    /// The handler that has the step's second operand in A, or `forward` again if the order is free.
+    static Handler reversed(const Step& step, Form forward, Form backward) {
+        return {Action::operate, step.op, step.type, commutes(step.op, step.type) ? forward : backward};
+    }
+
+    bool binary_with_constant(const Step& step) {
+        const bool on_right = steps_[step.operands[1]].kind == Kind::constant;
+        const Step& constant = steps_[step.operands[on_right ? 1 : 0]];
+        if (constant.kind != Kind::constant) return false;
+        if (on_right && divide_by_constant(step, constant.bits)) return true;
+        const Handler handler = on_right ? Handler{Action::operate, step.op, step.type, Form::ak} : reversed(step, Form::ak, Form::ka);
+        if (!opcode_of(handler).exists) return false;
+        fetch(Form::a, step.operands[on_right ? 0 : 1]);
+        emit(handler, 0, constant.bits);
+        return true;
+    }
+
+    bool divide_by_constant(const Step& step, std::uint64_t divisor) {
+        const Handler handler{Action::divide, step.op, step.type, Form::ak};
+        if (!is_one_of(step.op, Op::divide, Op::modulo) || !opcode_of(handler).exists) return false;
+        if (divisor < 2 || divisor > range_of(step.type).highest) return false;
+        const Reciprocal reciprocal(static_cast<std::uint32_t>(divisor), is_signed(step.type));
+        fetch(Form::a, step.operands[0]);
+        emit(handler, reciprocal.shift, divisor << 32 | reciprocal.multiplier);
+        return true;
+    }
+
+    void binary(const Step& step) {
+        auto [left, right, unused] = step.operands;
+        Handler handler{Action::operate, step.op, step.type, Form::ab};
+        if (const Handler other = reversed(step, Form::ab, Form::ba); a_ != left && (a_ == right || b_ == left) && opcode_of(other).exists) {
+            handler = other;
+            std::swap(left, right);
+        }
+        fetch_pair(left, right);
+        emit(handler);
+    }
+
+    void fetch_pair(std::uint32_t for_a, std::uint32_t for_b) {
+        if (for_a == for_b) fetch(Form::a, for_a);
+        fetch(Form::b, for_b);
+        fetch(Form::a, for_a);
+    }
+
+    void ternary(const Step& step) {
+        const auto [first, second, third] = step.operands;
+        if (steps_[third].kind == Kind::constant) {
+            fetch_pair(first, second);
+            return emit({Action::operate, step.op, step.type, Form::abk}, 0, steps_[third].bits);
+        }
+        const bool borrows_slot = slot_[third] == nothing;
+        if (borrows_slot) fetch(Form::b, third);
+        const std::uint32_t slot = borrows_slot ? save(Form::b) : slot_[third];
+        fetch_pair(first, second);
+        emit({Action::operate, step.op, step.type, Form::abs}, offset_of(slot));
+        if (borrows_slot) free_slot(slot);
+    }
+
+    std::span<const Step> steps_;
+    Assembly& out_;
+    ProgramHeader& header_;
+    std::pmr::vector<std::uint32_t> last_use_;
+    std::pmr::vector<std::uint32_t> slot_;
+    std::uint64_t busy_slots_ = 0;
+    std::uint32_t a_ = nothing; ///< the steps whose values the registers hold
+    std::uint32_t b_ = nothing;
+    std::int64_t prefetched_per_element_ = 0;
+};
+
+} // namespace
+
+bool assemble(const Plan& plan, int max_slots, std::int64_t prefetch_bytes, Assembly& assembly) {
+    Arena arena;
+    Assembler assembler(plan, assembly, arena);
+    assembler.add_prefetches(prefetch_bytes);
+    assembler.add_steps();
+    assembler.choose_tiles(prefetch_bytes);
+    return assembly.length <= long_capacity && assembly.slots <= max_slots;
+}
+
+} // namespace gpuvec::cuda

@@ -1,0 +1,62 @@
+#include "cuda/context.hpp"
+
+#include "core/error.hpp"
+#include "cuda/status.hpp"
+#include "platform/fork.hpp"
+
+#include <cstdlib>
+
+namespace gpuvec::cuda {
+namespace {
+
+std::atomic<const char*> unavailable_because{nullptr};
+
+void require_available(const Device& device) {
+    if (const char* reason = unavailable_because.load(std::memory_order_relaxed))
+        fail(GPUVEC_DEVICE_LOST, "using ", device.label(), ": ", reason);
+}
+
+template <class Function> Function driver_function(const char* name, const Device& device) {
+    require_available(device);
+    void* function = nullptr;
+    check(cudaGetDriverEntryPointByVersion(name, &function, 12000, cudaEnableDefault, nullptr), name, device);
+    if (!function) fail(GPUVEC_NO_DEVICE, "the driver has no ", name);
+    return reinterpret_cast<Function>(function);
+}
+
+} // namespace
+
+void watch_process() {
+    platform::after_fork_in_child([] {
+        unavailable_because = "CUDA does not work in a child that was forked after it started; fork first, or use the CPU device";
+    });
+    // Registered after CUDA's own handler, so it runs before it.
+    std::atexit([] { unavailable_because = "the process is exiting"; });
+}
+
+bool is_available() noexcept { return unavailable_because.load(std::memory_order_relaxed) == nullptr; }
+
+Context::Context(const Device& device)
+    : device_(device), get_current_(driver_function<decltype(get_current_)>("cuCtxGetCurrent", device)),
+      set_current_(driver_function<decltype(set_current_)>("cuCtxSetCurrent", device)) {
+    CUcontext previous = nullptr;
+    get_current_(&previous);
+    const cudaError_t error = cudaSetDevice(device.facts().index);
+    get_current_(&handle_);
+    set_current_(previous);
+    check(error, "creating a context", device);
+}
+
+Context::Scope::Scope(const Context& context) : context_(context) {
+    require_available(context.device_);
+    context.get_current_(&previous_);
+    if (previous_ != context.handle_) context.set_current_(context.handle_);
+}
+
+Context::Scope::~Scope() {
+    // A thread with no context is on device 0 already, so that one can stay and save the next switch.
+    const bool stays = previous_ == context_.handle_ || (!previous_ && context_.device_.facts().index == 0);
+    if (!stays) context_.set_current_(previous_);
+}
+
+} // namespace gpuvec::cuda

@@ -1,0 +1,43 @@
+// Making CUDA calls on one GPU without disturbing the application around us.
+#pragma once
+
+#include "core/device.hpp"
+
+#include <cuda.h>
+
+namespace gpuvec::cuda {
+
+/// Call once CUDA has started. From then on `is_available` turns false in a forked child and when
+/// the process exits, where any CUDA call is undefined.
+void watch_process();
+bool is_available() noexcept;
+
+/// A device's primary context, which every user of CUDA's runtime in the process shares.
+class Context {
+public:
+    explicit Context(const Device& device);
+
+    /// While it lives, the context is the calling thread's current one.
+    class Scope {
+    public:
+        explicit Scope(const Context& context);
+        Scope(const Scope&) = delete;
+        Scope& operator=(const Scope&) = delete;
+        ~Scope();
+
+    private:
+        const Context& context_;
+        CUcontext previous_ = nullptr;
+    };
+
+    const Device& device() const { return device_; }
+
+private:
+    const Device& device_;
+    CUcontext handle_ = nullptr;
+    // The driver's calls, because cudaSetDevice cannot restore "no context" or a private one.
+    decltype(&cuCtxGetCurrent) get_current_;
+    decltype(&cuCtxSetCurrent) set_current_;
+};
+
+} // namespace gpuvec::cuda

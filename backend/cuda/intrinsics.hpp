@@ -1,0 +1,84 @@
+// The few things that kernels need from the hardware. Each also compiles for the host, where tests
+// run the kernels' own code one thread at a time.
+#pragma once
+
+#include "core/compute.hpp"
+
+#include <cstdlib>
+#include <cstring>
+
+#ifdef __CUDACC__
+#define GPUVEC_METHOD __device__ __forceinline__
+#define GPUVEC_UNROLL _Pragma("unroll")
+#define GPUVEC_NO_UNROLL _Pragma("unroll 1")
+#else
+#define GPUVEC_METHOD
+#define GPUVEC_UNROLL
+#define GPUVEC_NO_UNROLL
+#endif
+
+namespace gpuvec::cuda {
+
+/// The assembler emits only opcodes that the chosen kernel holds.
+GPUVEC_INLINE void unknown_opcode() {
+#ifdef __CUDA_ARCH__
+    __builtin_unreachable();
+#else
+    std::abort();
+#endif
+}
+
+/// Hides that `value` never changes, so that nothing derived from it is worked out ahead of the
+/// interpreter's loop and left to occupy registers.
+GPUVEC_INLINE std::int64_t recomputed(std::int64_t value) {
+#ifdef __CUDA_ARCH__
+    asm volatile("" : "+l"(value));
+#endif
+    return value;
+}
+
+/// Elements that one instruction moves.
+template <class T, int count> struct alignas(sizeof(T) * count) Packet {
+    T at[count]; // NOLINT(*-avoid-c-arrays): device code cannot call std::array
+};
+
+template <class T> GPUVEC_INLINE T* global_pointer(std::uint64_t address) {
+#ifdef __CUDA_ARCH__
+    return static_cast<T*>(__cvta_global_to_generic(address));
+#else
+    return reinterpret_cast<T*>(address); // NOLINT(performance-no-int-to-ptr)
+#endif
+}
+
+template <class To, class From> GPUVEC_INLINE To same_bits(From from) {
+    static_assert(sizeof(To) == sizeof(From));
+    To to;
+    memcpy(&to, &from, sizeof to);
+    return to;
+}
+
+template <class T> using Bits = std::conditional_t<sizeof(T) == 4, ops::u32, ops::u64>;
+
+/// A 32-bit value lies in the low half of a 64-bit word.
+template <class T, class Word> GPUVEC_INLINE T from_word(Word word) { return same_bits<T>(static_cast<Bits<T>>(word)); }
+template <class T> GPUVEC_INLINE Bits<T> to_word(T value) { return same_bits<Bits<T>>(value); }
+
+/// The high half of the product.
+template <class T> GPUVEC_INLINE T multiply_high(T a, T b) {
+    using Wide = std::conditional_t<ops::is_signed<T>, ops::i64, ops::u64>;
+    return static_cast<T>(static_cast<Wide>(a) * b >> 32);
+}
+
+/// Asks for `bytes` from `address` to be brought into the second-level cache. Both are multiples of
+/// 16, and all `threads` call it.
+GPUVEC_INLINE void prefetch([[maybe_unused]] std::uint64_t address, [[maybe_unused]] std::uint32_t bytes,
+                            [[maybe_unused]] std::uint32_t thread, [[maybe_unused]] std::uint32_t threads) {
+#if __CUDA_ARCH__ >= 900
+    if (thread == 0) asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(address), "r"(bytes));
+#elif defined(__CUDA_ARCH__)
+    for (std::uint32_t offset = 128 * thread; offset < bytes; offset += 128 * threads)
+        asm volatile("prefetch.global.L2 [%0];" ::"l"(address + offset));
+#endif
+}
+
+} // namespace gpuvec::cuda

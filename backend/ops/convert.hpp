@@ -1,0 +1,51 @@
+// Conversions between lanes, and into the ranges of the narrow integers.
+#pragma once
+
+#include "arithmetic.hpp"
+#include "math.hpp"
+
+namespace gpuvec::ops {
+
+/// Integers wrap. Floats going to integers truncate and clamp, and NaN gives 0.
+template <class To, class From> GPUVEC_INLINE To convert(From a) {
+    if constexpr (is_floating<From> && !is_floating<To>) {
+#ifdef __CUDA_ARCH__
+        // Only from float to 32 bits does the instruction itself give 0 for NaN.
+        if constexpr (sizeof(From) == 4 && sizeof(To) == 4)
+            return is_signed<To> ? To(__float2int_rz(a)) : To(__float2uint_rz(a));
+#endif
+        constexpr To highest = To(~wrapping<To>(0) >> (is_signed<To> ? 1 : 0));
+        constexpr To lowest = ~highest;
+        if (a >= From(highest)) return highest;
+        if (a <= From(lowest)) return lowest;
+        return isnan(a) ? 0 : To(a);
+    } else {
+        return To(a);
+    }
+}
+
+template <class T> GPUVEC_INLINE i32 to_i32(T a) { return convert<i32>(a); }
+template <class T> GPUVEC_INLINE u32 to_u32(T a) { return convert<u32>(a); }
+template <class T> GPUVEC_INLINE i64 to_i64(T a) { return convert<i64>(a); }
+template <class T> GPUVEC_INLINE u64 to_u64(T a) { return convert<u64>(a); }
+template <class T> GPUVEC_INLINE f32 to_f32(T a) { return convert<f32>(a); }
+template <class T> GPUVEC_INLINE f64 to_f64(T a) { return convert<f64>(a); }
+
+template <class T> GPUVEC_INLINE i32 round_to_i32(T a) {
+#ifdef __CUDA_ARCH__
+    if constexpr (sizeof(T) == 4) return __float2int_rn(a);
+#endif
+    return convert<i32>(rint(a));
+}
+
+GPUVEC_INLINE i32 wrap_i8(i32 a) { return static_cast<signed char>(a); }
+GPUVEC_INLINE i32 wrap_u8(i32 a) { return a & 0xff; }
+GPUVEC_INLINE i32 wrap_i16(i32 a) { return static_cast<short>(a); }
+GPUVEC_INLINE i32 wrap_u16(i32 a) { return a & 0xffff; }
+
+GPUVEC_INLINE i32 clamp_i8(i32 a) { return minimum(maximum(a, -128), 127); }
+GPUVEC_INLINE i32 clamp_u8(i32 a) { return minimum(maximum(a, 0), 255); }
+GPUVEC_INLINE i32 clamp_i16(i32 a) { return minimum(maximum(a, -32768), 32767); }
+GPUVEC_INLINE i32 clamp_u16(i32 a) { return minimum(maximum(a, 0), 65535); }
+
+} // namespace gpuvec::ops

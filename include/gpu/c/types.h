@@ -1,0 +1,23 @@
+/* The numbered table of element types. Numbers are never reused. */
+#ifndef GPUVEC_C_TYPES_H
+#define GPUVEC_C_TYPES_H
+
+/* X(NAME, number) */
+#define GPUVEC_TYPES(X) \
+    X(BOOL, 1) /* one byte, 0 or 1 */ \
+    X(I8, 2) \
+    X(U8, 3) \
+    X(I16, 4) \
+    X(U16, 5) \
+    X(I32, 6) \
+    X(U32, 7) \
+    X(I64, 8) \
+    X(U64, 9) \
+    X(F32, 10) \
+    X(F64, 11)
+
+#define GPUVEC_TYPE_ENUMERATOR(NAME, number) GPUVEC_##NAME = (number),
+enum { GPUVEC_TYPES(GPUVEC_TYPE_ENUMERATOR) };
+#undef GPUVEC_TYPE_ENUMERATOR
+
+#endif

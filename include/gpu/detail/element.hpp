@@ -1,0 +1,48 @@
+// Which C++ types can be elements, and which conversions between them need no cast.
+#pragma once
+
+#include <gpu/c/gpuvec.h>
+
+#include <cstdint>
+#include <type_traits>
+
+namespace gpu::detail {
+
+template <class T>
+concept element = (std::is_integral_v<T> || std::is_same_v<T, float> || std::is_same_v<T, double>) &&
+                  sizeof(T) <= 8 && std::is_same_v<T, std::remove_cv_t<T>>;
+
+template <class T> constexpr std::int32_t number_of() {
+    static_assert(element<T>, "gpu: an element must be bool, an integer of 8 to 64 bits, float or double");
+    if (std::is_same_v<T, bool>) return GPUVEC_BOOL;
+    if (std::is_floating_point_v<T>) return sizeof(T) == 4 ? GPUVEC_F32 : GPUVEC_F64;
+    if (sizeof(T) == 1) return std::is_signed_v<T> ? GPUVEC_I8 : GPUVEC_U8;
+    if (sizeof(T) == 2) return std::is_signed_v<T> ? GPUVEC_I16 : GPUVEC_U16;
+    if (sizeof(T) == 4) return std::is_signed_v<T> ? GPUVEC_I32 : GPUVEC_U32;
+    return std::is_signed_v<T> ? GPUVEC_I64 : GPUVEC_U64;
+}
+
+template <class T> inline constexpr std::int32_t type_number = number_of<T>();
+
+/// The bits of an integer's magnitude.
+template <class T> inline constexpr int digits = std::is_same_v<T, bool> ? 1 : 8 * int{sizeof(T)} - (std::is_signed_v<T> ? 1 : 0);
+
+/// Anything goes into a floating type; an integer takes only what it can always hold.
+template <class From, class To>
+concept fits_in = std::is_floating_point_v<To> ||
+                  (std::is_integral_v<From> && digits<From> <= digits<To> && (std::is_signed_v<To> || !std::is_signed_v<From>));
+
+/// A size or an index. A negative one becomes huge, and the library's error says so.
+struct count {
+    template <class Integer>
+        requires std::is_integral_v<Integer> || std::is_enum_v<Integer>
+    constexpr count(Integer number) : value(static_cast<std::uint64_t>(number)) {}
+
+    template <class Floating>
+        requires std::is_floating_point_v<Floating>
+    count(Floating) = delete; // a size or index is an integer; to fill, write vector(n, value)
+
+    std::uint64_t value;
+};
+
+} // namespace gpu::detail

@@ -1,0 +1,43 @@
+// Host containers and iterators as sources and destinations of elements.
+#pragma once
+
+#include <gpu/detail/element.hpp>
+
+#include <iterator>
+#include <vector>
+
+namespace gpu::detail {
+
+/// std::vector<bool> packs its bits, so bool is staged in bytes.
+template <class T> using host_storage = std::conditional_t<std::is_same_v<T, bool>, unsigned char, T>;
+
+/// `long` and `long long`, for example.
+template <class A, class B>
+concept same_element = element<A> && element<B> && type_number<A> == type_number<B>;
+
+template <class Iterator, class T>
+concept iterator_of = std::input_iterator<Iterator> && std::is_arithmetic_v<std::iter_value_t<Iterator>> && fits_in<std::iter_value_t<Iterator>, T>;
+
+template <class Range> using iterator_for = decltype(std::begin(std::declval<const Range&>()));
+
+template <class Range, class T>
+concept range_of = iterator_of<iterator_for<Range>, T>;
+
+template <class Range, class T>
+concept writable_range_of = requires(Range& range) {
+    std::size(range);
+    requires same_element<std::remove_pointer_t<decltype(std::data(range))>, T>;
+};
+
+/// Calls `use(pointer, size)` with the elements as T, copying them only if it has to.
+template <class T, class Iterator, class End, class Use> void with_contiguous(Iterator first, End last, Use use) {
+    if constexpr (std::contiguous_iterator<Iterator> && std::sized_sentinel_for<End, Iterator> && same_element<std::iter_value_t<Iterator>, T>) {
+        use(first == last ? nullptr : &*first, static_cast<std::uint64_t>(last - first));
+    } else {
+        std::vector<host_storage<T>> staged;
+        for (; first != last; ++first) staged.push_back(static_cast<T>(*first));
+        use(staged.data(), staged.size());
+    }
+}
+
+} // namespace gpu::detail

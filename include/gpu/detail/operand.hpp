@@ -1,0 +1,82 @@
+// What can stand in an expression, and how it is handed to the C interface.
+#pragma once
+
+#include <gpu/detail/access.hpp>
+#include <gpu/detail/element.hpp>
+#include <gpu/error.hpp>
+
+namespace gpu {
+
+template <class T, int Rank = 1> class expr;
+template <class T> class scalar;
+template <class T> class vector;
+template <class T> class view;
+
+namespace detail {
+
+template <class T> class element_reference;
+template <class T, int Rank> class readable;
+
+template <class T, int Rank> const readable<T, Rank>& as_readable(const readable<T, Rank>& value) { return value; }
+
+/// A vector, view, expression or gpu::scalar.
+template <class X>
+concept device_value = requires(const X& value) { detail::as_readable(value); };
+
+template <class X> struct host_element {};
+template <class T>
+    requires std::is_arithmetic_v<T>
+struct host_element<T> { using value_type = T; static constexpr int rank = 0; };
+template <class T> struct host_element<element_reference<T>> : host_element<T> {};
+
+/// A number, or `v[i]`.
+template <class X>
+concept host_value = requires { typename host_element<std::remove_cvref_t<X>>::value_type; };
+
+template <class X>
+concept operand = device_value<X> || host_value<X>;
+
+/// Keeps our operators away from expressions that have nothing to do with us.
+template <class... Xs>
+concept operands = (operand<Xs> && ...) && (device_value<Xs> || ...);
+
+template <class X> using traits = std::conditional_t<device_value<X>, std::remove_cvref_t<X>, host_element<std::remove_cvref_t<X>>>;
+template <class X> using element_of = typename traits<X>::value_type;
+template <class... Xs> inline constexpr int rank_of = ((traits<Xs>::rank == 1) || ...) ? 1 : 0;
+
+template <class X, int Rank>
+concept of_rank = device_value<X> && rank_of<X> == Rank;
+
+template <class X, class T>
+concept converts_to = device_value<X> && fits_in<element_of<X>, T>;
+
+/// Named for the compiler's message about a deleted function.
+template <class X, class T>
+concept needs_cast_or_saturate = device_value<X> && !fits_in<element_of<X>, T>;
+
+/// An expression that its caller has given up.
+template <class X> inline constexpr bool is_expiring = false;
+template <class T, int Rank> inline constexpr bool is_expiring<expr<T, Rank>> = true;
+
+/// Lets go of a temporary expression now rather than at the end of the statement, so that
+/// `x = (x + y) * 2` finds nothing that still needs the old `x`.
+template <class X> void release_if_expiring([[maybe_unused]] std::remove_reference_t<X>& value) {
+    if constexpr (is_expiring<X>) value = X();
+}
+
+template <operand X> gpuvec_operand to_operand(const X& value) {
+    if constexpr (device_value<X>) {
+        return access::operand(as_readable(value));
+    } else {
+        using T = element_of<X>;
+        const T number = value;
+        gpuvec_operand result{GPUVEC_OPERAND_VALUE, type_number<T>, {}};
+        if constexpr (std::is_floating_point_v<T>) result.as.f = static_cast<double>(number);
+        else if constexpr (std::is_signed_v<T>) result.as.i = number; // NOLINT(*-signed-char-misuse)
+        else result.as.u = number;
+        return result;
+    }
+}
+
+} // namespace detail
+} // namespace gpu

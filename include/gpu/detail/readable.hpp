@@ -1,0 +1,128 @@
+// What vectors, views, expressions and scalars have in common: they can be read.
+#pragma once
+
+#include <gpu/detail/host_range.hpp>
+#include <gpu/detail/operand.hpp>
+#include <gpu/device.hpp>
+
+#include <cstddef>
+#include <utility>
+#include <vector>
+
+namespace gpu::detail {
+
+/// A new array that holds `value`. A null `device` is the value's own.
+template <class T> gpuvec_array* evaluate(gpuvec_device* device, const gpuvec_operand& value) {
+    gpuvec_array* array = nullptr;
+    check(gpuvec_array_from(device, type_number<T>, &value, &array));
+    return array;
+}
+
+/// Owns one C handle, an array or an expression. With none it is an empty vector, or a scalar zero.
+template <class T, int Rank> class readable {
+    static_assert(type_number<T> != 0);
+    static_assert(Rank == 0 || Rank == 1, "gpu: the rank must be 0 or 1");
+
+public:
+    using value_type = T;
+    using size_type = std::size_t;
+    static constexpr int rank = Rank;
+
+    readable(const readable&) = delete;
+    readable& operator=(const readable&) = delete;
+
+    std::size_t size() const { return layout().size; }
+    [[nodiscard]] bool empty() const { return size() == 0; }
+
+    /// The default device for what reads no memory, such as `iota` or a vector made empty.
+    gpu::device device() const {
+        gpuvec_device* const handle = layout().device;
+        return handle ? access::make<gpu::device>(handle) : default_device();
+    }
+
+    /// Waits.
+    std::vector<T> to_host() const {
+        std::vector<host_storage<T>> host(size());
+        read(0, host.size(), host.data());
+        if constexpr (std::is_same_v<T, bool>) return {host.begin(), host.end()};
+        else return host;
+    }
+
+    /// Into a contiguous host range of the same size and element type. Waits.
+    template <writable_range_of<T> Range> void copy_to(Range&& host) const {
+        const auto room = static_cast<std::size_t>(std::size(host));
+        if (room != size())
+            throw error(errc::size_mismatch, "copy_to: sizes differ: the destination has " + std::to_string(room) + " elements and the value " + std::to_string(size()));
+        read(0, room, std::data(host));
+    }
+
+    /// Checked. Computes this element alone, and waits.
+    T operator[](count index) const
+        requires(Rank == 1)
+    {
+        return element(index.value);
+    }
+
+    /// A copy on `target`.
+    vector<T> to(gpu::device target) const
+        requires(Rank == 1)
+    {
+        return access::make<vector<T>>(evaluate<T>(access::handle(target), operand()));
+    }
+
+protected:
+    readable() = default;
+    explicit readable(gpuvec_array* array) noexcept : handle_{array, nullptr} {}
+    explicit readable(gpuvec_expr* expression) noexcept : handle_{nullptr, expression} {}
+    readable(readable&& other) noexcept : handle_(std::exchange(other.handle_, {})) {}
+    readable& operator=(readable&& other) noexcept {
+        readable taken(std::move(other));
+        std::swap(handle_, taken.handle_);
+        return *this;
+    }
+    ~readable() {
+        if (handle_.array) gpuvec_array_destroy(handle_.array);
+        if (handle_.expression) gpuvec_expr_release(handle_.expression);
+    }
+
+    gpuvec_operand operand() const {
+        gpuvec_operand result{Rank == 0 ? GPUVEC_OPERAND_VALUE : GPUVEC_OPERAND_EMPTY, type_number<T>, {}};
+        if (handle_.array) {
+            result.kind = GPUVEC_OPERAND_ARRAY;
+            result.as.array = handle_.array;
+        } else if (handle_.expression) {
+            result.kind = GPUVEC_OPERAND_EXPR;
+            result.as.expr = handle_.expression;
+        }
+        return result;
+    }
+
+    gpuvec_layout layout() const {
+        const gpuvec_operand self = operand();
+        gpuvec_layout described;
+        described.struct_size = sizeof described;
+        check(gpuvec_describe(&self, &described));
+        return described;
+    }
+
+    T element(std::uint64_t index) const {
+        host_storage<T> value{};
+        read(index, 1, &value);
+        return static_cast<T>(value);
+    }
+
+    struct handles {
+        gpuvec_array* array;
+        gpuvec_expr* expression;
+    } handle_{};
+
+private:
+    friend access;
+
+    void read(std::uint64_t first, std::uint64_t elements, void* host) const {
+        const gpuvec_operand self = operand();
+        check(gpuvec_read(&self, first, elements, host));
+    }
+};
+
+} // namespace gpu::detail

@@ -1,0 +1,101 @@
+#pragma once
+
+#include <gpu/detail/access.hpp>
+#include <gpu/error.hpp>
+
+#include <vector>
+
+namespace gpu {
+
+/// What gpuvec has done on a device.
+struct device_usage {
+    std::uint64_t bytes_in_use; ///< by live vectors, views and expressions
+    std::uint64_t allocations;  ///< since the process began
+    std::uint64_t kernels;      ///< element-wise passes since the process began
+};
+
+/// Where vectors live and expressions run. A small value that stays valid for the whole process.
+class device {
+public:
+    static device cpu() { return find(GPUVEC_DEVICE_CPU, 0); }
+    /// Throws errc::no_device, with the reason, if that GPU cannot be used.
+    static device cuda(int index = 0) { return find(GPUVEC_DEVICE_CUDA, index); }
+
+    /// "NVIDIA H100 80GB HBM3"
+    std::string name() const { return describe().name; }
+    /// "cpu" or "cuda:0", as GPUVEC_DEVICE takes it.
+    std::string id() const { return describe().id; }
+    bool is_gpu() const { return describe().kind != GPUVEC_DEVICE_CPU; }
+    int index() const { return describe().index; }
+    std::uint64_t total_memory() const { return describe().total_bytes; }
+
+    device_usage usage() const {
+        const gpuvec_device_info info = describe();
+        return {info.bytes_in_use, info.allocations, info.kernels};
+    }
+
+    /// Waits for the work queued on this device.
+    void synchronize() const { detail::check(gpuvec_synchronize(handle_)); }
+
+    bool operator==(const device&) const = default;
+
+private:
+    friend detail::access;
+
+    explicit device(gpuvec_device* handle) : handle_(handle) {}
+
+    static device find(std::int32_t kind, int index) {
+        gpuvec_device* handle = nullptr;
+        detail::check(gpuvec_device_find(kind, index, &handle));
+        return device(handle);
+    }
+
+    gpuvec_device_info describe() const {
+        gpuvec_device_info info{};
+        info.struct_size = sizeof info;
+        detail::check(gpuvec_device_describe(handle_, &info));
+        return info;
+    }
+
+    gpuvec_device* handle_;
+};
+
+/// The GPUs, then the CPU.
+inline std::vector<device> devices() {
+    std::int32_t count = 0;
+    detail::check(gpuvec_device_count(&count));
+    std::vector<device> found;
+    for (std::int32_t position = 0; position < count; ++position) {
+        gpuvec_device* handle = nullptr;
+        detail::check(gpuvec_device_at(position, &handle));
+        found.push_back(detail::access::make<device>(handle));
+    }
+    return found;
+}
+
+/// Where new vectors go: the innermost device_scope's device, else the one that GPUVEC_DEVICE
+/// demands, else the first usable GPU, else the CPU.
+inline device default_device() {
+    gpuvec_device* handle = nullptr;
+    detail::check(gpuvec_default_device(&handle));
+    return detail::access::make<device>(handle);
+}
+
+/// Sets the calling thread's default device while it lives.
+class device_scope {
+public:
+    [[nodiscard]] explicit device_scope(device chosen) {
+        detail::check(gpuvec_set_thread_device(detail::access::handle(chosen), &previous_));
+    }
+    device_scope(const device_scope&) = delete;
+    device_scope& operator=(const device_scope&) = delete;
+    ~device_scope() { gpuvec_set_thread_device(previous_, nullptr); }
+
+private:
+    gpuvec_device* previous_ = nullptr;
+};
+
+/// Waits for the work queued on every device.
+inline void synchronize() { detail::check(gpuvec_synchronize(nullptr)); }
+
+} // namespace gpu

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <gpu/detail/readable.hpp>
+
+namespace gpu {
+namespace detail {
+
+template <class T, class X> gpuvec_expr* convert(std::int32_t conversion, X&& value) {
+    const gpuvec_operand operand = to_operand(value);
+    gpuvec_expr* converted = nullptr;
+    check(gpuvec_convert(conversion, type_number<T>, &operand, &converted));
+    release_if_expiring<X>(value);
+    return converted;
+}
+
+} // namespace detail
+
+/// A lazy value. It keeps its operands alive and gives what they held when it was made. Copies
+/// are cheap. Rank 0 is arithmetic on gpu::scalar values.
+template <class T, int Rank> class expr : public detail::readable<T, Rank> {
+    using base = detail::readable<T, Rank>;
+
+public:
+    /// Empty, or zero for rank 0.
+    expr() = default;
+    expr(const expr& other) noexcept : base(other.handle_.expression) { gpuvec_expr_retain(this->handle_.expression); }
+    expr(expr&&) noexcept = default;
+    expr& operator=(expr other) noexcept {
+        base::operator=(std::move(other));
+        return *this;
+    }
+    ~expr() = default;
+
+    template <detail::converts_to<T> X>
+        requires detail::of_rank<X, Rank> && (!std::is_same_v<std::remove_cvref_t<X>, expr>)
+    expr(X&& value) : base(detail::convert<T>(GPUVEC_CAST, std::forward<X>(value))) {}
+
+    template <detail::needs_cast_or_saturate<T> X>
+    expr(X&&) = delete; // this can lose values: use gpu::cast<T>(x) or gpu::saturate<T>(x)
+
+    /// Both wait.
+    T get() const requires(Rank == 0) { return this->element(0); }
+    operator T() const requires(Rank == 0) { return get(); }
+
+    template <class Bool>
+        requires(Rank == 1 && std::is_same_v<Bool, bool>)
+    explicit operator Bool() const = delete; // this has many elements: see gpu::equal(a, b)
+
+private:
+    friend detail::access;
+
+    explicit expr(gpuvec_expr* handle) noexcept : base(handle) {}
+};
+
+template <detail::device_value X> expr(X&&) -> expr<detail::element_of<X>, detail::rank_of<X>>;
+
+} // namespace gpu

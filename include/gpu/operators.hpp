@@ -1,0 +1,64 @@
+// Element-wise operators. At least one operand is a vector, view, expression or gpu::scalar.
+#pragma once
+
+#include <gpu/detail/apply.hpp>
+
+namespace gpu {
+
+#define GPUVEC_BINARY(function, OP, Rule, Result, needs_integers) \
+    template <class X, class Y> \
+        requires detail::operands<X, Y> \
+    [[nodiscard]] auto function(X&& x, Y&& y) { \
+        static_assert(!(needs_integers) || (std::is_integral_v<detail::element_of<X>> && std::is_integral_v<detail::element_of<Y>>), \
+                      "gpu: % & | ^ << >> need integers; see gpu::fmod, gpu::ldexp and gpu::bit_cast"); \
+        using T = detail::Rule<X, Y>; \
+        return detail::apply<T, Result>(GPUVEC_OP_##OP, std::forward<X>(x), std::forward<Y>(y)); \
+    }
+
+GPUVEC_BINARY(add, ADD, common, T, false)
+GPUVEC_BINARY(subtract, SUBTRACT, common, T, false)
+GPUVEC_BINARY(multiply, MULTIPLY, common, T, false)
+GPUVEC_BINARY(divide, DIVIDE, common, T, false)
+
+GPUVEC_BINARY(operator+, ADD, common, T, false)
+GPUVEC_BINARY(operator-, SUBTRACT, common, T, false)
+GPUVEC_BINARY(operator*, MULTIPLY, common, T, false)
+GPUVEC_BINARY(operator/, DIVIDE, common, T, false)
+GPUVEC_BINARY(operator%, MODULO, common, T, true)
+GPUVEC_BINARY(operator&, BIT_AND, common, T, true)
+GPUVEC_BINARY(operator|, BIT_OR, common, T, true)
+GPUVEC_BINARY(operator^, BIT_XOR, common, T, true)
+GPUVEC_BINARY(operator<<, SHIFT_LEFT, shifted, T, true)
+GPUVEC_BINARY(operator>>, SHIFT_RIGHT, shifted, T, true)
+
+GPUVEC_BINARY(operator==, EQUAL, compared, bool, false)
+GPUVEC_BINARY(operator!=, NOT_EQUAL, compared, bool, false)
+GPUVEC_BINARY(operator<, LESS, compared, bool, false)
+GPUVEC_BINARY(operator<=, LESS_EQUAL, compared, bool, false)
+GPUVEC_BINARY(operator>, GREATER, compared, bool, false)
+GPUVEC_BINARY(operator>=, GREATER_EQUAL, compared, bool, false)
+
+// Both sides are always evaluated.
+GPUVEC_BINARY(operator&&, LOGICAL_AND, compared, bool, false)
+GPUVEC_BINARY(operator||, LOGICAL_OR, compared, bool, false)
+
+#undef GPUVEC_BINARY
+
+template <detail::device_value X> [[nodiscard]] auto operator+(X&& x) {
+    return expr<detail::promoted<detail::element_of<X>>, detail::rank_of<X>>(std::forward<X>(x));
+}
+
+template <detail::device_value X> [[nodiscard]] auto operator-(X&& x) {
+    return detail::apply<detail::promoted<detail::element_of<X>>>(GPUVEC_OP_NEGATE, std::forward<X>(x));
+}
+
+template <detail::device_value X> [[nodiscard]] auto operator~(X&& x) {
+    static_assert(std::is_integral_v<detail::element_of<X>>, "gpu: ~ needs integers; see gpu::bit_cast");
+    return detail::apply<detail::promoted<detail::element_of<X>>>(GPUVEC_OP_BIT_NOT, std::forward<X>(x));
+}
+
+template <detail::device_value X> [[nodiscard]] auto operator!(X&& x) {
+    return detail::apply<bool>(GPUVEC_OP_LOGICAL_NOT, std::forward<X>(x));
+}
+
+} // namespace gpu

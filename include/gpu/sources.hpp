@@ -1,0 +1,40 @@
+// Lazy vectors that occupy no memory. They run on the device of whatever they are used with.
+#pragma once
+
+#include <gpu/expr.hpp>
+
+namespace gpu {
+
+/// `size` copies of a host number or a gpu::scalar. `full<T>` casts it to T.
+template <class T = void, detail::operand X>
+    requires(detail::rank_of<X> == 0)
+[[nodiscard]] auto full(detail::count size, const X& value) {
+    using Element = std::conditional_t<std::is_void_v<T>, detail::element_of<X>, T>;
+    const gpuvec_operand fill = detail::to_operand(value);
+    gpuvec_expr* result = nullptr;
+    detail::check(gpuvec_full(detail::type_number<Element>, 1, &size.value, &fill, &result));
+    return detail::access::make<expr<Element>>(result);
+}
+
+/// start + step * i, computed in T.
+template <class T = std::int64_t>
+[[nodiscard]] expr<T> iota(detail::count size, std::type_identity_t<T> start = 0, std::type_identity_t<T> step = 1) {
+    const gpuvec_operand first = detail::to_operand(start);
+    const gpuvec_operand gap = detail::to_operand(step);
+    gpuvec_expr* result = nullptr;
+    detail::check(gpuvec_iota(detail::type_number<T>, size.value, &first, &gap, &result));
+    return detail::access::make<expr<T>>(result);
+}
+
+/// `size` evenly spaced values, both ends exact. Floats are worked out in double; integers are
+/// exact and round down.
+template <class T = double>
+[[nodiscard]] expr<T> linspace(std::type_identity_t<T> first, std::type_identity_t<T> last, detail::count size) {
+    const gpuvec_operand from = detail::to_operand(first);
+    const gpuvec_operand to = detail::to_operand(last);
+    gpuvec_expr* result = nullptr;
+    detail::check(gpuvec_linspace(detail::type_number<T>, &from, &to, size.value, &result));
+    return detail::access::make<expr<T>>(result);
+}
+
+} // namespace gpu

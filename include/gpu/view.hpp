@@ -1,0 +1,146 @@
+#pragma once
+
+#include <gpu/detail/array.hpp>
+#include <gpu/expr.hpp>
+
+#include <initializer_list>
+
+namespace gpu {
+
+/// Some elements of a vector, whose storage it keeps alive. Copying a view shares the elements;
+/// assigning to one writes through. `view<const T>` only reads.
+template <class T> class view : public detail::array<std::remove_const_t<T>> {
+    using plain = std::remove_const_t<T>;
+    using base = detail::array<plain>;
+    using owner = std::conditional_t<std::is_const_v<T>, const vector<plain>, vector<plain>>;
+    static constexpr bool is_writable = !std::is_const_v<T>;
+
+public:
+    view() = default;
+    view(const view& other) : view(other.slice(0, other.size())) {}
+    view(view&&) noexcept = default;
+    ~view() = default;
+
+    /// All of `whole`.
+    view(owner& whole) : view(whole.slice(0, whole.size())) {}
+
+    template <class Writable>
+        requires(!is_writable && std::is_same_v<Writable, plain>)
+    view(const view<Writable>& other) : base(other.slice_handle(0, other.size(), 1)) {}
+
+    /// The sizes must match. A scalar fills the view.
+    template <detail::assignable_to<plain> X>
+        requires is_writable
+    view& operator=(X&& value) {
+        this->write(std::forward<X>(value), 0);
+        return *this;
+    }
+
+    view& operator=(const view& other) requires is_writable { // NOLINT(*-self-assignment): it is a write
+        this->write(other, 0);
+        return *this;
+    }
+
+    view& operator=(std::initializer_list<plain> values) requires is_writable {
+        assign(values);
+        return *this;
+    }
+
+    template <detail::needs_cast_or_saturate_to_assign<plain> X>
+    view& operator=(X&&) = delete; // this can lose values: use gpu::cast<T>(x) or gpu::saturate<T>(x)
+
+    /// From a host range of the same size. Waits.
+    template <detail::range_of<plain> Range>
+        requires is_writable
+    void assign(const Range& host) { this->upload(std::begin(host), std::end(host), 0); }
+
+    /// `size` elements from `first`, `stride` apart. The stride may be negative.
+    view slice(detail::count first, detail::count size, std::int64_t stride = 1) const {
+        return view(this->slice_handle(first, size, stride));
+    }
+
+    /// Every `stride`-th element from `first`, as far as they go.
+    view strided(detail::count first, std::int64_t stride) const { return view(this->strided_handle(first, stride)); }
+
+    /// Checked. Reading and writing both wait.
+    auto operator[](detail::count index) const {
+        if constexpr (is_writable) return detail::access::make<detail::element_reference<T>>(slice(index, 1));
+        else return this->element(index.value);
+    }
+
+    /// The distance between neighbours, in elements.
+    std::int64_t stride() const { return this->handle_.array ? this->layout().strides[0] : 1; }
+
+    /// The device pointer of element 0. A writable one counts as a write.
+    T* data() const {
+        if constexpr (is_writable) return this->writable_data();
+        else return this->readable_data();
+    }
+
+private:
+    friend detail::access;
+    template <class> friend class view;
+
+    explicit view(gpuvec_array* handle) noexcept : base(handle) {}
+};
+
+template <class T> view(vector<T>&) -> view<T>;
+template <class T> view(const vector<T>&) -> view<const T>;
+
+namespace detail {
+
+/// What `v[i]` gives where the element can be written.
+template <class T> class element_reference {
+public:
+    element_reference(const element_reference&) = default;
+
+    operator T() const { return view<const T>(element_)[0]; }
+
+    element_reference& operator=(T value) {
+        element_ = value;
+        element_.device().synchronize();
+        return *this;
+    }
+    element_reference& operator=(const element_reference& other) { return *this = T(other); } // NOLINT(*-self-assignment)
+
+#define GPUVEC_COMPOUND(symbol) \
+    template <host_value X> element_reference& operator symbol(X value) { \
+        element_ symbol value; \
+        element_.device().synchronize(); \
+        return *this; \
+    }
+    GPUVEC_COMPOUND(+=)
+    GPUVEC_COMPOUND(-=)
+    GPUVEC_COMPOUND(*=)
+    GPUVEC_COMPOUND(/=)
+    GPUVEC_COMPOUND(%=)
+    GPUVEC_COMPOUND(&=)
+    GPUVEC_COMPOUND(|=)
+    GPUVEC_COMPOUND(^=)
+    GPUVEC_COMPOUND(<<=)
+    GPUVEC_COMPOUND(>>=)
+#undef GPUVEC_COMPOUND
+
+private:
+    friend access;
+
+    explicit element_reference(view<T> element) : element_(std::move(element)) {}
+
+    view<T> element_;
+};
+
+} // namespace detail
+
+/// The elements from last to first: a view of a vector or view, and a value for an expression,
+/// which is computed first.
+template <detail::of_rank<1> X> auto reverse(X&& values) {
+    if constexpr (requires { values.slice(0, 0); }) {
+        const std::size_t size = values.size();
+        return values.slice(size == 0 ? 0 : size - 1, size, -1);
+    } else {
+        using T = detail::element_of<X>;
+        return expr<T>(gpu::reverse(vector<T>(std::forward<X>(values))));
+    }
+}
+
+} // namespace gpu

@@ -1,0 +1,89 @@
+#include "formulas.hpp"
+#include "peers.hpp"
+
+#include <cub/device/device_transform.cuh>
+
+#include <algorithm>
+#include <stdexcept>
+
+namespace bench {
+namespace {
+
+constexpr unsigned threads = 256;
+
+void check(cudaError_t error) {
+    if (error != cudaSuccess) throw std::runtime_error(cudaGetErrorString(error));
+}
+
+cudaStream_t stream() {
+    static const cudaStream_t created = [] {
+        cudaStream_t handle = nullptr;
+        check(cudaStreamCreateWithFlags(&handle, cudaStreamNonBlocking));
+        return handle;
+    }();
+    return created;
+}
+
+template <class T, int count> struct alignas(sizeof(T) * count) Run {
+    T at[count];
+};
+
+template <class Formula, int count, class Out, class... In>
+__device__ Run<Out, count> each(const Run<In, count>... in) {
+    Run<Out, count> out;
+#pragma unroll
+    for (int i = 0; i < count; ++i) out.at[i] = Formula{}(in.at[i]...);
+    return out;
+}
+
+template <class Formula, int count, class Out, class... In>
+__global__ void fused(std::size_t runs, Out* __restrict__ out, const In* __restrict__... in) {
+    const std::size_t i = std::size_t{blockIdx.x} * threads + threadIdx.x;
+    if (i < runs) reinterpret_cast<Run<Out, count>*>(out)[i] = each<Formula, count, Out, In...>(reinterpret_cast<const Run<In, count>*>(in)[i]...);
+}
+
+template <class Formula, int count, class Out, class... In> void launch(std::size_t size, Out* out, const In*... in) {
+    fused<Formula, count><<<(size / count + threads - 1) / threads, threads, 0, stream()>>>(size / count, out, in...);
+}
+
+} // namespace
+
+template <class Formula, class Out, class... In> void raw_launch(std::size_t size, Out* out, const In*... in) {
+    launch<Formula, 1>(size, out, in...);
+}
+
+template <class Formula, class Out, class... In> void hand_fused(std::size_t size, Out* out, const In*... in) {
+    constexpr int count = 16 / std::max({sizeof(Out), sizeof(In)...});
+    const bool aligned = (reinterpret_cast<std::uintptr_t>(out) | ... | reinterpret_cast<std::uintptr_t>(in)) % 16 == 0;
+    if (aligned && size % count == 0) launch<Formula, count>(size, out, in...);
+    else launch<Formula, 1>(size, out, in...);
+}
+
+template <class Formula, class Out, class... In> void cub_transform(std::size_t size, Out* out, const In*... in) {
+    check(cub::DeviceTransform::Transform(cuda::std::make_tuple(in...), out, static_cast<std::int64_t>(size), Formula{}, stream()));
+}
+
+void wait_for_peers() {
+    check(cudaStreamSynchronize(stream()));
+    check(cudaGetLastError());
+}
+
+#define PEERS(Formula, ...) \
+    template void hand_fused<Formula>(std::size_t, __VA_ARGS__); \
+    template void cub_transform<Formula>(std::size_t, __VA_ARGS__); \
+    template void raw_launch<Formula>(std::size_t, __VA_ARGS__);
+
+PEERS(Add, float*, const float*, const float*)
+PEERS(Add, double*, const double*, const double*)
+PEERS(Add, std::int32_t*, const std::int32_t*, const std::int32_t*)
+PEERS(Add, std::int64_t*, const std::int64_t*, const std::int64_t*)
+PEERS(Five, float*, const float*, const float*, const float*, const float*, const float*)
+PEERS(Five, double*, const double*, const double*, const double*, const double*, const double*)
+PEERS(Poly8, float*, const float*)
+PEERS(Logistic, float*, const float*)
+PEERS(BlackScholes, float*, const float*, const float*, const float*)
+PEERS(IntegerBlend, std::uint8_t*, const std::uint8_t*, const std::uint8_t*)
+PEERS(FloatBlend, std::uint8_t*, const std::uint8_t*, const std::uint8_t*)
+PEERS(Volts, float*, const std::int16_t*)
+
+} // namespace bench

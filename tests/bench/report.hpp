@@ -1,0 +1,32 @@
+// Timing, and the table of results.
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+namespace bench {
+
+using Work = std::function<void()>;
+
+double milliseconds(const Work& work);
+
+/// The median time of each, in ms. They take turns, so that a drifting clock treats all alike.
+std::vector<double> median_times(const std::vector<Work>& contenders);
+
+void heading(std::string_view title);
+
+/// Prints our time and the peer's, and their ratio beside its limit.
+void report_ratio(std::string_view name, double ours, double theirs, std::string_view peer, std::optional<double> limit, bool correct);
+
+/// Prints a figure beside its limit.
+void report_figure(std::string_view name, double figure, std::string_view unit, double limit);
+
+/// Prints the totals. False if any result was wrong; a missed target is only reported.
+bool finish();
+
+void run_gpu_benchmarks();
+void run_cpu_benchmarks();
+
+} // namespace bench

@@ -1,0 +1,2 @@
+doctest = dependency('', required: false)
+subdir('bench')
