@@ -32,6 +32,8 @@ struct Step {
 
     std::span<const std::uint32_t> reads() const { return {operands.data(), arity}; }
     bool touches_memory() const { return kind == Kind::input || kind == Kind::output; }
+    /// Whether each position has an element of its own in memory.
+    bool streams() const { return touches_memory() && stride != 0; }
 
     /// The lane of the value that this step yields.
     Type lane() const { return lane_of(kind == Kind::operation ? result_type(op, type) : type); }

@@ -1,6 +1,7 @@
 #include "cuda/assemble.hpp"
 
 #include "core/arena.hpp"
+#include "cuda/tiling.hpp"
 
 #include <algorithm>
 #include <bit>
@@ -10,13 +11,11 @@ namespace gpuvec::cuda {
 namespace {
 
 constexpr std::uint32_t nothing = UINT32_MAX;
-constexpr std::int64_t cache_line = 128;
 
 struct Opcode {
     std::uint16_t value = 0;
     bool exists = false;
     bool is_wide = false;
-    bool is_math = false;
 };
 
 /// Operations have a row each, and the other actions follow.
@@ -29,13 +28,11 @@ constexpr auto opcodes = [] {
     constexpr std::size_t rows = row_of({Action::divide, Op::modulo}) + 1;
     std::array<std::array<std::array<Opcode, form_limit>, type_limit>, rows> table{};
     for (std::uint16_t code = 0; const Handler handler : handlers)
-        table[row_of(handler)][number(handler.type)][number(handler.form)] = {code++, true, handler.is_wide(), handler.is_math()};
+        table[row_of(handler)][number(handler.type)][number(handler.form)] = {code++, true, handler.is_wide()};
     return table;
 }();
 
 const Opcode& opcode_of(Handler handler) { return opcodes[row_of(handler)][number(handler.type)][number(handler.form)]; }
-
-bool streams(const Step& step) { return step.touches_memory() && step.stride != 0; }
 
 /// Granlund and Montgomery, "Division by invariant integers using multiplication", figures 4.1, 5.2.
 struct Reciprocal {
@@ -54,18 +51,6 @@ public:
         : steps_(plan.steps), out_(out), header_(out.program.header), last_use_(last_uses(plan, &arena)),
           slot_(steps_.size(), nothing, &arena) {
         header_ = {};
-        header_.size = plan.size;
-        header_.first_position = plan.first_position;
-    }
-
-    void add_prefetches(std::int64_t prefetch_bytes) {
-        const auto is_prefetched = [](const Step& step) { return step.kind == Kind::input && step.stride == 1; };
-        for (const Step& step : steps_)
-            if (is_prefetched(step)) prefetched_per_element_ += size_of(step.type);
-        if (prefetched_per_element_ * header_.size <= prefetch_bytes) return;
-        for (const Step& step : steps_)
-            if (is_prefetched(step)) append(0, size_of(step.type), step.bits);
-        header_.prefetches = out_.length;
     }
 
     void add_steps() {
@@ -78,32 +63,20 @@ public:
             for (const std::uint32_t operand : step.reads())
                 if (last_use_[operand] == index) free_slot(std::exchange(slot_[operand], nothing));
         }
-        emit({Action::stop, {}, Type::u32});
-    }
-
-    void choose_tiles(std::int64_t prefetch_bytes) {
-        const std::int64_t lanes_per_packet = packet_bytes / (out_.is_wide ? 8 : 4);
-        const Step& output = steps_.back();
-        if (output.stride == 1) header_.lead = static_cast<std::int32_t>(output.bits % cache_line / size_of(output.type));
-        header_.packed = std::ranges::all_of(steps_, [&](const Step& step) {
-            const auto alignment = static_cast<std::uint64_t>(lanes_per_packet * size_of(step.type));
-            return !streams(step) || (step.stride == 1 && (step.address(-header_.lead) & (alignment - 1)) == 0);
-        });
-        if (header_.prefetches > 0)
-            header_.prefetch_distance = static_cast<std::uint32_t>(prefetch_bytes / (prefetched_per_element_ * out_.tile_size()));
     }
 
 private:
-    void append(std::uint16_t opcode, std::int64_t argument, std::uint64_t value) {
-        if (out_.length < long_capacity)
-            out_.program.code[out_.length] = {opcode, static_cast<std::uint32_t>(argument), value};
+    void append(std::uint32_t opcode, std::int64_t argument, std::uint64_t value) {
+        if (out_.length < long_capacity) {
+            (out_.length == 0 ? header_.first_opcode : out_.program.code[out_.length - 1].next_opcode) = opcode;
+            out_.program.code[out_.length] = {stop_opcode, static_cast<std::uint32_t>(argument), value};
+        }
         ++out_.length;
     }
 
     void emit(Handler handler, std::int64_t argument = 0, std::uint64_t value = 0) {
         const Opcode& opcode = opcode_of(handler);
-        out_.is_wide |= opcode.is_wide;
-        out_.has_math |= opcode.is_math;
+        if (opcode.is_wide) out_.variant = Variant::wide;
         append(opcode.value, argument, value);
     }
 
@@ -111,7 +84,7 @@ private:
         const int slot = std::countr_one(busy_slots_);
         if (slot < 64) busy_slots_ |= std::uint64_t{1} << slot;
         out_.slots = std::max(out_.slots, slot + 1);
-        emit({Action::save, {}, Type::u32, from}, offset_of(slot));
+        emit({Action::save, {}, Type::u32, from}, 0, static_cast<std::uint64_t>(slot));
         return static_cast<std::uint32_t>(slot);
     }
 
@@ -119,18 +92,36 @@ private:
         if (slot < 64) busy_slots_ &= ~(std::uint64_t{1} << slot);
     }
 
-    static std::int64_t offset_of(std::int64_t slot) { return slot * slot_bytes; }
-
-    /// Saves a computed value in A unless the step at `index` is the last to read it, or stores it.
+    /// Puts a computed value in A by, unless the step at `index` is the last to read it, or stores it.
     void keep_a_if_needed(std::uint32_t index) {
         if (a_ == nothing || steps_[a_].kind != Kind::operation || slot_[a_] != nothing) return;
         const Step& step = steps_[index];
         if (step.kind == Kind::output && step.operands[0] == a_) return;
-        if (last_use_[a_] > index || (step.arity == 3 && step.operands[2] == a_)) slot_[a_] = save(Form::a);
+        if (step.arity == 3 && step.operands[2] == a_) slot_[a_] = save(Form::a);
+        else if (last_use_[a_] <= index) return;
+        else if (can_wait_in_b(index)) fetch(Form::b, a_);
+        else slot_[a_] = save(Form::a);
+    }
+
+    /// Whether A's value is next needed by a binary step, and the steps until then leave B alone.
+    /// One copy then replaces a save and a restore.
+    bool can_wait_in_b(std::uint32_t index) const {
+        const Step& user = steps_[last_use_[a_]];
+        if (user.arity != 2 || user.operands[0] == user.operands[1] || has_constant_form(user)) return false;
+        if (user.operands[0] == a_ && !opcode_of(reversed(user, Form::ab, Form::ba)).exists) return false;
+        return std::ranges::none_of(steps_.subspan(index, last_use_[a_] - index), [this](const Step& step) {
+            const bool uses_b = step.arity == 3 || (step.arity == 2 && !has_constant_form(step));
+            return uses_b || std::ranges::count(step.reads(), a_) > 0;
+        });
+    }
+
+    bool has_constant_form(const Step& step) const {
+        const auto is_constant = [this](std::uint32_t operand) { return steps_[operand].kind == Kind::constant; };
+        return std::ranges::any_of(step.reads(), is_constant) && opcode_of({Action::operate, step.op, step.type, Form::ak}).exists;
     }
 
     void access(Action action, const Step& step, Form target) {
-        const bool is_strided = streams(step) && step.stride != 1;
+        const bool is_strided = step.streams() && step.stride != 1;
         if (is_strided) emit({Action::stride, {}, Type::u32}, 0, static_cast<std::uint64_t>(step.stride));
         emit({action, {}, step.type, target}, is_strided ? 1 : 0, step.bits);
     }
@@ -140,10 +131,10 @@ private:
         if (held == index) return;
         const Step& step = steps_[index];
         if (target == Form::b && a_ == index) emit({Action::copy, {}, Type::u32, target});
-        else if (step.kind == Kind::operation) emit({Action::restore, {}, Type::u32, target}, offset_of(slot_[index]));
+        else if (step.kind == Kind::operation) emit({Action::restore, {}, Type::u32, target}, 0, slot_[index]);
         else if (step.kind == Kind::constant) emit({Action::constant, {}, Type::u32, target}, 0, step.bits);
         else if (step.kind == Kind::position) emit({Action::position, {}, kernel_lane(Op::add, step.type), target});
-        else access(streams(step) ? Action::load : Action::broadcast, step, target);
+        else access(step.streams() ? Action::load : Action::broadcast, step, target);
         held = index;
     }
 
@@ -195,7 +186,7 @@ private:
     void binary(const Step& step) {
         auto [left, right, unused] = step.operands;
         Handler handler{Action::operate, step.op, step.type, Form::ab};
-        if (const Handler other = reversed(step, Form::ab, Form::ba); a_ != left && (a_ == right || b_ == left) && opcode_of(other).exists) {
+        if (const Handler other = reversed(step, Form::ab, Form::ba); (b_ == left || (a_ == right && a_ != left)) && b_ != right && opcode_of(other).exists) {
             handler = other;
             std::swap(left, right);
         }
@@ -219,7 +210,7 @@ private:
         if (borrows_slot) fetch(Form::b, third);
         const std::uint32_t slot = borrows_slot ? save(Form::b) : slot_[third];
         fetch_pair(first, second);
-        emit({Action::operate, step.op, step.type, Form::abs}, offset_of(slot));
+        emit({Action::operate, step.op, step.type, Form::abs}, 0, slot);
         if (borrows_slot) free_slot(slot);
     }
 
@@ -231,18 +222,19 @@ private:
     std::uint64_t busy_slots_ = 0;
     std::uint32_t a_ = nothing; ///< the steps whose values the registers hold
     std::uint32_t b_ = nothing;
-    std::int64_t prefetched_per_element_ = 0;
 };
 
 } // namespace
 
-bool assemble(const Plan& plan, int max_slots, std::int64_t prefetch_bytes, Assembly& assembly) {
+bool assemble(const Plan& plan, const Limits& limits, Assembly& assembly) {
     Arena arena;
     Assembler assembler(plan, assembly, arena);
-    assembler.add_prefetches(prefetch_bytes);
     assembler.add_steps();
-    assembler.choose_tiles(prefetch_bytes);
-    return assembly.length <= long_capacity && assembly.slots <= max_slots;
+    if (assembly.length >= long_capacity || assembly.slots > limits.slots) return false;
+    if (plan.size <= limits.small_size) assembly.variant = assembly.length < short_capacity ? Variant::one_lane_short : Variant::one_lane;
+    lay_tiles(plan, assembly);
+    if (plan.size > limits.small_size) add_prefetches(plan, limits.prefetch_bytes, assembly);
+    return true;
 }
 
 } // namespace gpuvec::cuda

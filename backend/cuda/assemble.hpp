@@ -6,23 +6,29 @@
 
 namespace gpuvec::cuda {
 
-/// No step takes more instructions than this, a prefetch included.
+/// No step takes more instructions than this.
 inline constexpr int instructions_per_step = 10;
+
+/// What a GPU allows and likes.
+struct Limits {
+    int slots; ///< at most 32
+    std::int64_t prefetch_bytes; ///< how far prefetching runs ahead
+    std::int64_t small_size; ///< up to this many elements, a thread takes only one
+};
 
 struct Assembly {
     Program<long_capacity> program;
     int length = 0;
     int slots = 0;
-    bool is_wide = false;
-    bool has_math = false;
+    Variant variant = Variant::narrow;
 
-    std::int64_t tile_size() const { return slot_bytes / (is_wide ? 8 : 4); }
-    std::int64_t tiles() const { return (program.header.size + program.header.lead + tile_size() - 1) / tile_size(); }
-    bool is_short() const { return !has_math && length <= short_capacity; }
+    Geometry geometry() const { return geometry_of(variant); }
+    std::int64_t tile_size() const { return geometry().tile_size(); }
+    std::int64_t tiles() const { return (program.header.size - program.header.origin + tile_size() - 1) / tile_size(); }
+    std::size_t shared_bytes() const { return static_cast<std::size_t>(slots) * geometry().slot_bytes(); }
 };
 
-/// False if the program would be too long or need more than `max_slots` (at most 32).
-/// Inputs are prefetched if they are larger than `prefetch_bytes`, by about that much.
-[[nodiscard]] bool assemble(const Plan& plan, int max_slots, std::int64_t prefetch_bytes, Assembly& assembly);
+/// False if the program would be too long or need too many slots.
+[[nodiscard]] bool assemble(const Plan& plan, const Limits& limits, Assembly& assembly);
 
 } // namespace gpuvec::cuda

@@ -38,13 +38,22 @@ bool is_available() noexcept { return unavailable_because.load(std::memory_order
 
 Context::Context(const Device& device)
     : device_(device), get_current_(driver_function<decltype(get_current_)>("cuCtxGetCurrent", device)),
-      set_current_(driver_function<decltype(set_current_)>("cuCtxSetCurrent", device)) {
+      set_current_(driver_function<decltype(set_current_)>("cuCtxSetCurrent", device)),
+ launch_(driver_function<decltype(launch_)>("cuLaunchKernel", device)) {
     CUcontext previous = nullptr;
     get_current_(&previous);
     const cudaError_t error = cudaSetDevice(device.facts().index);
     get_current_(&handle_);
     set_current_(previous);
     check(error, "creating a context", device);
+}
+
+void Context::launch(CUfunction kernel, std::int64_t blocks, unsigned threads, std::size_t shared_bytes, CUstream stream, const void* argument) const {
+    // Large arrays take at least 512 elements a block, so none that fits in memory needs 2^31 blocks.
+    void* arguments = const_cast<void*>(argument);
+    const CUresult result = launch_(kernel, static_cast<unsigned>(blocks), 1, 1, threads, 1, 1, static_cast<unsigned>(shared_bytes), stream, &arguments, nullptr);
+    // The driver and the runtime give these errors the same numbers.
+    check(static_cast<cudaError_t>(result), "launching a kernel", device_);
 }
 
 Context::Scope::Scope(const Context& context) : context_(context) {

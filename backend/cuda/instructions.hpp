@@ -1,17 +1,19 @@
 // The interpreter's instruction set, shared by the assembler and the kernels.
 //
-// A thread holds 64 bytes of lanes in each of two registers, A and B. Operations leave their result
+// A thread holds its lanes in each of two registers, A and B. Operations leave their result
 // in A. Values that must wait go to slots in shared memory, because registers cannot be indexed.
 #pragma once
 
 #include "core/op.hpp"
 
+#include <algorithm>
+#include <type_traits>
+
 namespace gpuvec::cuda {
 
 inline constexpr int block_threads = 128;
-inline constexpr int register_bytes = 64;
 inline constexpr int packet_bytes = 16; ///< the widest access that one thread can make
-inline constexpr int slot_bytes = block_threads * register_bytes;
+inline constexpr int largest_slot_bytes = 64 * block_threads;
 
 enum class Action : std::uint8_t {
     stop,
@@ -20,15 +22,15 @@ enum class Action : std::uint8_t {
     broadcast, ///< the one element at `value`
     constant,  ///< `value`
     position,
-    restore, ///< from the slot at byte `argument`
-    save,    ///< to the slot at byte `argument`
+    restore, ///< from slot number `value`
+    save,    ///< to slot number `value`
     copy,    ///< A to B
     store,   ///< A to `value`; strided if `argument` is not 0
     operate,
     divide, ///< by a constant, as `op` says: `value` holds a multiplier and the divisor, `argument` a shift
 };
 
-/// Where the operands are, in order: K is `value`, and S the slot at byte `argument`.
+/// Where the operands are, in order: K is `value`, and S the slot of that number.
 /// For a move, the register that it writes or reads.
 enum class Form : std::uint8_t { a, b, ab, ba, ak, ka, abs, abk };
 inline constexpr std::size_t form_limit = number(Form::abk) + 1;
@@ -45,7 +47,7 @@ struct Handler {
         return size_of(type) == 8 || (action == Action::operate && size_of(result_type(op, type)) == 8);
     }
 
-    /// Whether it is one of the long functions that only the larger kernels hold.
+    /// Whether it is one of the long functions of <cmath>.
     constexpr bool is_math() const {
         return action == Action::operate && info(op).is_public && info(op).domain == Domain::floating &&
                info(op).result == Result::same &&
@@ -103,22 +105,31 @@ inline constexpr auto handlers = [] {
     return list;
 }();
 
+inline constexpr std::uint32_t stop_opcode = 0;
+static_assert(handlers[stop_opcode].action == Action::stop);
+
 struct alignas(16) Instruction {
-    std::uint32_t opcode;
+    /// That of the instruction after this one, so that fetching it overlaps this one's work.
+    std::uint32_t next_opcode;
     std::uint32_t argument;
     std::uint64_t value;
 };
 
+/// What a thread would otherwise work out for itself is worked out once, on the host.
 struct ProgramHeader {
     std::int64_t size;
     std::int64_t first_position;
-    /// Tiles begin this many elements early, which puts their edges on the output's cache lines.
-    std::int32_t lead;
-    /// Whether every array is contiguous and, at those edges, aligned for the widest accesses.
-    std::int32_t packed;
-    /// The code begins with this many inputs to prefetch: `value` with `argument` bytes an element.
-    std::int32_t prefetches;
-    std::uint32_t prefetch_distance; ///< in tiles
+    /// Zero or a little less, which puts the edges of the tiles on the output's cache lines.
+    std::int64_t origin;
+    std::uint32_t first_whole_tile;
+    std::uint32_t whole_tiles;
+    /// As many, if every array is contiguous and aligned for the widest accesses; otherwise 0.
+    std::uint32_t packed_tiles;
+    /// The blocks before this one prefetch. The code begins with their inputs: for each, the
+    /// address for block 0 in `value` and the bytes of a tile in `argument`.
+    std::uint32_t prefetching_tiles;
+    std::uint32_t first_instruction;
+    std::uint32_t first_opcode;
 };
 
 /// Passed by value, so that it is read through the constant cache and needs no upload.
@@ -127,8 +138,43 @@ template <int capacity> struct Program {
     Instruction code[capacity]; // NOLINT(*-avoid-c-arrays): device code cannot call std::array
 };
 
-/// A launch costs more the larger its arguments are, so short programs have kernels of their own.
-inline constexpr int short_capacity = 37;
+// The last place is for the stop, which is fetched like any instruction.
+inline constexpr int short_capacity = 29;
 inline constexpr int long_capacity = 253;
+
+/// The interpreter's kernels. Large arrays want throughput, and so many lanes a thread. Small ones
+/// want latency: one lane, and if the program allows, few bytes of arguments to launch.
+enum class Variant : std::uint8_t { narrow, wide, one_lane, one_lane_short };
+inline constexpr std::size_t variant_limit = number(Variant::one_lane_short) + 1;
+
+struct Geometry {
+    int word_bytes;
+    int lanes;
+    int capacity;
+
+    /// The lanes that one access can move.
+    constexpr int run() const { return std::min(lanes, packet_bytes / word_bytes); }
+    constexpr int tile_size() const { return lanes * block_threads; }
+    constexpr int slot_bytes() const { return tile_size() * word_bytes; }
+};
+
+constexpr Geometry geometry_of(Variant variant) {
+    switch (variant) {
+    case Variant::narrow: return {4, 16, long_capacity};
+    case Variant::wide: return {8, 8, long_capacity};
+    case Variant::one_lane: return {8, 1, long_capacity};
+    default: return {8, 1, short_capacity};
+    }
+}
+
+/// A variant's geometry as types and scalar constants, which is all that device code can read.
+template <Variant variant> struct Layout {
+    static constexpr Geometry geometry = geometry_of(variant);
+    using Word = std::conditional_t<geometry.word_bytes == 4, ops::u32, ops::u64>;
+    using Arguments = Program<geometry.capacity>;
+    static constexpr int lanes = geometry.lanes;
+    static constexpr int run = geometry.run();
+    static constexpr int tile_size = geometry.tile_size();
+};
 
 } // namespace gpuvec::cuda

@@ -1,23 +1,23 @@
-// Compiled once for each pair of GPUVEC_WORD and GPUVEC_MATH, so that the builds run side by side.
+// Compiled once for each GPUVEC_VARIANT, so that the builds run side by side.
 #include "cuda/kernels.hpp"
 #include "cuda/machine.hpp"
 
 namespace gpuvec::cuda {
 
-/// The blocks that must fit a multiprocessor's registers: enough warps to hide the decoding.
-template <class Word, bool with_math> constexpr int resident_blocks = sizeof(Word) == 4 ? 8 : with_math ? 6 : 7;
+/// The most blocks that fit a multiprocessor before the loop's own state spills from registers.
+template <Variant variant> constexpr int resident_blocks = variant == Variant::wide ? 6 : 8;
 
-template <class Word, bool with_math>
-__global__ __launch_bounds__(block_threads, resident_blocks<Word, with_math>) void interpreter(
-    const __grid_constant__ Program<with_math ? long_capacity : short_capacity> program) {
+template <Variant variant>
+__global__ __launch_bounds__(block_threads, resident_blocks<variant>) void interpreter(
+    const __grid_constant__ typename Layout<variant>::Arguments program) {
     extern __shared__ __align__(packet_bytes) std::byte slots[];
-    interpret<Word, with_math>(program.header, program.code, blockIdx.x, threadIdx.x, slots);
+    interpret<variant>(program.header, program.code, blockIdx.x, threadIdx.x, slots);
 }
 
-template <class Word, bool with_math> const void* interpreter_kernel() {
-    return reinterpret_cast<const void*>(interpreter<Word, with_math>);
+template <Variant variant> const void* interpreter_kernel() {
+    return reinterpret_cast<const void*>(interpreter<variant>);
 }
 
-template const void* interpreter_kernel<ops::GPUVEC_WORD, GPUVEC_MATH>();
+template const void* interpreter_kernel<Variant::GPUVEC_VARIANT>();
 
 } // namespace gpuvec::cuda

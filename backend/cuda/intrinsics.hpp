@@ -19,22 +19,34 @@
 
 namespace gpuvec::cuda {
 
+/// Ties a value to this point in the code: it is loaded no later, and nothing is derived from it any
+/// earlier, where it would occupy registers all through the interpreter's loop.
+template <class T> GPUVEC_INLINE T pinned(T value) {
+#ifdef __CUDA_ARCH__
+    if constexpr (sizeof(T) == 4) asm volatile("" : "+r"(value));
+    else asm volatile("" : "+l"(value));
+#endif
+    return value;
+}
+
+/// On the host, returns false for the caller to act on. A GPU thread ends here, so its loop has no
+/// exit to test for.
+GPUVEC_INLINE bool end_thread() {
+#ifdef __CUDA_ARCH__
+    asm volatile("exit;");
+    return true;
+#else
+    return false;
+#endif
+}
+
 /// The assembler emits only opcodes that the chosen kernel holds.
-GPUVEC_INLINE void unknown_opcode() {
+GPUVEC_INLINE bool unknown_opcode() {
 #ifdef __CUDA_ARCH__
     __builtin_unreachable();
 #else
     std::abort();
 #endif
-}
-
-/// Hides that `value` never changes, so that nothing derived from it is worked out ahead of the
-/// interpreter's loop and left to occupy registers.
-GPUVEC_INLINE std::int64_t recomputed(std::int64_t value) {
-#ifdef __CUDA_ARCH__
-    asm volatile("" : "+l"(value));
-#endif
-    return value;
 }
 
 /// Elements that one instruction moves.
@@ -65,8 +77,13 @@ template <class T> GPUVEC_INLINE Bits<T> to_word(T value) { return same_bits<Bit
 
 /// The high half of the product.
 template <class T> GPUVEC_INLINE T multiply_high(T a, T b) {
+#ifdef __CUDA_ARCH__
+    if constexpr (ops::is_signed<T>) return __mulhi(a, b);
+    else return __umulhi(a, b);
+#else
     using Wide = std::conditional_t<ops::is_signed<T>, ops::i64, ops::u64>;
     return static_cast<T>(static_cast<Wide>(a) * b >> 32);
+#endif
 }
 
 /// Asks for `bytes` from `address` to be brought into the second-level cache. Both are multiples of

@@ -5,8 +5,8 @@
 
 namespace gpuvec::cuda {
 
-/// Takes a Program<long_capacity> with math, and a Program<short_capacity> without.
-template <class Word, bool with_math> const void* interpreter_kernel();
+/// Takes the variant's Layout::Arguments.
+template <Variant variant> const void* interpreter_kernel();
 
 /// Takes a SingleJob. Null unless has_single_kernel(op, lane).
 const void* single_kernel(Op op, Type lane);

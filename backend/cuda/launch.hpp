@@ -7,15 +7,10 @@
 
 namespace gpuvec::cuda {
 
-struct Limits {
-    int slots;
-    std::int64_t prefetch_bytes;
-};
-
-inline bool fits(const Plan& plan, Limits limits) {
+inline bool fits(const Plan& plan, const Limits& limits) {
     const auto surely = static_cast<std::size_t>(std::min(limits.slots, long_capacity / instructions_per_step - 1));
     Assembly assembly;
-    return plan.steps.size() <= surely || assemble(plan, limits.slots, limits.prefetch_bytes, assembly);
+    return plan.steps.size() <= surely || assemble(plan, limits, assembly);
 }
 
 /// Whether the plan only moves contiguous elements.
@@ -26,12 +21,12 @@ inline bool is_copy(const Plan& plan) {
 }
 
 /// Hands a plan that fits to `launcher`: as a copy, a single operation or an interpreted program.
-template <class Launcher> void launch(const Plan& plan, Limits limits, Launcher& launcher) {
+template <class Launcher> void launch(const Plan& plan, const Limits& limits, Launcher& launcher) {
     if (is_copy(plan))
         return launcher.copy(plan.steps[1].bits, plan.steps[0].bits, static_cast<std::uint64_t>(plan.size * size_of(plan.steps[0].type)));
     if (const std::optional<Single> single = as_single(plan)) return launcher.launch(*single);
     Assembly assembly;
-    if (!assemble(plan, limits.slots, limits.prefetch_bytes, assembly))
+    if (!assemble(plan, limits, assembly))
         fail(GPUVEC_INTERNAL, "launching a kernel: the program does not fit the interpreter");
     launcher.launch(assembly);
 }

@@ -9,9 +9,9 @@ namespace gpuvec::cuda {
 /// How many lanes of an operation are written out. The rest take turns through that code, since long
 /// functions would otherwise flood the instruction cache and the build.
 constexpr int unrolled_lanes(Handler handler, int lanes) {
-    if (handler.is_cheap()) return lanes;
+    if (handler.is_cheap() || lanes == 1) return lanes;
     if (is_one_of(handler.op, Op::tgamma, Op::lgamma, Op::fmod, Op::remainder)) return 1;
-    if (handler.type != Type::f32) return size_of(handler.type) == 8 ? 2 : 4;
+    if (handler.type != Type::f32) return is_floating(handler.type) || size_of(handler.type) == 4 ? 2 : 1;
     return is_one_of(handler.op, Op::exp, Op::exp2, Op::log, Op::log2, Op::erf, Op::tanh, Op::round) ? lanes : 4;
 }
 
@@ -22,29 +22,35 @@ template <std::size_t opcode> struct Case {
     static constexpr Op op = handler.op;
     static constexpr Type type = handler.type;
     static constexpr Form form = handler.form;
-    template <class Word, bool with_math>
-    static constexpr bool is_in = opcode < handler_count && (sizeof(Word) == 8 || !handler.is_wide()) && (with_math || !handler.is_math());
+    template <class Word>
+    static constexpr bool is_in = opcode < handler_count && (sizeof(Word) == 8 || !handler.is_wide());
     template <int lanes> static constexpr int unrolled = unrolled_lanes(handler, lanes);
 };
 
-template <class Word, bool with_math> class Machine {
+template <Variant variant> class Machine {
+    using Word = typename Layout<variant>::Word;
+    static constexpr int lanes = Layout<variant>::lanes;
+    static constexpr int run = Layout<variant>::run;
+    using Value = Lanes<Word, lanes>;
+    using Run = Packet<Word, run>;
+
 public:
     /// `slots` is the block's shared memory.
     GPUVEC_METHOD Machine(const ProgramHeader& header, std::uint32_t block, std::uint32_t thread, std::byte* slots)
-        : header_(header), tile_(header, block, thread), slots_(slots + std::size_t{thread} * packet_bytes) {}
+        : header_(header), tile_(header, block, thread), slots_(reinterpret_cast<Run*>(slots) + thread), opcode_(header.first_opcode) {}
 
-    /// False once the program has stopped.
-    GPUVEC_METHOD bool execute(const Instruction& instruction) {
+    /// False once the program has stopped. `value` is that of the instruction at `place`.
+    GPUVEC_METHOD bool execute(std::uint64_t value, const Instruction* place) {
 #define GPUVEC_CASE(n) \
     case (n): \
-        if constexpr (Case<(n)>::template is_in<Word, with_math>) return handle<Case<(n)>>(instruction); \
+        if constexpr (Case<(n)>::template is_in<Word>) return handle<Case<(n)>>(value, place); \
         break;
 #define GPUVEC_CASES_4(n) GPUVEC_CASE(n) GPUVEC_CASE((n) + 1) GPUVEC_CASE((n) + 2) GPUVEC_CASE((n) + 3)
 #define GPUVEC_CASES_16(n) GPUVEC_CASES_4(n) GPUVEC_CASES_4((n) + 4) GPUVEC_CASES_4((n) + 8) GPUVEC_CASES_4((n) + 12)
 #define GPUVEC_CASES_64(n) GPUVEC_CASES_16(n) GPUVEC_CASES_16((n) + 16) GPUVEC_CASES_16((n) + 32) GPUVEC_CASES_16((n) + 48)
 #define GPUVEC_CASES_256(n) GPUVEC_CASES_64(n) GPUVEC_CASES_64((n) + 64) GPUVEC_CASES_64((n) + 128) GPUVEC_CASES_64((n) + 192)
         static_assert(handler_count <= 512, "add more cases to the switch");
-        switch (instruction.opcode) {
+        switch (opcode_) {
             GPUVEC_CASES_256(0)
             GPUVEC_CASES_256(256)
         default: break;
@@ -54,41 +60,40 @@ public:
 #undef GPUVEC_CASES_16
 #undef GPUVEC_CASES_64
 #undef GPUVEC_CASES_256
-        unknown_opcode();
-        return false;
+        return unknown_opcode();
     }
 
 private:
-    using Value = Lanes<Word>;
-    static constexpr int lanes = Value::count;
-    static constexpr int run = Tile<Word>::run;
-    using Run = Packet<Word, run>;
-
     GPUVEC_METHOD Value a() const { return registers_.template read<Form::a>(); }
     GPUVEC_METHOD Value b() const { return registers_.template read<Form::b>(); }
 
-    template <class C> GPUVEC_METHOD bool handle(const Instruction& instruction) {
-        if constexpr (C::action == Action::store)
-            tile_.template store<Stored<C::type>>(a(), instruction, header_.size);
-        else if constexpr (C::action == Action::save) save(registers_.template read<C::form>(), instruction.argument);
-        else if constexpr (C::action != Action::stop && C::action != Action::stride) registers_.template write<C::form>(result<C>(instruction));
-        return C::action != Action::stop;
+    template <class C> GPUVEC_METHOD bool handle(std::uint64_t value, const Instruction* place) {
+        opcode_ = pinned(place->next_opcode);
+        if constexpr (C::action == Action::stop) return end_thread();
+        else if constexpr (C::action == Action::load) tile_.template load<Stored<C::type>, C::form>(registers_, access(value, place));
+        else if constexpr (C::action == Action::store) tile_.template store<Stored<C::type>>(a(), access(value, place));
+        else if constexpr (C::action == Action::save) save(registers_.template read<C::form>(), static_cast<std::uint32_t>(value));
+        else if constexpr (C::action != Action::stride) registers_.template write<C::form>(result<C>(value, place));
+        return true;
     }
 
-    template <class C> GPUVEC_METHOD Value result(const Instruction& instruction) {
+    GPUVEC_METHOD Access access(std::uint64_t value, const Instruction* place) const {
+        return {value, place, header_.size};
+    }
+
+    template <class C> GPUVEC_METHOD Value result(std::uint64_t value, const Instruction* place) {
         using T = Stored<C::type>;
-        if constexpr (C::action == Action::load) return tile_.template load<T>(instruction, header_.size);
-        else if constexpr (C::action == Action::broadcast) return repeat(Tile<Word>::widen(*global_pointer<const T>(instruction.value)));
-        else if constexpr (C::action == Action::constant) return repeat(static_cast<Word>(instruction.value));
+        if constexpr (C::action == Action::broadcast) return repeat(Tile<variant>::widen(*global_pointer<const T>(value)));
+        else if constexpr (C::action == Action::constant) return repeat(static_cast<Word>(value));
         else if constexpr (C::action == Action::position) return positions<T>();
-        else if constexpr (C::action == Action::restore) return restore(instruction.argument);
+        else if constexpr (C::action == Action::restore) return restore(static_cast<std::uint32_t>(value));
         else if constexpr (C::action == Action::copy) return a();
-        else if constexpr (C::action == Action::divide) return divide<C::op, T>(instruction);
-        else if constexpr (C::form == Form::abs) return operate<C>(a(), b(), restore(instruction.argument));
-        else if constexpr (C::form == Form::ak) return operate<C>(a(), repeat(static_cast<Word>(instruction.value)), {});
-        else if constexpr (C::form == Form::ka) return operate<C>(repeat(static_cast<Word>(instruction.value)), a(), {});
+        else if constexpr (C::action == Action::divide) return divide<C::op, T>(value, place->argument);
+        else if constexpr (C::form == Form::abs) return operate<C>(a(), b(), restore(static_cast<std::uint32_t>(value)));
+        else if constexpr (C::form == Form::ak) return operate<C>(a(), repeat(static_cast<Word>(value)), {});
+        else if constexpr (C::form == Form::ka) return operate<C>(repeat(static_cast<Word>(value)), a(), {});
         else if constexpr (C::form == Form::ba) return operate<C>(b(), a(), {});
-        else return operate<C>(a(), b(), repeat(static_cast<Word>(instruction.value)));
+        else return operate<C>(a(), b(), repeat(static_cast<Word>(value)));
     }
 
     GPUVEC_METHOD static Value repeat(Word word) {
@@ -107,10 +112,11 @@ private:
     }
 
     GPUVEC_METHOD Run& slot_run(std::uint32_t slot, int group) const {
-        return reinterpret_cast<Run*>(slots_ + slot)[std::ptrdiff_t{group} * block_threads];
+        return (slots_ + std::size_t{slot} * (lanes / run) * block_threads)[std::ptrdiff_t{group} * block_threads];
     }
 
     GPUVEC_METHOD Value restore(std::uint32_t slot) const {
+        slot = pinned(slot);
         Value value;
         GPUVEC_UNROLL
         for (int group = 0; group < lanes / run; ++group) {
@@ -122,6 +128,7 @@ private:
     }
 
     GPUVEC_METHOD void save(const Value& value, std::uint32_t slot) const {
+        slot = pinned(slot);
         GPUVEC_UNROLL
         for (int group = 0; group < lanes / run; ++group) {
             Run words;
@@ -155,51 +162,48 @@ private:
     }
 
     /// By a divisor of 2 or more, through the reciprocal that the assembler worked out.
-    template <Op op, class T> GPUVEC_METHOD Value divide(const Instruction& instruction) const {
-        const auto multiplier = static_cast<T>(instruction.value);
-        const auto divisor = static_cast<T>(instruction.value >> 32);
+    template <Op op, class T> GPUVEC_METHOD Value divide(std::uint64_t constants, std::uint32_t shift) const {
+        const auto multiplier = static_cast<T>(constants);
+        const auto divisor = static_cast<T>(constants >> 32);
         Value value = a();
         GPUVEC_UNROLL
         for (int lane = 0; lane < lanes; ++lane) {
             const auto x = static_cast<T>(value.at[lane]);
             const T high = multiply_high(x, multiplier);
-            const T quotient = ops::is_signed<T> ? (ops::add(high, x) >> instruction.argument) - (x >> 31)
-                                                 : (high + ((x - high) >> 1)) >> instruction.argument;
+            const T quotient = ops::is_signed<T> ? (ops::add(high, x) >> shift) + T(x < 0)
+                                                 : (high + ((x - high) >> 1)) >> shift;
             value.at[lane] = to_word(op == Op::divide ? quotient : x - quotient * divisor);
         }
         return value;
     }
 
     const ProgramHeader& header_;
-    Tile<Word> tile_;
-    std::byte* slots_;
-    Registers<Word> registers_;
+    Tile<variant> tile_;
+    Run* slots_;
+    std::uint32_t opcode_;
+    Registers<Word, lanes> registers_;
 };
 
 /// Starts the inputs of a later tile on their way, so that its block finds them in the cache. This
 /// keeps memory busy however few bytes a tile holds, and costs no registers or shared memory.
-template <class Word>
 GPUVEC_INLINE void prefetch_ahead(const ProgramHeader& header, const Instruction* inputs, std::uint32_t block, std::uint32_t thread) {
     constexpr std::uint32_t warp = 32;
-    constexpr int size = Tile<Word>::size;
-    const std::int64_t first = (std::int64_t{block} + header.prefetch_distance) * size;
-    if (thread >= warp || first + size > header.size) return;
+    if (thread >= warp || block >= header.prefetching_tiles) return;
     GPUVEC_NO_UNROLL
-    for (int input = 0; input < header.prefetches; ++input) {
-        const std::uint64_t address = inputs[input].value + first * inputs[input].argument;
-        prefetch(address / packet_bytes * packet_bytes, size * inputs[input].argument, thread, warp);
-    }
+    for (std::uint32_t input = 0; input < header.first_instruction; ++input)
+        prefetch(inputs[input].value + std::uint64_t{block} * inputs[input].argument, inputs[input].argument, thread, warp);
 }
 
 /// The whole work of one thread.
-template <class Word, bool with_math>
+template <Variant variant>
 GPUVEC_INLINE void interpret(const ProgramHeader& header, const Instruction* code, std::uint32_t block, std::uint32_t thread, std::byte* slots) {
-    prefetch_ahead<Word>(header, code, block, thread);
-    Machine<Word, with_math> machine(header, block, thread, slots);
+    if constexpr (Layout<variant>::lanes > 1) prefetch_ahead(header, code, block, thread);
+    Machine<variant> machine(header, block, thread, slots);
     // An offset, because nvcc 13.0 never finishes compiling a pointer that walks the arguments.
-    std::uint32_t offset = header.prefetches * sizeof(Instruction);
-    while (machine.execute(*reinterpret_cast<const Instruction*>(reinterpret_cast<const std::byte*>(code) + offset)))
-        offset += sizeof(Instruction);
+    for (std::uint32_t offset = header.first_instruction * sizeof(Instruction);; offset += sizeof(Instruction)) {
+        const auto* place = reinterpret_cast<const Instruction*>(reinterpret_cast<const std::byte*>(code) + offset);
+        if (!machine.execute(pinned(place->value), place)) return;
+    }
 }
 
 } // namespace gpuvec::cuda

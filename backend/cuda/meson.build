@@ -1,4 +1,4 @@
-cuda_planning_sources = files('assemble.cpp', 'single.cpp')
+cuda_planning_sources = files('assemble.cpp', 'single.cpp', 'tiling.cpp')
 
 nvcc = find_program('nvcc', '/usr/local/cuda/bin/nvcc', required: get_option('cuda'))
 if not nvcc.found()
@@ -56,10 +56,10 @@ nvcc_args += nvcc_help.contains('--jump-table-density') ? ['--jump-table-density
 cuda_sources = files('context.cpp', 'device.cpp', 'discover.cpp', 'pool.cpp', 'status.cpp', 'stream.cpp')
 cuda_args = ['-DGPUVEC_CUDA_ARCHS="@0@"'.format(' '.join(cuda_archs))]
 foreach name, source : {
-  'interpreter_wide_math': ['interpreter.cu', ['-DGPUVEC_WORD=u64', '-DGPUVEC_MATH=true']],
-  'interpreter_math': ['interpreter.cu', ['-DGPUVEC_WORD=u32', '-DGPUVEC_MATH=true']],
-  'interpreter_wide': ['interpreter.cu', ['-DGPUVEC_WORD=u64', '-DGPUVEC_MATH=false']],
-  'interpreter': ['interpreter.cu', ['-DGPUVEC_WORD=u32', '-DGPUVEC_MATH=false']],
+  'interpreter_wide': ['interpreter.cu', ['-DGPUVEC_VARIANT=wide']],
+  'interpreter_narrow': ['interpreter.cu', ['-DGPUVEC_VARIANT=narrow']],
+  'interpreter_one_lane': ['interpreter.cu', ['-DGPUVEC_VARIANT=one_lane']],
+  'interpreter_one_lane_short': ['interpreter.cu', ['-DGPUVEC_VARIANT=one_lane_short']],
   'single_kernels': ['single_kernels.cu', []],
 }
   cuda_sources += custom_target(name,

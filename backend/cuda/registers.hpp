@@ -7,9 +7,21 @@
 namespace gpuvec::cuda {
 
 /// One thread's lanes. Indexed by constants alone, or it would fall into local memory.
-template <class Word> struct Lanes {
-    static constexpr int count = register_bytes / sizeof(Word);
+template <class Word, int count> struct Lanes {
     Word at[count]; // NOLINT(*-avoid-c-arrays): device code cannot call std::array
+};
+
+template <class Word, int count> class Registers {
+public:
+    template <Form name> GPUVEC_METHOD Lanes<Word, count> read() const { return name == Form::b ? b_ : a_; }
+    template <Form name> GPUVEC_METHOD void write(const Lanes<Word, count>& lanes) {
+        if constexpr (name == Form::b) b_ = lanes;
+        else a_ = lanes;
+    }
+
+private:
+    Lanes<Word, count> a_{};
+    Lanes<Word, count> b_{};
 };
 
 #ifdef __CUDACC__
@@ -29,15 +41,17 @@ template <class Word> struct Lanes {
 /// Named PTX registers. Were they C++ variables, the compiler would copy all of A out and back on
 /// every trip through the interpreter's switch, which costs twice as much as an addition itself.
 /// A kernel may hold only one of these.
-template <class Word> class Registers {
+template <class Word, int count>
+    requires(sizeof(Word) * count == 64)
+class Registers<Word, count> {
 public:
     GPUVEC_METHOD Registers() {
         if constexpr (sizeof(Word) == 4) asm volatile(".reg .b32 gpuvec_0_<16>, gpuvec_1_<16>;");
         else asm volatile(".reg .b64 gpuvec_0_<8>, gpuvec_1_<8>;");
     }
 
-    template <Form name> GPUVEC_METHOD Lanes<Word> read() const {
-        Lanes<Word> lanes;
+    template <Form name> GPUVEC_METHOD Lanes<Word, count> read() const {
+        Lanes<Word, count> lanes;
         if constexpr (sizeof(Word) == 4)
             asm volatile(GPUVEC_LANES_16(GPUVEC_READ, 32) : GPUVEC_OPERANDS_16("=r", lanes.at) : "n"(index<name>));
         else
@@ -45,7 +59,7 @@ public:
         return lanes;
     }
 
-    template <Form name> GPUVEC_METHOD void write(const Lanes<Word>& lanes) {
+    template <Form name> GPUVEC_METHOD void write(const Lanes<Word, count>& lanes) {
         if constexpr (sizeof(Word) == 4)
             asm volatile(GPUVEC_LANES_16(GPUVEC_WRITE, 32)::GPUVEC_OPERANDS_16("r", lanes.at), "n"(index<name>));
         else
@@ -54,18 +68,6 @@ public:
 
 private:
     template <Form name> static constexpr int index = name == Form::b ? 1 : 0;
-};
-
-#else
-
-template <class Word> class Registers {
-public:
-    template <Form name> Lanes<Word> read() const { return name == Form::b ? b_ : a_; }
-    template <Form name> void write(const Lanes<Word>& lanes) { (name == Form::b ? b_ : a_) = lanes; }
-
-private:
-    Lanes<Word> a_{};
-    Lanes<Word> b_{};
 };
 
 #endif

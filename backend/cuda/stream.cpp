@@ -8,27 +8,35 @@ namespace {
 
 constexpr int most_slots = 24;
 
-const void* interpreter(bool is_wide, bool is_long) {
-    if (is_wide) return is_long ? interpreter_kernel<ops::u64, true>() : interpreter_kernel<ops::u64, false>();
-    return is_long ? interpreter_kernel<ops::u32, true>() : interpreter_kernel<ops::u32, false>();
-}
-
 int attribute(cudaDeviceAttr which, const Device& device) {
     int value = 0;
     check(cudaDeviceGetAttribute(&value, which, device.facts().index), "reading an attribute", device);
     return value;
 }
 
-/// Loads the kernels now, which shows whether this build has code for the GPU and spares the first
+Limits limits_of(const Device& device) {
+    const int resident_threads = attribute(cudaDevAttrMultiProcessorCount, device) * attribute(cudaDevAttrMaxThreadsPerMultiProcessor, device);
+    return {std::min(most_slots, attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin, device) / largest_slot_bytes),
+            attribute(cudaDevAttrL2CacheSize, device) / 16, resident_threads / 2};
+}
+
+CUfunction load(const void* kernel, const Device& device) {
+    CUfunction function = nullptr;
+    check(cudaGetFuncBySymbol(&function, kernel), "loading a kernel", device);
+    return function;
+}
+
+/// Loading at start-up shows whether this build has code for the GPU, and spares the first
 /// expression the wait.
-Limits load_kernels(const Device& device) {
-    const int slots = std::min(most_slots, attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin, device) / slot_bytes);
-    cudaFuncAttributes loaded{};
-    check(cudaFuncGetAttributes(&loaded, single_kernel(Op::add, Type::f32)), "loading kernels", device);
-    for (const bool is_wide : {false, true})
-        for (const bool is_long : {false, true})
-            check(cudaFuncSetAttribute(interpreter(is_wide, is_long), cudaFuncAttributeMaxDynamicSharedMemorySize, slots * slot_bytes), "loading kernels", device);
-    return {slots, attribute(cudaDevAttrL2CacheSize, device) / 12};
+template <Variant variant> CUfunction load_interpreter(int slots, const Device& device) {
+    const void* kernel = interpreter_kernel<variant>();
+    check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, slots * geometry_of(variant).slot_bytes()), "loading a kernel", device);
+    return load(kernel, device);
+}
+
+std::array<CUfunction, variant_limit> load_interpreters(int slots, const Device& device) {
+    return {load_interpreter<Variant::narrow>(slots, device), load_interpreter<Variant::wide>(slots, device),
+            load_interpreter<Variant::one_lane>(slots, device), load_interpreter<Variant::one_lane_short>(slots, device)};
 }
 
 cudaStream_t create_stream(const Device& device) {
@@ -40,7 +48,9 @@ cudaStream_t create_stream(const Device& device) {
 } // namespace
 
 CudaStream::CudaStream(const Context& context)
-    : context_(context), limits_(load_kernels(context.device())), stream_(create_stream(context.device())), pool_(context, stream_) {}
+    : context_(context), limits_(limits_of(context.device())), interpreters_(load_interpreters(limits_.slots, context.device())), stream_(create_stream(context.device())), pool_(context, stream_) {
+    load(single_kernel(Op::add, Type::f32), context.device()); // and with it the module of them all
+}
 
 void CudaStream::run(const Plan& plan) {
     const Context::Scope scope(context_);
@@ -53,18 +63,14 @@ void CudaStream::copy(std::uint64_t to, std::uint64_t from, std::uint64_t bytes)
 }
 
 void CudaStream::launch(const Single& single) {
-    launch(single_kernel(single.op, single.lane), single.blocks(), single_threads, &single.job, 0);
+    std::atomic<CUfunction>& kernel = singles_[number(single.op)][number(single.lane)];
+    if (!kernel.load()) kernel = load(single_kernel(single.op, single.lane), context_.device());
+    context_.launch(kernel, single.blocks(), single_threads, 0, stream_, &single.job);
 }
 
 void CudaStream::launch(const Assembly& assembly) {
     // A short program is the beginning of a long one, and the kernel takes as much as it declares.
-    launch(interpreter(assembly.is_wide, !assembly.is_short()), assembly.tiles(), block_threads, &assembly.program, static_cast<std::size_t>(assembly.slots) * slot_bytes);
-}
-
-void CudaStream::launch(const void* kernel, std::int64_t blocks, unsigned threads, const void* argument, std::size_t shared_bytes) {
-    // A block writes at least 512 elements, so no output that fits in memory needs 2^31 of them.
-    void* arguments = const_cast<void*>(argument);
-    check(cudaLaunchKernel(kernel, dim3(static_cast<unsigned>(blocks)), dim3(threads), &arguments, shared_bytes, stream_), "launching a kernel", context_.device());
+    context_.launch(interpreters_[number(assembly.variant)], assembly.tiles(), block_threads, assembly.shared_bytes(), stream_, &assembly.program);
 }
 
 // With ordinary host memory a copy may or may not have finished when the call returns.

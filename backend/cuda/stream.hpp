@@ -27,11 +27,12 @@ public:
     void launch(const Assembly& assembly);
 
 private:
-    void launch(const void* kernel, std::int64_t blocks, unsigned threads, const void* argument, std::size_t shared_bytes);
     void copy_and_wait(void* to, const void* from, std::uint64_t bytes, cudaMemcpyKind kind, std::string_view step);
 
     const Context& context_;
     Limits limits_;
+    std::array<CUfunction, variant_limit> interpreters_;
+    std::array<std::array<std::atomic<CUfunction>, type_limit>, op_limit> singles_{}; ///< loaded at first use
     cudaStream_t stream_;
     Pool pool_;
 };

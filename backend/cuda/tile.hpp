@@ -5,49 +5,67 @@
 
 namespace gpuvec::cuda {
 
+/// An array that an instruction loads or stores. Most accesses need only the address.
+struct Access {
+    std::uint64_t address;
+    const Instruction* instruction;
+    const std::int64_t& size;
+
+    GPUVEC_METHOD bool is_strided() const { return instruction->argument != 0; }
+    GPUVEC_METHOD std::uint64_t stride() const { return is_strided() ? instruction[-1].value : 1; }
+};
+
 /// In a packed tile a thread has runs of neighbouring elements and moves each run at once. Otherwise
 /// neighbouring threads have neighbouring elements, which coalesces at any alignment.
-template <class Word> class Tile {
-public:
-    static constexpr int lanes = Lanes<Word>::count;
-    static constexpr int run = packet_bytes / sizeof(Word);
-    static constexpr int size = lanes * block_threads;
+template <Variant variant> class Tile {
+    using Word = typename Layout<variant>::Word;
+    static constexpr int lanes = Layout<variant>::lanes;
+    static constexpr int run = Layout<variant>::run;
+    static constexpr int size = Layout<variant>::tile_size;
 
-    GPUVEC_METHOD Tile(const ProgramHeader& header, std::uint32_t block, std::uint32_t thread) {
-        const std::int64_t origin = std::int64_t{block} * size - header.lead;
-        whole_ = origin >= 0 && origin + size <= header.size;
-        packed_ = whole_ && header.packed != 0;
-        first_ = origin + std::int64_t{packed_ ? thread * run : thread};
-    }
+public:
+    GPUVEC_METHOD Tile(const ProgramHeader& header, std::uint32_t block, std::uint32_t thread)
+        : whole_(block - header.first_whole_tile < header.whole_tiles),
+          packed_(block - header.first_whole_tile < header.packed_tiles),
+          first_(header.origin + std::int64_t{block} * size + (packed_ ? thread * run : thread)) {}
 
     /// The index of the element in this thread's first lane.
-    GPUVEC_METHOD std::int64_t first() const { return recomputed(first_); }
+    GPUVEC_METHOD std::int64_t first() const { return pinned(first_); }
 
     GPUVEC_METHOD int offset(int lane) const {
         return packed_ ? lane / run * run * block_threads + lane % run : lane * block_threads;
     }
 
-    template <class T>
-    GPUVEC_METHOD Lanes<Word> load(const Instruction& instruction, std::int64_t count) const {
-        Lanes<Word> to{};
+    /// Each way of loading writes the register itself; merging them first would cost a copy.
+    template <class T, Form target>
+    GPUVEC_METHOD void load(Registers<Word, lanes>& registers, const Access& access) const {
+        Lanes<Word, lanes> to;
         if (packed_) {
-            const auto* from = global_pointer<const Packet<T, run>>(instruction.value + first() * sizeof(T));
+            const auto* from = global_pointer<const Packet<T, run>>(access.address + first() * sizeof(T));
             GPUVEC_UNROLL
             for (int group = 0; group < lanes / run; ++group) {
                 const Packet<T, run> packet = from[std::ptrdiff_t{group} * block_threads];
                 GPUVEC_UNROLL
                 for (int i = 0; i < run; ++i) to.at[group * run + i] = widen(packet.at[i]);
             }
-        } else {
-            for_each_spread<const T>(instruction, count, [&](int lane, const T* from) { to.at[lane] = widen(*from); });
+            return registers.template write<target>(to);
         }
-        return to;
+        const auto read = [&to](int lane, const T* from) { to.at[lane] = widen(*from); };
+        if (whole_ && !access.is_strided()) {
+            for_each_lane<const T>(access, read);
+            return registers.template write<target>(to);
+        }
+        // Lanes past the end hold 1, which unlike 0 sends no function down a slow path.
+        GPUVEC_UNROLL
+        for (Word& word : to.at) word = sizeof(T) == 8 ? static_cast<Word>(to_word(1.0)) : sizeof(T) == 4 ? to_word(1.0F) : 1;
+        for_each_lane_within<const T>(access, read);
+        registers.template write<target>(to);
     }
 
-    template <class T>
-    GPUVEC_METHOD void store(const Lanes<Word>& from, const Instruction& instruction, std::int64_t count) const {
+    template <class T> GPUVEC_METHOD void store(const Lanes<Word, lanes>& from, const Access& access) const {
+        const auto write = [&from](int lane, T* to) { *to = static_cast<T>(from.at[lane]); };
         if (packed_) {
-            auto* to = global_pointer<Packet<T, run>>(instruction.value + first() * sizeof(T));
+            auto* to = global_pointer<Packet<T, run>>(access.address + first() * sizeof(T));
             GPUVEC_UNROLL
             for (int group = 0; group < lanes / run; ++group) {
                 Packet<T, run> packet;
@@ -55,8 +73,10 @@ public:
                 for (int i = 0; i < run; ++i) packet.at[i] = static_cast<T>(from.at[group * run + i]);
                 to[std::ptrdiff_t{group} * block_threads] = packet;
             }
+        } else if (whole_ && !access.is_strided()) {
+            for_each_lane<T>(access, write);
         } else {
-            for_each_spread<T>(instruction, count, [&](int lane, T* to) { *to = static_cast<T>(from.at[lane]); });
+            for_each_lane_within<T>(access, write);
         }
     }
 
@@ -66,28 +86,27 @@ public:
     }
 
 private:
-    /// Skips the lanes that lie outside the `count` elements of the array.
-    template <class T, class Access>
-    GPUVEC_METHOD void for_each_spread(const Instruction& instruction, std::int64_t count, Access access) const {
-        if (whole_ && instruction.argument == 0) {
-            T* elements = global_pointer<T>(instruction.value + first() * sizeof(T));
-            GPUVEC_UNROLL
-            for (int lane = 0; lane < lanes; ++lane) access(lane, elements + std::ptrdiff_t{lane} * block_threads);
-            return;
-        }
-        const std::uint64_t step = (instruction.argument == 0 ? 1 : (&instruction)[-1].value) * sizeof(T);
-        const std::int64_t start = first();
-        const int room = static_cast<int>(ops::minimum<std::int64_t>(count - start, size));
-        std::uint64_t address = instruction.value + start * step;
+    template <class T, class Visit> GPUVEC_METHOD void for_each_lane(const Access& access, Visit visit) const {
+        T* elements = global_pointer<T>(access.address + first() * sizeof(T));
         GPUVEC_UNROLL
-        for (int lane = 0; lane < lanes; ++lane, address += block_threads * step)
-            // The lead is shorter than a block, so only the first lane can fall before the array.
-            if (lane * block_threads < room && (lane > 0 || start >= 0)) access(lane, global_pointer<T>(address));
+        for (int lane = 0; lane < lanes; ++lane) visit(lane, elements + std::ptrdiff_t{lane} * block_threads);
     }
 
-    std::int64_t first_;
+    /// For any stride, and skips the lanes that lie outside the array.
+    template <class T, class Visit> GPUVEC_METHOD void for_each_lane_within(const Access& access, Visit visit) const {
+        const std::uint64_t step = access.stride() * sizeof(T);
+        const std::int64_t start = first();
+        const int room = static_cast<int>(ops::minimum<std::int64_t>(access.size - start, size));
+        std::uint64_t address = access.address + start * step;
+        GPUVEC_UNROLL
+        for (int lane = 0; lane < lanes; ++lane, address += block_threads * step)
+            // The origin is less than a block early, so only the first lane can fall before the array.
+            if (lane * block_threads < room && (lane > 0 || start >= 0)) visit(lane, global_pointer<T>(address));
+    }
+
     bool whole_;
     bool packed_;
+    std::int64_t first_;
 };
 
 } // namespace gpuvec::cuda

@@ -43,9 +43,17 @@ GPUVEC_INLINE i32 wrap_u8(i32 a) { return a & 0xff; }
 GPUVEC_INLINE i32 wrap_i16(i32 a) { return static_cast<short>(a); }
 GPUVEC_INLINE i32 wrap_u16(i32 a) { return a & 0xffff; }
 
+GPUVEC_INLINE i32 clamp_from_zero(i32 a, i32 highest) {
+#ifdef __CUDA_ARCH__
+    return __vimin_s32_relu(a, highest); // one instruction from Hopper on
+#else
+    return minimum(maximum(a, 0), highest);
+#endif
+}
+
 GPUVEC_INLINE i32 clamp_i8(i32 a) { return minimum(maximum(a, -128), 127); }
-GPUVEC_INLINE i32 clamp_u8(i32 a) { return minimum(maximum(a, 0), 255); }
+GPUVEC_INLINE i32 clamp_u8(i32 a) { return clamp_from_zero(a, 255); }
 GPUVEC_INLINE i32 clamp_i16(i32 a) { return minimum(maximum(a, -32768), 32767); }
-GPUVEC_INLINE i32 clamp_u16(i32 a) { return minimum(maximum(a, 0), 65535); }
+GPUVEC_INLINE i32 clamp_u16(i32 a) { return clamp_from_zero(a, 65535); }
 
 } // namespace gpuvec::ops
