@@ -8,10 +8,9 @@ namespace gpuvec {
 namespace {
 
 void require_compatible(Op op, const Expr& a, const Expr& b) {
-    if (!b) return;
     if (a->shape.rank > 0 && b->shape.rank > 0 && a->shape != b->shape)
         fail(GPUVEC_SIZE_MISMATCH, "gpu::", info(op).name, ": sizes differ: ", a->shape.size, " and ", b->shape.size);
-    require_same_device(info(op).name, a->device, b->device);
+    if (a->device != b->device) require_same_device(info(op).name, a->device, b->device);
 }
 
 Range values_of(const Node& node) {
@@ -21,7 +20,7 @@ Range values_of(const Node& node) {
     return is_signed(node.type) && as_signed < 0 ? Range{as_signed, 0} : Range{0, bits};
 }
 
-Expr in_type(Op op, Type type, Expr a, Expr b = {}, Expr c = {}) {
+Expr in_type(Op op, Type type, Expr&& a, Expr&& b = {}, Expr&& c = {}) {
     for (Expr* operand : {&a, &b, &c})
         if (*operand && (*operand)->type != type) *operand = cast_bits(std::move(*operand), type);
     return make_operation(op, type, std::move(a), std::move(b), std::move(c));
@@ -37,7 +36,7 @@ Expr compare_integers(Op op, Expr a, Expr b) {
     // Signed against uint64: no lane holds both, but a negative value settles the answer.
     const bool left_is_signed = left.lowest < 0;
     const bool answer = op == Op::not_equal || (op != Op::equal && left_is_signed);
-    Expr negative = in_type(Op::less, Type::i64, left_is_signed ? a : b, make_constant(Type::i64, 0));
+    Expr negative = in_type(Op::less, Type::i64, Expr(left_is_signed ? a : b), make_constant(Type::i64, 0));
     return make_operation(Op::where, Type::boolean, std::move(negative), make_constant(Type::boolean, answer),
                           in_type(op, Type::u64, std::move(a), std::move(b)));
 }
@@ -56,7 +55,7 @@ Expr shift_count(Expr count, Type type) {
     return in_type(Op::minimum, Type::u64, std::move(count), make_constant(Type::u64, 64));
 }
 
-Expr build(Op op, Type type, Expr a, Expr b, Expr c) {
+Expr build(Op op, Type type, Expr&& a, Expr&& b, Expr&& c) {
     switch (op) {
     case Op::equal:
     case Op::not_equal:
@@ -94,13 +93,13 @@ void require_same_device(std::string_view caller, const Device* a, const Device*
              a->label(), " and ", b->label(), "; copy one over with .to(device)");
 }
 
-Expr apply(Op op, Type type, Expr a, Expr b, Expr c) {
+Expr apply(Op op, Type type, Expr&& a, Expr&& b, Expr&& c) {
     if (!accepts(op, type))
         fail(GPUVEC_INVALID_ARGUMENT, "gpu::", info(op).name, ": cannot compute in ", name_of(type),
              "; it needs ", is_floating(type) ? "an integer" : "a floating", " type");
-    require_compatible(op, a, b);
-    require_compatible(op, a, c);
-    require_compatible(op, b, c);
+    if (b) require_compatible(op, a, b);
+    if (c) require_compatible(op, a, c);
+    if (c) require_compatible(op, b, c);
     return build(op, type, std::move(a), std::move(b), std::move(c));
 }
 

@@ -6,7 +6,7 @@
 namespace gpuvec {
 
 /// `op` in `type`, on as many operands as it takes. Throws where they do not go together.
-Expr apply(Op op, Type type, Expr a, Expr b = {}, Expr c = {});
+Expr apply(Op op, Type type, Expr&& a, Expr&& b = {}, Expr&& c = {});
 
 /// Throws unless both are the same device or one is null. `caller` follows "gpu::" in the message.
 void require_same_device(std::string_view caller, const Device* a, const Device* b);

@@ -3,6 +3,13 @@
 #include "core/error.hpp"
 
 namespace gpuvec {
+namespace {
+
+std::atomic<std::size_t> orphans{0};
+
+} // namespace
+
+std::size_t Buffer::live_orphans() { return orphans.load(std::memory_order_relaxed); }
 
 Ref<Buffer> Buffer::allocate(Device& device, std::uint64_t bytes) {
     return Ref<Buffer>::adopt(new Buffer(device, bytes));
@@ -21,12 +28,15 @@ Buffer::Buffer(Device& device, std::uint64_t bytes) : device_(device), bytes_(by
 }
 
 Buffer::~Buffer() {
+    if (is_orphan()) --orphans;
     if (!data_) return;
     stream_->free(data_, bytes_);
     device_.usage().bytes_in_use.fetch_sub(bytes_, std::memory_order_relaxed);
 }
 
 void release(Buffer* buffer) noexcept {
+    const std::uint32_t readers = buffer->readers_.count.load(std::memory_order_relaxed);
+    if (readers > 0 && buffer->use_count() == readers + 1 && !buffer->is_orphan_.exchange(true)) ++orphans;
     if (buffer->drop()) delete buffer;
 }
 

@@ -3,6 +3,7 @@
 
 #include "core/device.hpp"
 #include "core/ref.hpp"
+#include "core/spin_lock.hpp"
 
 #include <mutex>
 
@@ -12,7 +13,7 @@ struct Leaf;
 
 /// The expression leaves that read a buffer: a write must first set their contents aside.
 struct Readers {
-    std::mutex mutex;
+    SpinLock mutex;
     Leaf* first = nullptr;
     std::atomic<std::uint32_t> count{0}; ///< written under the mutex
 };
@@ -29,8 +30,11 @@ public:
     std::uint64_t bytes() const { return bytes_; }
     Readers& readers() { return readers_; }
 
-    /// Whether expressions alone keep it alive.
-    bool is_orphan() const { return use_count() == readers_.count.load(); }
+    /// Whether expressions alone keep it alive. Under contention it may be missed.
+    bool is_orphan() const { return is_orphan_.load(std::memory_order_relaxed); }
+    static std::size_t live_orphans();
+
+    friend void release(Buffer* buffer) noexcept;
 
 private:
     Buffer(Device& device, std::uint64_t bytes);
@@ -40,8 +44,7 @@ private:
     Stream* stream_ = nullptr;
     std::byte* data_ = nullptr;
     Readers readers_;
+    std::atomic<bool> is_orphan_{false};
 };
-
-void release(Buffer* buffer) noexcept;
 
 } // namespace gpuvec

@@ -16,11 +16,8 @@ Expr unary(Op op, Expr value) {
     return make_operation(op, lane, std::move(value));
 }
 
-/// The wrap and clamp operations stand in the order of the narrow types.
-Expr narrow(Op first, Expr value, Type to) {
-    const auto op = static_cast<Op>(number(first) + number(to) - number(Type::i8));
-    return make_operation(op, Type::i32, std::move(value));
-}
+/// The operations into the narrow types stand in the order of those types.
+Op into(Type narrow, Op first) { return static_cast<Op>(number(first) + number(narrow) - number(Type::i8)); }
 
 Expr to_lane(Expr value, Type to) {
     const Type from = lane_of(value->type);
@@ -54,21 +51,21 @@ Expr cast_bits(Expr value, Type to) {
         return make_operation(Op::not_equal, from, std::move(value), make_constant(from, 0));
     value = to_lane(std::move(value), lane_of(to));
     if (is_lane(to)) return value;
-    if (is_floating(from)) return narrow(Op::clamp_i8, std::move(value), to);
-    if (range_of(to).holds(range_of(from))) return value;
-    return narrow(Op::wrap_i8, std::move(value), to);
+    if (!is_floating(from) && range_of(to).holds(range_of(from))) return value;
+    return make_operation(into(to, is_floating(from) ? Op::clamp_i8 : Op::wrap_i8), Type::i32, std::move(value));
 }
 
 Expr cast(Expr value, Type to) { return relabel(cast_bits(std::move(value), to), to); }
 
 Expr saturate(Expr value, Type to) {
     if (is_floating(to)) return cast(std::move(value), to);
+    const bool is_narrow = !is_lane(to) && to != Type::boolean;
     if (is_floating(value->type)) {
+        if (is_narrow) return relabel(unary(into(to, Op::round_to_i8), std::move(value)), to);
         if (lane_of(to) != Type::i32) return cast(unary(Op::rint, std::move(value)), to);
         value = unary(Op::round_to_i32, std::move(value));
     }
-    if (value->type == Type::i32 && !is_lane(to) && to != Type::boolean)
-        return relabel(narrow(Op::clamp_i8, std::move(value), to), to);
+    if (value->type == Type::i32 && is_narrow) return relabel(unary(into(to, Op::clamp_i8), std::move(value)), to);
     return relabel(clamp_integer(std::move(value), to), to);
 }
 

@@ -18,9 +18,10 @@ public:
     virtual std::byte* allocate(std::uint64_t bytes) = 0;
     virtual void free(std::byte* data, std::uint64_t bytes) noexcept = 0;
 
-    /// Whether `run` takes this plan. One with a single operation always fits.
+    /// Whether the plan can run as one kernel. One with a single operation always can.
     virtual bool fits(const Plan& plan) const = 0;
-    virtual void run(const Plan& plan) = 0;
+    /// False, having done nothing, if the plan does not fit.
+    [[nodiscard]] virtual bool try_run(const Plan& plan) = 0;
 
     /// Both wait, so the host memory is the caller's again when they return.
     virtual void upload(std::byte* to, const void* host, std::uint64_t bytes) = 0;

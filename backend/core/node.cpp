@@ -14,7 +14,7 @@ Node* new_node(Kind kind, Type type, Shape shape) {
     return node;
 }
 
-void add_operand(Node& node, Expr operand) noexcept {
+void add_operand(Node& node, Expr&& operand) noexcept {
     if (operand->shape.rank > node.shape.rank) node.shape = operand->shape;
     if (operand->device) node.device = operand->device;
     node.depth = std::max(node.depth, operand->depth + 1);
@@ -27,7 +27,7 @@ void add_operand(Node& node, Expr operand) noexcept {
 
 } // namespace
 
-void Leaf::attach(View source) {
+void Leaf::attach(View&& source) {
     view = std::move(source);
     Readers& readers = view.buffer->readers();
     const std::lock_guard lock(readers.mutex);
@@ -94,7 +94,7 @@ Expr make_alias(Expr operand, Type type, Shape shape) {
     return Expr::adopt(node);
 }
 
-Expr make_operation(Op op, Type type, Expr a, Expr b, Expr c) {
+Expr make_operation(Op op, Type type, Expr&& a, Expr&& b, Expr&& c) {
     Node* node = new_node(Kind::operation, result_type(op, type), {});
     node->op = op;
     node->lane = kernel_lane(op, type);

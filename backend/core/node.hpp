@@ -34,7 +34,7 @@ struct Leaf : Node {
     Leaf* next = nullptr;
 
     /// Both keep the buffer's list of readers in step.
-    void attach(View source);
+    void attach(View&& source);
     void detach() noexcept;
 };
 
@@ -50,7 +50,7 @@ Expr make_position(Type lane, std::int64_t size);
 Expr make_alias(Expr operand, Type type, Shape shape);
 
 /// `op` in `type`, on operands that are already in its lane and agree in shape and device.
-Expr make_operation(Op op, Type type, Expr a, Expr b = {}, Expr c = {});
+Expr make_operation(Op op, Type type, Expr&& a, Expr&& b = {}, Expr&& c = {});
 
 /// Calls `visit` once for each distinct leaf.
 template <class Visit> void for_each_leaf(const Node& root, Visit visit) {

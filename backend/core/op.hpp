@@ -23,7 +23,11 @@ namespace gpuvec {
     X(CLAMP_I8, clamp_i8, 121, 1, int32, i32) \
     X(CLAMP_U8, clamp_u8, 122, 1, int32, i32) \
     X(CLAMP_I16, clamp_i16, 123, 1, int32, i32) \
-    X(CLAMP_U16, clamp_u16, 124, 1, int32, i32)
+    X(CLAMP_U16, clamp_u16, 124, 1, int32, i32) \
+    X(ROUND_TO_I8, round_to_i8, 125, 1, floating, i32) \
+    X(ROUND_TO_U8, round_to_u8, 126, 1, floating, i32) \
+    X(ROUND_TO_I16, round_to_i16, 127, 1, floating, i32) \
+    X(ROUND_TO_U16, round_to_u16, 128, 1, floating, i32)
 
 /// Every operation that has a function in backend/ops.
 #define GPUVEC_KERNEL_OPS(X) \
@@ -33,7 +37,7 @@ namespace gpuvec {
     GPUVEC_CONVERSION_OPS(X)
 
 /// The size of a table indexed by `number(Op)`.
-inline constexpr std::size_t op_limit = 125;
+inline constexpr std::size_t op_limit = 129;
 
 enum class Op : std::uint8_t {
 #define GPUVEC_ROW(NAME, name, number, ...) name = (number),

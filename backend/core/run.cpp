@@ -1,6 +1,7 @@
 #include "core/run.hpp"
 
 #include "core/arena.hpp"
+#include "core/error.hpp"
 #include "core/split.hpp"
 
 #include <algorithm>
@@ -12,13 +13,14 @@ namespace {
 constexpr std::int64_t scratch_budget = std::int64_t{256} << 20;
 constexpr std::int64_t strip_unit = 256;
 
-void launch(const Plan& plan, Device& device, Stream& stream) {
-    stream.run(plan);
+bool try_run(const Plan& plan, Device& device) {
+    if (!device.stream().try_run(plan)) return false;
     device.usage().kernels.fetch_add(1, std::memory_order_relaxed);
+    return true;
 }
 
-void run_in_pieces(const Plan& whole, Device& device, Stream& stream) {
-    const Split split = split_plan(whole, stream);
+void run_in_pieces(const Plan& whole, Device& device) {
+    const Split split = split_plan(whole, device.stream());
     const std::int64_t affordable = scratch_budget / std::max<std::int64_t>(split.scratch_per_element, 1);
     const std::int64_t strip = (std::min(whole.size, affordable) + strip_unit - 1) / strip_unit * strip_unit;
     const Ref<Buffer> scratch = Buffer::allocate(device, static_cast<std::uint64_t>(strip * split.scratch_per_element));
@@ -35,7 +37,7 @@ void run_in_pieces(const Plan& whole, Device& device, Stream& stream) {
                 if (piece.in_scratch[index]) step.bits = scratch_address + step.bits * static_cast<std::uint64_t>(strip);
                 else if (step.touches_memory()) step.bits = step.address(first);
             }
-            launch(plan, device, stream);
+            if (!try_run(plan, device)) fail(GPUVEC_INTERNAL, "a piece of a split expression does not fit a kernel");
         }
     }
 }
@@ -43,10 +45,7 @@ void run_in_pieces(const Plan& whole, Device& device, Stream& stream) {
 } // namespace
 
 void run(const Plan& plan, Device& device) {
-    if (plan.size == 0) return;
-    Stream& stream = device.stream();
-    if (stream.fits(plan)) launch(plan, device, stream);
-    else run_in_pieces(plan, device, stream);
+    if (plan.size > 0 && !try_run(plan, device)) run_in_pieces(plan, device);
 }
 
 void copy(const View& from, const View& to) {

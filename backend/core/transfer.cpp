@@ -5,6 +5,8 @@
 #include "core/set_aside.hpp"
 
 #include <algorithm>
+#include <bit>
+#include <cstring>
 #include <memory>
 
 namespace gpuvec {
@@ -42,6 +44,11 @@ void upload(const View& out, const void* host) {
 
 void download(void* host, const Node& value, std::int64_t first, std::int64_t count, Device& device) {
     if (count == 0) return;
+    if (value.kind == Kind::constant) {
+        static_assert(std::endian::native == std::endian::little);
+        std::memcpy(host, &value.bits, size_of(value.type));
+        return;
+    }
     if (value.kind == Kind::input) {
         const auto held = hold_leaves();
         const View part = as_leaf(value).view.part(first, count);

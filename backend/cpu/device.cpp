@@ -52,7 +52,11 @@ public:
     void free(std::byte* data, std::uint64_t /*bytes*/) noexcept override { ::operator delete(data, alignment); }
 
     bool fits(const Plan& plan) const override { return plan.steps.size() <= max_plan_steps; }
-    void run(const Plan& plan) override { map(plan, kernels_); }
+    bool try_run(const Plan& plan) override {
+ if (!fits(plan)) return false;
+ map(plan, kernels_);
+ return true;
+ }
 
     // The host range may be a vector's own data(), so the two can overlap.
     void upload(std::byte* to, const void* host, std::uint64_t bytes) override { std::memmove(to, host, bytes); }

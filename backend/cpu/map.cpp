@@ -3,7 +3,6 @@
 #include "core/arena.hpp"
 
 #include <algorithm>
-#include <cstdlib>
 
 #ifdef _OPENMP
 #include <omp.h>
@@ -13,8 +12,7 @@ namespace gpuvec::cpu {
 namespace {
 
 constexpr std::int64_t cache_line = 64;
-static const std::int64_t block_size = getenv("BLK") ? atoi(getenv("BLK")) : 256;
-static const std::int64_t ahead = getenv("AHEAD") ? atoi(getenv("AHEAD")) : 0;
+constexpr std::int64_t block_size = 1024;
 /// Elements times steps below which waking other threads costs more than it saves.
 constexpr std::int64_t parallel_work = std::int64_t{1} << 17;
 
@@ -60,15 +58,7 @@ public:
     void run(std::byte* scratch, std::int64_t begin, std::int64_t end) const {
         for (const Call& call : once_) call.run(scratch, 0, std::min(block_size, plan_.size));
         for (std::int64_t first = begin; first < end; first += block_size)
-            for (const Call& call : each_block_) {
-#ifdef __GNUC__
-                if (ahead) for (const Place* p : {&call.out, &call.in[0], &call.in[1], &call.in[2]}) if (p->bytes_per_element > 0) {
-                    auto* q = p->at(scratch, first + ahead);
-                    for (std::int64_t o = 0; o < block_size * p->bytes_per_element; o += 64) __builtin_prefetch(q + o);
-                }
-#endif
-                call.run(scratch, first, std::min(block_size, end - first));
-            }
+            for (const Call& call : each_block_) call.run(scratch, first, std::min(block_size, end - first));
     }
 
 private:

@@ -50,6 +50,8 @@ public:
     Assembler(const Plan& plan, Assembly& out, Arena& arena)
         : steps_(plan.steps), out_(out), header_(out.program.header), last_use_(last_uses(plan, &arena)),
           slot_(steps_.size(), nothing, &arena) {
+        out_.length = out_.slots = 0;
+        out_.variant = Variant::narrow;
         header_ = {};
     }
 
@@ -66,18 +68,24 @@ public:
     }
 
 private:
-    void append(std::uint32_t opcode, std::int64_t argument, std::uint64_t value) {
+    void append(std::uint32_t opcode, std::int64_t argument, std::uint64_t value, std::uint32_t source) {
         if (out_.length < long_capacity) {
             (out_.length == 0 ? header_.first_opcode : out_.program.code[out_.length - 1].next_opcode) = opcode;
             out_.program.code[out_.length] = {stop_opcode, static_cast<std::uint32_t>(argument), value};
+            out_.sources[out_.length] = source;
         }
         ++out_.length;
     }
 
-    void emit(Handler handler, std::int64_t argument = 0, std::uint64_t value = 0) {
+    void emit(Handler handler, std::int64_t argument = 0, std::uint64_t value = 0, std::uint32_t source = nothing) {
         const Opcode& opcode = opcode_of(handler);
         if (opcode.is_wide) out_.variant = Variant::wide;
-        append(opcode.value, argument, value);
+        append(opcode.value, argument, value, source);
+    }
+
+    /// An instruction whose value is the address or constant of `step`.
+    void emit_with(Handler handler, const Step& step, std::int64_t argument = 0) {
+        emit(handler, argument, step.bits, static_cast<std::uint32_t>(&step - steps_.data()));
     }
 
     std::uint32_t save(Form from) {
@@ -123,7 +131,7 @@ private:
     void access(Action action, const Step& step, Form target) {
         const bool is_strided = step.streams() && step.stride != 1;
         if (is_strided) emit({Action::stride, {}, Type::u32}, 0, static_cast<std::uint64_t>(step.stride));
-        emit({action, {}, step.type, target}, is_strided ? 1 : 0, step.bits);
+        emit_with({action, {}, step.type, target}, step, is_strided ? 1 : 0);
     }
 
     void fetch(Form target, std::uint32_t index) {
@@ -132,7 +140,7 @@ private:
         const Step& step = steps_[index];
         if (target == Form::b && a_ == index) emit({Action::copy, {}, Type::u32, target});
         else if (step.kind == Kind::operation) emit({Action::restore, {}, Type::u32, target}, 0, slot_[index]);
-        else if (step.kind == Kind::constant) emit({Action::constant, {}, Type::u32, target}, 0, step.bits);
+        else if (step.kind == Kind::constant) emit_with({Action::constant, {}, Type::u32, target}, step);
         else if (step.kind == Kind::position) emit({Action::position, {}, kernel_lane(Op::add, step.type), target});
         else access(step.streams() ? Action::load : Action::broadcast, step, target);
         held = index;
@@ -169,7 +177,7 @@ private:
         const Handler handler = on_right ? Handler{Action::operate, step.op, step.type, Form::ak} : reversed(step, Form::ak, Form::ka);
         if (!opcode_of(handler).exists) return false;
         fetch(Form::a, step.operands[on_right ? 0 : 1]);
-        emit(handler, 0, constant.bits);
+        emit_with(handler, constant);
         return true;
     }
 
@@ -204,7 +212,7 @@ private:
         const auto [first, second, third] = step.operands;
         if (steps_[third].kind == Kind::constant) {
             fetch_pair(first, second);
-            return emit({Action::operate, step.op, step.type, Form::abk}, 0, steps_[third].bits);
+            return emit_with({Action::operate, step.op, step.type, Form::abk}, steps_[third]);
         }
         const bool borrows_slot = slot_[third] == nothing;
         if (borrows_slot) fetch(Form::b, third);
@@ -234,6 +242,22 @@ bool assemble(const Plan& plan, const Limits& limits, Assembly& assembly) {
     if (plan.size <= limits.small_size) assembly.variant = assembly.length < short_capacity ? Variant::one_lane_short : Variant::one_lane;
     lay_tiles(plan, assembly);
     if (plan.size > limits.small_size) add_prefetches(plan, limits.prefetch_bytes, assembly);
+    return true;
+}
+
+bool reassemble(const Plan& plan, std::span<const Step> earlier, Assembly& assembly) {
+    const auto matches = [&](Step now, const Step& before) {
+        now.bits = before.bits;
+        if (now != before) return false;
+        // A constant integer divisor is built into its instruction, as a reciprocal.
+        if (!is_one_of(now.op, Op::divide, Op::modulo) || is_floating(now.type)) return true;
+        const Step& divisor = plan.steps[now.operands[1]];
+        return divisor.kind != Kind::constant || divisor.bits == earlier[now.operands[1]].bits;
+    };
+    if (!std::ranges::equal(plan.steps, earlier, matches)) return false;
+    for (int index = 0; index < assembly.length; ++index)
+        if (const std::uint32_t source = assembly.sources[index]; source != nothing) assembly.program.code[index].value = plan.steps[source].bits;
+    lay_tiles(plan, assembly);
     return true;
 }
 

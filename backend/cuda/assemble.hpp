@@ -6,9 +6,6 @@
 
 namespace gpuvec::cuda {
 
-/// No step takes more instructions than this.
-inline constexpr int instructions_per_step = 10;
-
 /// What a GPU allows and likes.
 struct Limits {
     int slots; ///< at most 32
@@ -18,6 +15,8 @@ struct Limits {
 
 struct Assembly {
     Program<long_capacity> program;
+    /// For each instruction, the step whose `bits` are its value, if there is one.
+    std::array<std::uint32_t, long_capacity> sources;
     int length = 0;
     int slots = 0;
     Variant variant = Variant::narrow;
@@ -30,5 +29,9 @@ struct Assembly {
 
 /// False if the program would be too long or need too many slots.
 [[nodiscard]] bool assemble(const Plan& plan, const Limits& limits, Assembly& assembly);
+
+/// Points the assembly of a small plan with `earlier` steps at another small plan's arrays and
+/// constants. False if the two differ in more than those.
+[[nodiscard]] bool reassemble(const Plan& plan, std::span<const Step> earlier, Assembly& assembly);
 
 } // namespace gpuvec::cuda

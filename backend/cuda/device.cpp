@@ -1,5 +1,6 @@
 #include "cuda/device.hpp"
 
+#include "core/error.hpp"
 #include "cuda/status.hpp"
 #include "cuda/stream.hpp"
 

@@ -43,7 +43,7 @@ GPUVEC_INLINE bool end_thread() {
 /// The assembler emits only opcodes that the chosen kernel holds.
 GPUVEC_INLINE bool unknown_opcode() {
 #ifdef __CUDA_ARCH__
-    __builtin_unreachable();
+    return end_thread();
 #else
     std::abort();
 #endif
@@ -84,6 +84,11 @@ template <class T> GPUVEC_INLINE T multiply_high(T a, T b) {
     using Wide = std::conditional_t<ops::is_signed<T>, ops::i64, ops::u64>;
     return static_cast<T>(static_cast<Wide>(a) * b >> 32);
 #endif
+}
+
+/// The four bytes that begin `shift` bytes into `low` and run on into `high`.
+GPUVEC_INLINE ops::u32 straddling(ops::u32 low, ops::u32 high, ops::u32 shift) {
+    return static_cast<ops::u32>((ops::u64{high} << 32 | low) >> (8 * shift & 31));
 }
 
 /// Asks for `bytes` from `address` to be brought into the second-level cache. Both are multiples of

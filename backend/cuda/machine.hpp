@@ -44,13 +44,14 @@ public:
 #define GPUVEC_CASE(n) \
     case (n): \
         if constexpr (Case<(n)>::template is_in<Word>) return handle<Case<(n)>>(value, place); \
-        break;
+        else return unknown_opcode();
 #define GPUVEC_CASES_4(n) GPUVEC_CASE(n) GPUVEC_CASE((n) + 1) GPUVEC_CASE((n) + 2) GPUVEC_CASE((n) + 3)
 #define GPUVEC_CASES_16(n) GPUVEC_CASES_4(n) GPUVEC_CASES_4((n) + 4) GPUVEC_CASES_4((n) + 8) GPUVEC_CASES_4((n) + 12)
 #define GPUVEC_CASES_64(n) GPUVEC_CASES_16(n) GPUVEC_CASES_16((n) + 16) GPUVEC_CASES_16((n) + 32) GPUVEC_CASES_16((n) + 48)
 #define GPUVEC_CASES_256(n) GPUVEC_CASES_64(n) GPUVEC_CASES_64((n) + 64) GPUVEC_CASES_64((n) + 128) GPUVEC_CASES_64((n) + 192)
         static_assert(handler_count <= 512, "add more cases to the switch");
-        switch (opcode_) {
+        // With every masked value a case, the jump needs no check of its range.
+        switch (opcode_ & 511) {
             GPUVEC_CASES_256(0)
             GPUVEC_CASES_256(256)
         default: break;

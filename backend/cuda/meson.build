@@ -1,4 +1,4 @@
-cuda_planning_sources = files('assemble.cpp', 'single.cpp', 'tiling.cpp')
+cuda_planning_sources = files('assemble.cpp', 'launch.cpp', 'single.cpp', 'tiling.cpp')
 
 nvcc = find_program('nvcc', '/usr/local/cuda/bin/nvcc', required: get_option('cuda'))
 if not nvcc.found()

@@ -17,7 +17,7 @@ int attribute(cudaDeviceAttr which, const Device& device) {
 Limits limits_of(const Device& device) {
     const int resident_threads = attribute(cudaDevAttrMultiProcessorCount, device) * attribute(cudaDevAttrMaxThreadsPerMultiProcessor, device);
     return {std::min(most_slots, attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin, device) / largest_slot_bytes),
-            attribute(cudaDevAttrL2CacheSize, device) / 16, resident_threads / 2};
+            attribute(cudaDevAttrL2CacheSize, device) / 20, resident_threads / 2};
 }
 
 CUfunction load(const void* kernel, const Device& device) {
@@ -48,27 +48,24 @@ cudaStream_t create_stream(const Device& device) {
 } // namespace
 
 CudaStream::CudaStream(const Context& context)
-    : context_(context), limits_(limits_of(context.device())), interpreters_(load_interpreters(limits_.slots, context.device())), stream_(create_stream(context.device())), pool_(context, stream_) {
+    : Launcher(limits_of(context.device())), context_(context), interpreters_(load_interpreters(limits().slots, context.device())), stream_(create_stream(context.device())), pool_(context, stream_) {
     load(single_kernel(Op::add, Type::f32), context.device()); // and with it the module of them all
 }
 
-void CudaStream::run(const Plan& plan) {
-    const Context::Scope scope(context_);
-    if (plan.size > 100000 && getenv("PF")) limits_.prefetch_bytes = atoll(getenv("PF")) << 10; // EXPERIMENT
-    cuda::launch(plan, limits_, *this);
-}
-
 void CudaStream::copy(std::uint64_t to, std::uint64_t from, std::uint64_t bytes) {
+    const Context::Scope scope(context_);
     check(cudaMemcpyAsync(global_pointer<void>(to), global_pointer<void>(from), bytes, cudaMemcpyDeviceToDevice, stream_), "copying", context_.device());
 }
 
 void CudaStream::launch(const Single& single) {
+    const Context::Scope scope(context_);
     std::atomic<CUfunction>& kernel = singles_[number(single.op)][number(single.lane)];
     if (!kernel.load()) kernel = load(single_kernel(single.op, single.lane), context_.device());
     context_.launch(kernel, single.blocks(), single_threads, 0, stream_, &single.job);
 }
 
 void CudaStream::launch(const Assembly& assembly) {
+    const Context::Scope scope(context_);
     // A short program is the beginning of a long one, and the kernel takes as much as it declares.
     context_.launch(interpreters_[number(assembly.variant)], assembly.tiles(), block_threads, assembly.shared_bytes(), stream_, &assembly.program);
 }

@@ -6,31 +6,26 @@
 
 namespace gpuvec::cuda {
 
-class CudaStream final : public Stream {
+class CudaStream final : public Launcher {
 public:
     /// The context must be current.
     explicit CudaStream(const Context& context);
 
     std::byte* allocate(std::uint64_t bytes) override { return pool_.allocate(bytes); }
     void free(std::byte* data, std::uint64_t bytes) noexcept override { pool_.free(data, bytes); }
-    bool fits(const Plan& plan) const override { return cuda::fits(plan, limits_); }
-    void run(const Plan& plan) override;
     void upload(std::byte* to, const void* host, std::uint64_t bytes) override;
     void download(void* host, const std::byte* from, std::uint64_t bytes) override;
     void wait() override;
 
     const Pool& pool() const { return pool_; }
 
-    // What cuda::launch calls.
-    void copy(std::uint64_t to, std::uint64_t from, std::uint64_t bytes);
-    void launch(const Single& single);
-    void launch(const Assembly& assembly);
-
 private:
+    void copy(std::uint64_t to, std::uint64_t from, std::uint64_t bytes) override;
+    void launch(const Single& single) override;
+    void launch(const Assembly& assembly) override;
     void copy_and_wait(void* to, const void* from, std::uint64_t bytes, cudaMemcpyKind kind, std::string_view step);
 
     const Context& context_;
-    Limits limits_;
     std::array<CUfunction, variant_limit> interpreters_;
     std::array<std::array<std::atomic<CUfunction>, type_limit>, op_limit> singles_{}; ///< loaded at first use
     cudaStream_t stream_;

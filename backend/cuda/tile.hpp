@@ -26,7 +26,7 @@ template <Variant variant> class Tile {
 public:
     GPUVEC_METHOD Tile(const ProgramHeader& header, std::uint32_t block, std::uint32_t thread)
         : whole_(block - header.first_whole_tile < header.whole_tiles),
-          packed_(block - header.first_whole_tile < header.packed_tiles),
+          packed_(run > 1 && block - header.first_whole_tile < header.packed_tiles),
           first_(header.origin + std::int64_t{block} * size + (packed_ ? thread * run : thread)) {}
 
     /// The index of the element in this thread's first lane.
@@ -41,13 +41,10 @@ public:
     GPUVEC_METHOD void load(Registers<Word, lanes>& registers, const Access& access) const {
         Lanes<Word, lanes> to;
         if (packed_) {
-            const auto* from = global_pointer<const Packet<T, run>>(access.address + first() * sizeof(T));
+            Packet<T, run> packets[lanes / run]; // NOLINT(*-avoid-c-arrays)
+            load_packets(packets, access.address + first() * sizeof(T));
             GPUVEC_UNROLL
-            for (int group = 0; group < lanes / run; ++group) {
-                const Packet<T, run> packet = from[std::ptrdiff_t{group} * block_threads];
-                GPUVEC_UNROLL
-                for (int i = 0; i < run; ++i) to.at[group * run + i] = widen(packet.at[i]);
-            }
+            for (int lane = 0; lane < lanes; ++lane) to.at[lane] = widen(packets[lane / run].at[lane % run]);
             return registers.template write<target>(to);
         }
         const auto read = [&to](int lane, const T* from) { to.at[lane] = widen(*from); };
@@ -86,6 +83,23 @@ public:
     }
 
 private:
+    /// Bytes may have any alignment: loading them one by one would be slower than memory, so runs
+    /// are cut from the whole words around them. Allocations are padded to whole words for this.
+    template <class T> GPUVEC_METHOD static void load_packets(Packet<T, run>* packets, std::uint64_t address) {
+        if constexpr (sizeof(T) == 1 && run == 4) {
+            if (const auto shift = static_cast<ops::u32>(address % 4); shift != 0) {
+                const auto* words = global_pointer<const ops::u32>(address - shift);
+                GPUVEC_UNROLL
+                for (int group = 0; group < lanes / run; ++group, words += block_threads)
+                    packets[group] = same_bits<Packet<T, run>>(straddling(words[0], words[1], shift));
+                return;
+            }
+        }
+        GPUVEC_UNROLL
+        for (int group = 0; group < lanes / run; ++group)
+            packets[group] = global_pointer<const Packet<T, run>>(address)[std::ptrdiff_t{group} * block_threads];
+    }
+
     template <class T, class Visit> GPUVEC_METHOD void for_each_lane(const Access& access, Visit visit) const {
         T* elements = global_pointer<T>(access.address + first() * sizeof(T));
         GPUVEC_UNROLL

@@ -16,17 +16,18 @@ void lay_tiles(const Plan& plan, Assembly& assembly) {
     const Step& output = plan.steps.back();
     header.size = plan.size;
     header.first_position = plan.first_position;
-    if (output.stride == 1) header.origin = -static_cast<std::int64_t>(output.bits % cache_line) / size_of(output.type);
+    header.origin = output.stride == 1 ? -static_cast<int>(output.bits % cache_line) / size_of(output.type) : 0;
     header.first_whole_tile = header.origin < 0 ? 1 : 0;
     const auto ended_tiles = static_cast<std::uint32_t>((plan.size - header.origin) / assembly.tile_size());
     header.whole_tiles = ended_tiles - std::min(ended_tiles, header.first_whole_tile);
 
     const int run = assembly.geometry().run();
     const auto is_packed = [&](const Step& step) {
-        const int alignment = run * size_of(step.type);
+        const bool is_realigned = step.kind == Kind::input && size_of(step.type) == 1 && run == 4;
+        const int alignment = is_realigned ? 1 : run * size_of(step.type);
         return !step.streams() || (step.stride == 1 && (step.address(header.origin) & (alignment - 1U)) == 0);
     };
-    if (header.whole_tiles > 0 && std::ranges::all_of(plan.steps, is_packed)) header.packed_tiles = header.whole_tiles;
+    header.packed_tiles = run > 1 && std::ranges::all_of(plan.steps, is_packed) ? header.whole_tiles : 0;
 }
 
 void add_prefetches(const Plan& plan, std::int64_t prefetch_bytes, Assembly& assembly) {

@@ -56,4 +56,23 @@ GPUVEC_INLINE i32 clamp_u8(i32 a) { return clamp_from_zero(a, 255); }
 GPUVEC_INLINE i32 clamp_i16(i32 a) { return minimum(maximum(a, -32768), 32767); }
 GPUVEC_INLINE i32 clamp_u16(i32 a) { return clamp_from_zero(a, 65535); }
 
+#ifdef __CUDA_ARCH__
+// From float, one instruction rounds, clamps and turns NaN to 0.
+#define GPUVEC_ROUND_TO(type, ptx_type) \
+    GPUVEC_INLINE i32 round_to_##type(f64 a) { return clamp_##type(round_to_i32(a)); } \
+    GPUVEC_INLINE i32 round_to_##type(f32 a) { \
+        i32 rounded; \
+        asm("cvt.rni.sat." ptx_type ".f32 %0, %1;" : "=r"(rounded) : "f"(a)); \
+        return rounded; \
+    }
+#else
+#define GPUVEC_ROUND_TO(type, ptx_type) \
+    template <class T> GPUVEC_INLINE i32 round_to_##type(T a) { return clamp_##type(round_to_i32(a)); }
+#endif
+GPUVEC_ROUND_TO(i8, "s8")
+GPUVEC_ROUND_TO(u8, "u8")
+GPUVEC_ROUND_TO(i16, "s16")
+GPUVEC_ROUND_TO(u16, "u16")
+#undef GPUVEC_ROUND_TO
+
 } // namespace gpuvec::ops

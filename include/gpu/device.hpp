@@ -42,12 +42,12 @@ public:
 private:
     friend detail::access;
 
-    explicit device(gpuvec_device* handle) : handle_(handle) {}
+    device(detail::adopt_t /*tag*/, gpuvec_device* handle) : handle_(handle) {}
 
     static device find(std::int32_t kind, int index) {
         gpuvec_device* handle = nullptr;
         detail::check(gpuvec_device_find(kind, index, &handle));
-        return device(handle);
+        return {detail::adopt_t{}, handle};
     }
 
     gpuvec_device_info describe() const {

@@ -49,7 +49,7 @@ public:
 private:
     friend detail::access;
 
-    explicit expr(gpuvec_expr* handle) noexcept : base(handle) {}
+    expr(detail::adopt_t /*tag*/, gpuvec_expr* handle) noexcept : base(handle) {}
 };
 
 template <detail::device_value X> expr(X&&) -> expr<detail::element_of<X>, detail::rank_of<X>>;

@@ -35,7 +35,7 @@ public:
 private:
     friend detail::access;
 
-    explicit scalar(gpuvec_expr* handle) noexcept : base(handle) {}
+    scalar(detail::adopt_t /*tag*/, gpuvec_expr* handle) noexcept : base(handle) {}
 };
 
 template <detail::of_rank<0> X> scalar(const X&) -> scalar<detail::element_of<X>>;

@@ -135,7 +135,7 @@ public:
 private:
     friend detail::access;
 
-    explicit vector(gpuvec_array* handle) noexcept : base(handle) {}
+    vector(detail::adopt_t /*tag*/, gpuvec_array* handle) noexcept : base(handle) {}
 };
 
 template <detail::of_rank<1> X> vector(const X&) -> vector<detail::element_of<X>>;

@@ -56,11 +56,11 @@ public:
 
     /// `size` elements from `first`, `stride` apart. The stride may be negative.
     view slice(detail::count first, detail::count size, std::int64_t stride = 1) const {
-        return view(this->slice_handle(first, size, stride));
+        return view(detail::adopt_t{}, this->slice_handle(first, size, stride));
     }
 
     /// Every `stride`-th element from `first`, as far as they go.
-    view strided(detail::count first, std::int64_t stride) const { return view(this->strided_handle(first, stride)); }
+    view strided(detail::count first, std::int64_t stride) const { return view(detail::adopt_t{}, this->strided_handle(first, stride)); }
 
     /// Checked. Reading and writing both wait.
     auto operator[](detail::count index) const {
@@ -81,7 +81,7 @@ private:
     friend detail::access;
     template <class> friend class view;
 
-    explicit view(gpuvec_array* handle) noexcept : base(handle) {}
+    view(detail::adopt_t /*tag*/, gpuvec_array* handle) noexcept : base(handle) {}
 };
 
 template <class T> view(vector<T>&) -> view<T>;
@@ -124,7 +124,7 @@ public:
 private:
     friend access;
 
-    explicit element_reference(view<T> element) : element_(std::move(element)) {}
+    element_reference(adopt_t /*tag*/, view<T> element) : element_(std::move(element)) {}
 
     view<T> element_;
 };

@@ -1,6 +1,7 @@
 // A stand-in for the CUDA backend that runs the real assembler and the kernels' own source on the
 // host, one thread after another. It finds faults in their logic where there is no GPU; it says
 // nothing about the hardware, so its results are never counted as GPU tests.
+#include "core/error.hpp"
 #include "cuda/discover.hpp"
 #include "cuda/launch.hpp"
 #include "cuda/machine.hpp"
@@ -18,49 +19,44 @@ template <Op op, Type lane> struct BodyOf {
     static SingleBody get() { return run_single<op, lane>; }
 };
 
-class SimulatedGpu final : public Device, public Stream {
+class SimulatedGpu final : public Device, public Launcher {
 public:
     explicit SimulatedGpu(Limits limits)
         : Device({GPUVEC_DEVICE_CUDA, 0, "cuda:0", "simulated GPU", "runs on the host", std::uint64_t{2} << 30}),
-          limits_(limits) {}
+          Launcher(limits) {}
 
     Stream& stream() override { return *this; }
     bool started() const override { return true; }
     std::uint64_t free_bytes() override { return facts().total_bytes - usage().bytes_in_use; }
 
     std::byte* allocate(std::uint64_t bytes) override {
-        return bytes > free_bytes() ? nullptr : static_cast<std::byte*>(::operator new(bytes, alignment));
+        return bytes > free_bytes() ? nullptr : static_cast<std::byte*>(::operator new((bytes + 3) / 4 * 4, alignment));
     }
     void free(std::byte* data, std::uint64_t /*bytes*/) noexcept override { ::operator delete(data, alignment); }
 
-    bool fits(const Plan& plan) const override { return cuda::fits(plan, limits_); }
-    void run(const Plan& plan) override { cuda::launch(plan, limits_, *this); }
     void upload(std::byte* to, const void* host, std::uint64_t bytes) override { std::memcpy(to, host, bytes); }
     void download(void* host, const std::byte* from, std::uint64_t bytes) override { std::memcpy(host, from, bytes); }
     void wait() override {}
 
-    static void copy(std::uint64_t to, std::uint64_t from, std::uint64_t bytes) {
+    void copy(std::uint64_t to, std::uint64_t from, std::uint64_t bytes) override {
         std::memcpy(global_pointer<void>(to), global_pointer<void>(from), bytes);
     }
 
-    static void launch(const Single& single) {
+    void launch(const Single& single) override {
         static const auto bodies = make_single_table<SingleBody, BodyOf>();
         for (std::int64_t thread = 0; thread < single.blocks() * single_threads; ++thread)
             bodies[number(single.op)][number(single.lane)](single.job, thread);
     }
 
-    static void launch(const Assembly& assembly) {
+    void launch(const Assembly& assembly) override {
         if (assembly.length >= assembly.geometry().capacity) fail(GPUVEC_INTERNAL, "the program is longer than its kernel takes");
-        const auto body = assembly.variant == Variant::narrow ? interpret<Variant::narrow>
-                          : assembly.variant == Variant::wide ? interpret<Variant::wide> : interpret<Variant::one_lane>;
+        const auto body = assembly.variant == Variant::narrow ? cuda::interpret<Variant::narrow>
+                          : assembly.variant == Variant::wide ? cuda::interpret<Variant::wide> : cuda::interpret<Variant::one_lane>;
         std::vector<Packet<std::byte, packet_bytes>> shared(assembly.shared_bytes() / packet_bytes);
         for (std::uint32_t block = 0; block < assembly.tiles(); ++block)
             for (std::uint32_t thread = 0; thread < block_threads; ++thread)
                 body(assembly.program.header, assembly.program.code, block, thread, reinterpret_cast<std::byte*>(shared.data()));
     }
-
-private:
-    Limits limits_;
 };
 
 } // namespace

@@ -2,9 +2,14 @@
 
 namespace gpu::detail {
 
+/// Marks the constructors that take over a C handle, so that a literal 0 never chooses them.
+struct adopt_t {
+    explicit adopt_t() = default;
+};
+
 /// The one friend of the public classes, through which the other headers reach their C handles.
 struct access {
-    template <class X, class Handle> static X make(Handle handle) { return X(static_cast<Handle&&>(handle)); }
+    template <class X, class Handle> static X make(Handle handle) { return X(adopt_t{}, static_cast<Handle&&>(handle)); }
     template <class X> static auto& handle(X& object) { return object.handle_; }
     template <class X> static auto operand(const X& object) { return object.operand(); }
 };

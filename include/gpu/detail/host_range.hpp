@@ -2,14 +2,22 @@
 #pragma once
 
 #include <gpu/detail/element.hpp>
+#include <gpu/error.hpp>
 
 #include <iterator>
+#include <new>
 #include <vector>
 
 namespace gpu::detail {
 
 /// std::vector<bool> packs its bits, so bool is staged in bytes.
 template <class T> using host_storage = std::conditional_t<std::is_same_v<T, bool>, unsigned char, T>;
+
+template <class T> std::vector<host_storage<T>> allocate_on_host(std::size_t size) try {
+    return std::vector<host_storage<T>>(size);
+} catch (const std::bad_alloc&) {
+    throw error(errc::out_of_memory, "to_host: allocating " + std::to_string(size) + " elements on the host: out of memory; copy a slice at a time");
+}
 
 /// `long` and `long long`, for example.
 template <class A, class B>

@@ -42,7 +42,7 @@ public:
 
     /// Waits.
     std::vector<T> to_host() const {
-        std::vector<host_storage<T>> host(size());
+        std::vector<host_storage<T>> host = allocate_on_host<T>(size());
         read(0, host.size(), host.data());
         if constexpr (std::is_same_v<T, bool>) return {host.begin(), host.end()};
         else return host;

@@ -1,0 +1,46 @@
+// Each MISUSE line is compiled alone, and must fail with a message that contains its text.
+// With none chosen the file must compile, after the macros of Qt and Windows too.
+#include <iostream>
+#include <iterator>
+#include <vector>
+
+#define slots
+#define signals public
+#define emit
+#define foreach(a, b) for (a : b)
+#define min(a, b) ((a) < (b) ? (a) : (b))
+#define max(a, b) ((a) > (b) ? (a) : (b))
+#include <gpu/gpu.hpp>
+
+struct Operands {
+    gpu::vector<int> ints;
+    gpu::vector<float> floats;
+    gpu::vector<unsigned char> bytes;
+    gpu::vector<unsigned long long> sizes;
+    const gpu::vector<int> fixed;
+
+    void use() {
+        std::cout << gpu::clamp(ints + floats, 0, 1) << bytes << sizes << fixed;
+#ifdef STATEMENT
+        STATEMENT;
+#endif
+    }
+};
+
+// MISUSE gpu::vector<float> v(0.5) => a size or index is an integer
+// MISUSE gpu::vector<long double> v => an element must be bool
+// MISUSE gpu::vector<std::vector<int>> v => an element must be bool
+// MISUSE auto e = gpu::cast<long double>(ints) => an element must be bool
+// MISUSE gpu::vector<int> v = floats * 2 => use gpu::cast
+// MISUSE bytes = bytes + 1 => use gpu::cast
+// MISUSE ints.slice(0, 1) = 0.5 => use gpu::cast
+// MISUSE ints *= 0.5 => use gpu::cast
+// MISUSE ints[0] *= 0.5 => use gpu::cast
+// MISUSE if (ints == ints) {} => gpu::equal
+// MISUSE auto e = ints + sizes => signed integer and uint64
+// MISUSE auto e = floats % 2 => gpu::fmod
+// MISUSE auto e = ~floats => needs integers
+// MISUSE auto e = gpu::bit_cast<double>(floats) => differ in size
+// MISUSE fixed.slice(0, 1) = 1 => operator=
+// MISUSE fixed += 1 => +=
+// MISUSE for (int x : ints) {} => begin

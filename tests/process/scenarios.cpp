@@ -1,0 +1,71 @@
+// What can only be tested with a process of its own. Usage: scenarios NAME
+#include <gpu/gpu.hpp>
+
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <iostream>
+#include <map>
+#include <thread>
+
+namespace {
+
+constexpr int size = 1 << 20; // enough for the CPU backend to use its threads
+
+gpu::vector<int> global;
+gpu::expr<int> global_expression;
+
+bool computes() { return gpu::vector<int>(gpu::iota<int>(size) * 2)[size - 1] == 2 * size - 2; }
+
+bool exit_order() {
+    static gpu::vector<int> made_static(size, 1);
+    thread_local gpu::vector<int> per_thread(size, 2);
+    std::jthread([] { thread_local const gpu::vector<int> other(size, 3); }).join();
+    global = made_static + per_thread;
+    global_expression = global * 2;
+    for (int round = 0; round < 200; ++round) made_static += global; // still queued at exit
+    return true;
+}
+
+bool in_child(bool (*work)()) {
+    const pid_t child = fork();
+    if (child == 0) {
+        alarm(60); // a hang is a failure
+        std::exit(work() ? 0 : 1); // NOLINT(concurrency-mt-unsafe)
+    }
+    int status = 1;
+    waitpid(child, &status, 0);
+    return status == 0;
+}
+
+bool fork_first() { return in_child(computes) && computes(); }
+
+bool fork_after_use() {
+    global = gpu::iota<int>(size);
+    const auto works_or_says_why = [] {
+        try {
+            return computes();
+        } catch (const gpu::error& error) {
+            const bool is_clear = gpu::default_device().is_gpu() && std::string(error.what()).find("forked") != std::string::npos;
+            const gpu::device_scope scope(gpu::device::cpu());
+            return is_clear && computes();
+        }
+    };
+    return in_child(works_or_says_why) && computes();
+}
+
+bool report() {
+    gpu::set_log_handler([](gpu::log_level, std::string_view message) { std::cout << "handled: " << message << '\n'; });
+    std::cout << gpu::info();
+    return computes() && computes();
+}
+
+} // namespace
+
+int main(int count, char** arguments) try {
+    const std::map<std::string, bool (*)()> scenarios{{"exit_order", exit_order}, {"fork_first", fork_first}, {"fork_after_use", fork_after_use}, {"report", report}};
+    return count == 2 && scenarios.at(arguments[1])() ? 0 : 1;
+} catch (const gpu::error& error) {
+    std::cout << (error.code() == gpu::errc::no_device ? "no_device: " : "error: ") << error.what() << '\n';
+    return 2;
+}

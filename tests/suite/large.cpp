@@ -1,0 +1,65 @@
+// Tests that need several gigabytes.
+#include "support/check.hpp"
+
+using namespace test;
+
+TEST_SUITE_BEGIN("large");
+
+TEST_CASE("elements past 2^32 are reached") {
+    constexpr u64 size = (u64{1} << 32) + 5;
+    gpu::vector<u8> v = gpu::cast<u8>(gpu::iota(size) % 251);
+    v += v / 64;
+    const auto expected = [](u64 i) { return static_cast<u8>(i % 251 + i % 251 / 64); };
+    for (const u64 first : {u64{0}, (u64{1} << 31) - 3000, size - 6000})
+        CHECK(v.slice(first, 6000).to_host() == table<u8>(6000, [&](auto i) { return expected(first + i); }));
+
+    constexpr u64 far = (u64{1} << 32) + 1;
+    v.slice(1, 2, far) += 1;
+    CHECK_ELEMENTS(v.slice(1 + far, 2, -static_cast<i64>(far)), u8, static_cast<u8>(expected(1 + far) + 1), 2);
+}
+
+TEST_CASE("a single operation reaches elements past 2^32" * doctest::test_suite("large gpu")) {
+    constexpr u64 size = (u64{1} << 32) + 5;
+    if (gpu::default_device().total_memory() < 6 * size) {
+        MESSAGE("not run: this GPU is too small");
+        return;
+    }
+    gpu::vector<u32> v = gpu::cast<u32>(gpu::iota(size) >> 1);
+    v = gpu::add(v, 1);
+    CHECK_ELEMENTS(v.slice(size - 3, 3), u32, 0x80000002, 0x80000002, 0x80000003);
+}
+
+TEST_CASE("a split program and a strided copy work in bounded pieces") {
+    constexpr u64 size = 9'000'001; // more than one piece of staging, at 8 bytes each
+    gpu::vector<i64> v(2 * size);
+    const std::vector<i64> host = table<i64>(size, [](auto i) { return 3 * i; });
+    v.strided(1, 2).assign(host);
+    CHECK(v.strided(1, 2).to_host() == host);
+    CHECK(gpu::reverse(v).to(gpu::device::cpu())[0] == host.back());
+
+    std::vector<gpu::expr<i64>> waiting;
+    gpu::expr<i64> total = gpu::iota(size);
+    for (int k = 1; k <= 400; ++k) total += waiting.emplace_back(v.strided(1, 2) + k);
+    for (const auto& term : waiting) total -= term;
+    CHECK(gpu::vector(total).to_host() == table<i64>(size, [](auto i) { return i; }));
+}
+
+TEST_CASE("a full GPU reports it, and works again once memory is freed" * doctest::test_suite("large gpu")) {
+    const u64 total = gpu::default_device().total_memory();
+    gpu::vector<u8> most(total / 5 * 3, 1);
+    CHECK_ERROR(gpu::vector<u8>(total / 5 * 3), out_of_memory, "free of");
+    {
+        const auto old = most + 0;
+        CHECK_ERROR(most = 2, out_of_memory, "allocating");
+        CHECK(old[7] == 1);
+    }
+    CHECK(most[7] == 1);
+    most = gpu::vector<u8>();
+    CHECK(gpu::vector<u8>(total / 4 * 3, 5)[total / 2] == 5);
+}
+
+TEST_CASE("a result too large for the host is an error like any other") {
+    CHECK_ERROR(gpu::iota(u64{1} << 50).to_host(), out_of_memory, "to_host");
+}
+
+TEST_SUITE_END();

@@ -1,0 +1,139 @@
+#include "dynamic.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <stdexcept>
+
+namespace test {
+namespace {
+
+void require(gpuvec_status status) {
+    if (status != GPUVEC_OK) throw std::runtime_error(gpuvec_last_error());
+}
+
+Term adopt(gpuvec_expr* expr, std::vector<Value> period) {
+    Term term{{GPUVEC_OPERAND_EXPR, 0, {}}, std::shared_ptr<gpuvec_expr>(expr, gpuvec_expr_release), std::move(period)};
+    term.operand.as.expr = expr;
+    return term;
+}
+
+Term adopt(gpuvec_array* array, std::vector<Value> period) {
+    Term term{{GPUVEC_OPERAND_ARRAY, 0, {}}, std::shared_ptr<gpuvec_array>(array, gpuvec_array_destroy), std::move(period)};
+    term.operand.as.array = array;
+    return term;
+}
+
+gpuvec_array* array_of(const Term& term) { return static_cast<gpuvec_array*>(term.handle.get()); }
+
+int bits_type(int type) { return type == GPUVEC_F32 ? GPUVEC_U32 : type == GPUVEC_F64 ? GPUVEC_U64 : type; }
+
+// Both take the host to be little-endian.
+void encode(const Value& value, unsigned char* bytes) {
+    const Integer bits = convert(GPUVEC_BIT_CAST, value, bits_type(value.type)).integer;
+    std::memcpy(bytes, &bits, size_of(value.type));
+}
+
+Value decode(int type, const unsigned char* bytes) {
+    Integer bits = 0;
+    std::memcpy(&bits, bytes, size_of(type));
+    return type == GPUVEC_BOOL ? Value{type, bits} : convert(GPUVEC_BIT_CAST, make_value(bits_type(type), bits), type);
+}
+
+Term new_view(const std::vector<Value>& period, std::size_t size, Placement placement) {
+    const std::uint64_t span = size * static_cast<std::uint64_t>(std::abs(placement.stride));
+    const std::uint64_t room = placement.offset + span;
+    gpuvec_array* array = nullptr;
+    require(gpuvec_array_create(nullptr, period.front().type, 1, &room, &array));
+    const Term whole = adopt(array, {});
+    require(gpuvec_array_slice(array_of(whole), 0, placement.stride > 0 ? placement.offset : room - 1, size, placement.stride, &array));
+    return adopt(array, period);
+}
+
+void repeat(std::vector<unsigned char>& bytes, std::size_t period) {
+    for (; period < bytes.size(); period *= 2) std::memcpy(&bytes[period], bytes.data(), std::min(period, bytes.size() - period));
+}
+
+} // namespace
+
+const std::vector<OpRow>& all_ops() {
+#define GPUVEC_ROW(NAME, name, number, arity, domain, result) {number, #name, arity, #domain},
+    static const std::vector<OpRow> rows{GPUVEC_OPS(GPUVEC_ROW)};
+#undef GPUVEC_ROW
+    return rows;
+}
+
+Term host_term(const Value& value) {
+    Term term{{GPUVEC_OPERAND_VALUE, value.type, {}}, {}, {value}};
+    if (is_floating(value.type)) term.operand.as.f = static_cast<double>(value.real);
+    else term.operand.as.u = static_cast<std::uint64_t>(value.integer);
+    return term;
+}
+
+Term device_scalar_term(const Value& value) {
+    const Term host = host_term(value);
+    gpuvec_array* array = nullptr;
+    require(gpuvec_array_from(nullptr, value.type, &host.operand, &array));
+    return adopt(array, {value});
+}
+
+Term array_term(const std::vector<Value>& period, std::size_t size, Placement placement) {
+    Term term = new_view(period, size, placement);
+    const std::size_t width = size_of(term.type());
+    std::vector<unsigned char> bytes(size * width);
+    for (std::size_t i = 0; i < std::min(size, period.size()); ++i) encode(period[i], &bytes[i * width]);
+    repeat(bytes, period.size() * width);
+    require(gpuvec_write(array_of(term), bytes.data(), size, 0));
+    return term;
+}
+
+Term position_term(std::size_t period, std::size_t size) {
+    const auto number = [](std::size_t value) { return host_term(make_value(GPUVEC_I32, value)); };
+    const Term zero = number(0), one = number(1);
+    gpuvec_expr* expr = nullptr;
+    require(gpuvec_iota(GPUVEC_I32, size, &zero.operand, &one.operand, &expr));
+    std::vector<Value> values;
+    for (std::size_t i = 0; i < period; ++i) values.push_back(make_value(GPUVEC_I32, i));
+    return apply_term(GPUVEC_OP_MODULO, GPUVEC_I32, {adopt(expr, values), number(period)});
+}
+
+Term apply_term(int op, int type, const std::vector<Term>& operands) {
+    std::vector<gpuvec_operand> list;
+    std::size_t length = 1;
+    for (const Term& term : operands) {
+        list.push_back(term.operand);
+        length = std::max(length, term.period.size());
+    }
+    std::vector<Value> period, values(operands.size());
+    for (std::size_t i = 0; i < length; ++i) {
+        std::ranges::transform(operands, values.begin(), [i](const Term& term) { return term.at(i); });
+        period.push_back(apply(op, type, values));
+    }
+    gpuvec_expr* expr = nullptr;
+    require(gpuvec_apply(op, type, list.data(), static_cast<std::int32_t>(list.size()), &expr));
+    return adopt(expr, period);
+}
+
+Term convert_term(int conversion, const Term& operand, int type) {
+    std::vector<Value> period = operand.period;
+    for (Value& value : period) value = convert(conversion, value, type);
+    gpuvec_expr* expr = nullptr;
+    require(gpuvec_convert(conversion, type, &operand.operand, &expr));
+    return adopt(expr, period);
+}
+
+std::string mismatch(const Term& term, std::size_t size, int ulps, Placement placement) {
+    const Term out = new_view(term.period, size, placement);
+    require(gpuvec_assign(array_of(out), &term.operand, 0));
+    const std::size_t width = size_of(term.type());
+    std::vector<unsigned char> bytes(size * width);
+    require(gpuvec_read(&out.operand, 0, size, bytes.data()));
+
+    const std::size_t period = term.period.size();
+    const bool repeats = size <= period || std::memcmp(bytes.data(), &bytes[period * width], (size - period) * width) == 0;
+    for (std::size_t i = 0; i < (repeats ? std::min(size, period) : size); ++i)
+        if (const Value actual = decode(term.type(), &bytes[i * width]); !agrees(actual, term.at(i), ulps))
+            return "element " + std::to_string(i) + " of " + std::to_string(size) + " is " + to_string(actual) + ", not " + to_string(term.at(i));
+    return "";
+}
+
+} // namespace test

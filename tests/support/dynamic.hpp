@@ -1,0 +1,49 @@
+// Expressions whose types are chosen at run time, built through the C interface, each beside the
+// values that it should have. Those repeat with a short period, so large vectors are cheap to check.
+#pragma once
+
+#include "reference.hpp"
+
+#include <memory>
+
+namespace test {
+
+struct OpRow {
+    int number;
+    std::string name;
+    std::size_t arity;
+    std::string domain;
+
+    bool accepts(int type) const { return domain == "any" || (domain == "floating") == is_floating(type); }
+};
+
+const std::vector<OpRow>& all_ops();
+
+/// Where a view lies in its vector.
+struct Placement {
+    std::size_t offset = 0;
+    std::int64_t stride = 1;
+};
+
+struct Term {
+    gpuvec_operand operand{};
+    std::shared_ptr<void> handle;
+    std::vector<Value> period; ///< one value for a scalar
+
+    int type() const { return period.front().type; }
+    const Value& at(std::size_t index) const { return period[index % period.size()]; }
+};
+
+Term host_term(const Value& value);
+Term device_scalar_term(const Value& value);
+Term array_term(const std::vector<Value>& period, std::size_t size, Placement placement = {});
+/// Each element's index, modulo `period`, as int32.
+Term position_term(std::size_t period, std::size_t size);
+
+Term apply_term(int op, int type, const std::vector<Term>& operands);
+Term convert_term(int conversion, const Term& operand, int type);
+
+/// Assigns `term` to a new view and reads it back. Empty, or else what is wrong.
+std::string mismatch(const Term& term, std::size_t size, int ulps = 0, Placement placement = {});
+
+} // namespace test

@@ -1,0 +1,19 @@
+// The suite runs on the default device, so GPUVEC_DEVICE chooses the backend under test.
+#define DOCTEST_CONFIG_IMPLEMENT
+#include <doctest/doctest.h>
+
+#include <gpu/gpu.hpp>
+
+#include <iostream>
+
+int main(int count, char** arguments) {
+    constexpr int skipped = 77;
+    try {
+        const gpu::device device = gpu::default_device();
+        std::cout << "Testing on " << device << std::endl;
+    } catch (const gpu::error& error) {
+        std::cout << "Skipped: " << error.what() << '\n';
+        return error.code() == gpu::errc::no_device ? skipped : 1;
+    }
+    return doctest::Context(count, arguments).run();
+}

@@ -1,0 +1,198 @@
+#include "reference.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cfloat>
+#include <cmath>
+#include <cstdint>
+#include <optional>
+#include <sstream>
+#include <stdexcept>
+
+namespace test {
+namespace {
+
+__extension__ using Unsigned = unsigned __int128;
+
+int width(int type) { return type == GPUVEC_BOOL ? 1 : 8 * static_cast<int>(size_of(type)); }
+Integer lowest(int type) { return is_signed(type) ? -(Integer{1} << (width(type) - 1)) : 0; }
+Integer highest(int type) { return lowest(type) + (Integer{1} << width(type)) - 1; }
+long double as_real(const Value& value) { return is_floating(value.type) ? value.real : static_cast<long double>(value.integer); }
+Value truth(bool holds) { return make_value(GPUVEC_BOOL, holds ? 1 : 0); }
+
+Value same_bits(const Value& value, int type) {
+    if (value.type == type) return value;
+    Integer bits = value.integer;
+    if (value.type == GPUVEC_F32) bits = std::bit_cast<std::uint32_t>(static_cast<float>(value.real));
+    if (value.type == GPUVEC_F64) bits = std::bit_cast<std::uint64_t>(static_cast<double>(value.real));
+    if (type == GPUVEC_F32) return make_real(type, std::bit_cast<float>(static_cast<std::uint32_t>(bits)));
+    if (type == GPUVEC_F64) return make_real(type, std::bit_cast<double>(static_cast<std::uint64_t>(bits)));
+    return make_value(type, bits);
+}
+
+template <class T> std::optional<bool> compare(int op, T a, T b) {
+    switch (op) {
+    case GPUVEC_OP_EQUAL: return a == b;
+    case GPUVEC_OP_NOT_EQUAL: return a != b;
+    case GPUVEC_OP_LESS: return a < b;
+    case GPUVEC_OP_LESS_EQUAL: return a <= b;
+    case GPUVEC_OP_GREATER: return a > b;
+    case GPUVEC_OP_GREATER_EQUAL: return a >= b;
+    default: return {};
+    }
+}
+
+Integer product(Integer a, Integer b) { return static_cast<std::int64_t>(static_cast<Unsigned>(a) * static_cast<Unsigned>(b)); }
+
+Integer shift(int op, Integer a, Integer count) {
+    const int places = count < 0 || count > 64 ? 64 : static_cast<int>(count);
+    return op == GPUVEC_OP_SHIFT_LEFT ? product(a, Integer{1} << places) : a >> places;
+}
+
+Integer integer_result(int op, Integer a, Integer b, Integer c) {
+    switch (op) {
+    case GPUVEC_OP_ADD: return a + b;
+    case GPUVEC_OP_SUBTRACT: return a - b;
+    case GPUVEC_OP_MULTIPLY: return product(a, b);
+    case GPUVEC_OP_DIVIDE: return b == 0 ? 0 : a / b;
+    case GPUVEC_OP_MODULO: return b == 0 ? 0 : a % b;
+    case GPUVEC_OP_NEGATE: return -a;
+    case GPUVEC_OP_ABS: return std::max(a, -a);
+    case GPUVEC_OP_MINIMUM: return std::min(a, b);
+    case GPUVEC_OP_MAXIMUM: return std::max(a, b);
+    case GPUVEC_OP_CLAMP: return std::min(std::max(a, b), c);
+    case GPUVEC_OP_FMA: return product(a, b) + c;
+    case GPUVEC_OP_BIT_AND: return a & b;
+    case GPUVEC_OP_BIT_OR: return a | b;
+    case GPUVEC_OP_BIT_XOR: return a ^ b;
+    case GPUVEC_OP_BIT_NOT: return ~a;
+    default: throw std::logic_error("no integer reference for operation " + std::to_string(op));
+    }
+}
+
+template <class T> T smaller(T a, T b) { return std::isunordered(a, b) ? a + b : std::min(a, b); }
+template <class T> T larger(T a, T b) { return std::isunordered(a, b) ? a + b : std::max(a, b); }
+
+/// Exact operations are done in T itself, since a wider type would round twice.
+template <class T> long double real_result(int op, T a, T b, T c) {
+    const long double x = a;
+    const long double y = b;
+    switch (op) {
+    case GPUVEC_OP_ADD: return a + b;
+    case GPUVEC_OP_SUBTRACT: return a - b;
+    case GPUVEC_OP_MULTIPLY: return a * b;
+    case GPUVEC_OP_DIVIDE: return a / b;
+    case GPUVEC_OP_SQRT: return std::sqrt(a);
+    case GPUVEC_OP_FMA: return std::fma(a, b, c);
+    case GPUVEC_OP_FDIM: return std::fdim(a, b);
+    case GPUVEC_OP_NEXTAFTER: return std::nextafter(a, b);
+    case GPUVEC_OP_NEGATE: return -a;
+    case GPUVEC_OP_ABS: return std::fabs(a);
+    case GPUVEC_OP_MINIMUM: return smaller(a, b);
+    case GPUVEC_OP_MAXIMUM: return larger(a, b);
+    case GPUVEC_OP_CLAMP: return smaller(larger(a, b), c);
+    case GPUVEC_OP_FMIN: return a == b ? a : std::fmin(a, b);
+    case GPUVEC_OP_FMAX: return a == b ? a : std::fmax(a, b);
+    case GPUVEC_OP_LDEXP: return std::ldexp(x, std::isnan(y) ? -5000 : static_cast<int>(std::clamp(y, -5000.0L, 5000.0L)));
+    case GPUVEC_OP_COPYSIGN: return std::copysign(x, y);
+    case GPUVEC_OP_POW: return std::pow(x, y);
+    case GPUVEC_OP_ATAN2: return std::atan2(x, y);
+    case GPUVEC_OP_HYPOT: return std::hypot(x, y);
+    case GPUVEC_OP_FMOD: return std::fmod(x, y);
+    case GPUVEC_OP_REMAINDER: return std::remainder(x, y);
+#define GPUVEC_ROW(NAME, name, ...) if (op == GPUVEC_OP_##NAME) return std::name(x);
+    default: GPUVEC_UNARY_MATH_OPS(GPUVEC_ROW) throw std::logic_error("no reference for operation " + std::to_string(op));
+#undef GPUVEC_ROW
+    }
+}
+
+} // namespace
+
+bool is_floating(int type) { return type == GPUVEC_F32 || type == GPUVEC_F64; }
+bool is_signed(int type) { return type == GPUVEC_I8 || type == GPUVEC_I16 || type == GPUVEC_I32 || type == GPUVEC_I64; }
+std::size_t size_of(int type) { return std::array<std::size_t, 12>{0, 1, 1, 1, 2, 2, 4, 4, 8, 8, 4, 8}.at(type); }
+
+Value make_value(int type, Integer integer) {
+    if (is_floating(type)) return make_real(type, static_cast<long double>(integer));
+    if (type == GPUVEC_BOOL) return {type, integer != 0 ? 1 : 0};
+    const Integer span = Integer{1} << width(type);
+    return {type, ((integer - lowest(type)) % span + span) % span + lowest(type)};
+}
+
+Value make_real(int type, long double real) {
+    return {type, 0, type == GPUVEC_F32 ? static_cast<float>(real) : static_cast<double>(real)};
+}
+
+std::vector<Value> edge_values(int type) {
+    std::vector<Value> values;
+    if (is_floating(type)) {
+        const bool single = type == GPUVEC_F32;
+        for (const long double real : {0.0L, 0.3L, 0.5L, 1.0L, 1.5L, 2.5L, 37.25L, 255.5L, 70000.0L, 3e9L, 1e19L, HUGE_VALL})
+            values.insert(values.end(), {make_real(type, real), make_real(type, -real)});
+        for (const double real : {single ? FLT_MAX : DBL_MAX, single ? FLT_TRUE_MIN : DBL_TRUE_MIN, std::nan("")})
+            values.push_back(make_real(type, real));
+        return values;
+    }
+    if (type == GPUVEC_BOOL) return {truth(false), truth(true)};
+    for (const Integer integer : std::initializer_list<Integer>{0, 1, -1, 2, 3, 7, -7, 31, 32, 33, 64, 255, 1000, 65536, (Integer{1} << 32) + 1, 9007199254740993, lowest(type), lowest(type) + 1, highest(type), highest(type) / 2 + 1})
+        values.push_back(make_value(type, integer));
+    return values;
+}
+
+Value convert(int conversion, const Value& value, int type) {
+    if (conversion == GPUVEC_BIT_CAST) return same_bits(value, type);
+    if (is_floating(type)) return make_real(type, as_real(value));
+    if (conversion == GPUVEC_CAST && type == GPUVEC_BOOL) return truth(as_real(value) != 0);
+    if (conversion == GPUVEC_CAST && !is_floating(value.type)) return make_value(type, value.integer);
+    const long double whole = conversion == GPUVEC_CAST ? std::trunc(value.real) : std::nearbyint(as_real(value));
+    const auto integer = static_cast<Integer>(std::isnan(whole) ? 0 : std::clamp(whole, -1e30L, 1e30L));
+    return make_value(type, std::clamp(integer, lowest(type), highest(type)));
+}
+
+Value apply(int op, int type, const std::vector<Value>& operands) {
+    const Value& first = operands.front();
+    const Value& last = operands.back();
+    const Value a = convert(GPUVEC_CAST, first, type);
+    const Value b = convert(GPUVEC_CAST, operands[operands.size() / 2], type);
+    const Value c = convert(GPUVEC_CAST, last, type);
+    if (op == GPUVEC_OP_WHERE) return as_real(first) != 0 ? b : c;
+    if (op == GPUVEC_OP_LOGICAL_NOT) return truth(as_real(first) == 0);
+    if (op == GPUVEC_OP_LOGICAL_AND) return truth(as_real(first) != 0 && as_real(last) != 0);
+    if (op == GPUVEC_OP_LOGICAL_OR) return truth(as_real(first) != 0 || as_real(last) != 0);
+    if (op == GPUVEC_OP_SHIFT_LEFT || op == GPUVEC_OP_SHIFT_RIGHT)
+        return make_value(type, shift(op, a.integer, last.integer));
+
+    const bool by_value = !is_floating(type) && !is_floating(first.type) && !is_floating(last.type);
+    if (const auto holds = by_value ? compare(op, first.integer, last.integer) : compare(op, as_real(a), as_real(b))) return truth(*holds);
+    if (!is_floating(type)) return make_value(type, integer_result(op, a.integer, b.integer, c.integer));
+
+    const long double result = type == GPUVEC_F32 ? real_result(op, static_cast<float>(a.real), static_cast<float>(b.real), static_cast<float>(c.real))
+                                                  : real_result(op, static_cast<double>(a.real), static_cast<double>(b.real), static_cast<double>(c.real));
+    const bool is_mask = op == GPUVEC_OP_ISNAN || op == GPUVEC_OP_ISINF || op == GPUVEC_OP_ISFINITE || op == GPUVEC_OP_SIGNBIT;
+    return is_mask ? truth(result != 0) : make_real(type, result);
+}
+
+int allowed_ulps(int op) {
+    if (op == GPUVEC_OP_TGAMMA || op == GPUVEC_OP_LGAMMA) return 10;
+    const bool is_rounded = (op >= GPUVEC_OP_CBRT && op <= GPUVEC_OP_ERFC && op != GPUVEC_OP_LOGB) || op == GPUVEC_OP_POW || op == GPUVEC_OP_ATAN2 || op == GPUVEC_OP_HYPOT;
+    return is_rounded ? 5 : 0;
+}
+
+bool agrees(const Value& actual, const Value& expected, int ulps) {
+    if (actual.type != expected.type || actual.integer != expected.integer) return false;
+    if (!is_floating(actual.type)) return true;
+    if (std::isnan(actual.real) || std::isnan(expected.real)) return std::isnan(actual.real) && std::isnan(expected.real);
+    // Floats of one sign are in the order of their bits, and the sign is worth more than any bound.
+    const int bits = actual.type == GPUVEC_F32 ? GPUVEC_U32 : GPUVEC_U64;
+    const Integer distance = same_bits(actual, bits).integer - same_bits(expected, bits).integer;
+    return std::max(distance, -distance) <= ulps;
+}
+
+std::string to_string(const Value& value) {
+    std::ostringstream text;
+    text.precision(20);
+    text << as_real(value) << " (type " << value.type << ")";
+    return text.str();
+}
+
+} // namespace test

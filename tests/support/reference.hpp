@@ -1,0 +1,43 @@
+// What each operation should give, worked out in 128-bit integers and long double. It shares no
+// code with the library.
+#pragma once
+
+#include <gpu/c/gpuvec.h>
+
+#include <array>
+#include <string>
+#include <vector>
+
+namespace test {
+
+__extension__ using Integer = __int128;
+
+struct Value {
+    int type = 0;
+    Integer integer = 0;
+    long double real = 0;
+};
+
+inline constexpr std::array<int, 11> all_types{GPUVEC_BOOL, GPUVEC_I8, GPUVEC_U8, GPUVEC_I16, GPUVEC_U16, GPUVEC_I32, GPUVEC_U32, GPUVEC_I64, GPUVEC_U64, GPUVEC_F32, GPUVEC_F64};
+
+bool is_floating(int type);
+bool is_signed(int type);
+std::size_t size_of(int type);
+
+/// Wrapped into the range of an integer type, or rounded to a floating one.
+Value make_value(int type, Integer integer);
+Value make_real(int type, long double real);
+
+/// Zero, one, the ends of the range, and what lies beside them.
+std::vector<Value> edge_values(int type);
+
+Value convert(int conversion, const Value& value, int type);
+Value apply(int op, int type, const std::vector<Value>& operands);
+
+/// How far a backend may be from `apply`, in units in the last place.
+int allowed_ulps(int op);
+bool agrees(const Value& actual, const Value& expected, int ulps);
+
+std::string to_string(const Value& value);
+
+} // namespace test
