@@ -33,6 +33,7 @@ neutral_lib = static_library('gpuvec_neutral',
   'core/evaluate.cpp',
   'core/log.cpp',
   'core/node.cpp',
+  'core/node_memory.cpp',
   'core/planner.cpp',
   'core/run.cpp',
   'core/set_aside.cpp',
@@ -47,7 +48,8 @@ neutral_lib = static_library('gpuvec_neutral',
   objects: cpu_kernels,
   cpp_args: backend_args,
   dependencies: [openmp, dependency('threads')],
-  kwargs: backend_settings,
+  # As one translation unit, because a statement crosses many small functions that should inline.
+  kwargs: backend_settings + {'override_options': ['cpp_std=c++20', 'unity=on', 'unity_size=100']},
 )
 
 export_list = meson.current_source_dir() / 'api/exports.map'

@@ -22,6 +22,9 @@ void add_operand(Node& node, Expr&& operand) noexcept {
     node.pressure = operand->pressure == node.pressure && node.pressure < UINT8_MAX
                         ? static_cast<std::uint8_t>(node.pressure + 1)
                         : std::max(node.pressure, operand->pressure);
+    std::size_t turn = node.arity;
+    for (; turn > 0 && node.operands[node.order[turn - 1]]->pressure < operand->pressure; --turn) node.order[turn] = node.order[turn - 1];
+    node.order[turn] = node.arity;
     node.operands[node.arity++] = operand.detach();
 }
 
@@ -98,8 +101,9 @@ Expr make_operation(Op op, Type type, Expr&& a, Expr&& b, Expr&& c) {
     Node* node = new_node(Kind::operation, result_type(op, type), {});
     node->op = op;
     node->lane = kernel_lane(op, type);
-    for (Expr* operand : {&a, &b, &c})
-        if (*operand) add_operand(*node, std::move(*operand));
+    add_operand(*node, std::move(a));
+    if (b) add_operand(*node, std::move(b));
+    if (c) add_operand(*node, std::move(c));
     return Expr::adopt(node);
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/arena.hpp"
+#include "core/node_memory.hpp"
 #include "core/view.hpp"
 
 #include <unordered_set>
@@ -15,6 +16,7 @@ struct Node : Counted {
     Type type{}; ///< of the result, as users see it
     std::uint8_t arity = 0;
     std::uint8_t pressure = 0; ///< values held at once while computing it, in the best order
+    std::array<std::uint8_t, 3> order{}; ///< of its operands: hardest first, so that few values wait
     std::uint32_t depth = 0;
     Shape shape;
     Device* device = nullptr; ///< null while it reads no buffer
@@ -23,6 +25,9 @@ struct Node : Counted {
         std::uint64_t bits = 0; ///< a constant's value in its lane
         const Node* next_dead;  ///< chains nodes during destruction
     };
+
+    static void* operator new(std::size_t /*size*/) { return allocate_node(); }
+    static void operator delete(void* node) noexcept { free_node(node); }
 
     std::span<const Node* const> reads() const { return {operands.data(), arity}; }
 };
@@ -37,6 +42,8 @@ struct Leaf : Node {
     void attach(View&& source);
     void detach() noexcept;
 };
+
+static_assert(sizeof(Leaf) <= node_bytes);
 
 using Expr = Ref<const Node>;
 

@@ -4,6 +4,7 @@
 #include "core/op.hpp"
 
 #include <cstddef>
+#include <cstring>
 #include <memory_resource>
 #include <span>
 #include <vector>
@@ -30,6 +31,11 @@ struct Step {
 
     bool operator==(const Step&) const = default;
 
+    /// Whether they are equal but for their `bits`.
+    bool has_structure_of(const Step& other) const {
+        return std::memcmp(this, &other, offsetof(Step, bits)) == 0 && stride == other.stride;
+    }
+
     std::span<const std::uint32_t> reads() const { return {operands.data(), arity}; }
     bool touches_memory() const { return kind == Kind::input || kind == Kind::output; }
     /// Whether each position has an element of its own in memory.
@@ -42,6 +48,8 @@ struct Step {
         return bits + static_cast<std::uint64_t>(element * stride * size_of(type));
     }
 };
+
+static_assert(std::has_unique_object_representations_v<Step>);
 
 /// Checked, not empty, and free of unsafe overlap by the time a backend sees it: an output is
 /// apart from every input, or is the last step and matches an input exactly.

@@ -2,6 +2,8 @@
 
 #include "core/error.hpp"
 
+#include <algorithm>
+#include <bit>
 #include <unordered_map>
 
 namespace gpuvec {
@@ -13,21 +15,38 @@ constexpr std::size_t usual_steps = 32;
 /// Appends steps to a plan, except those that it already has.
 class StepSet {
 public:
-    StepSet(Plan& plan, Arena& arena) : steps_(plan.steps), table_(2 * usual_steps, none, &arena) {
-        steps_.reserve(usual_steps);
-    }
+    StepSet(Plan& plan, Arena& arena) : steps_(plan.steps), table_(&arena) { steps_.reserve(usual_steps); }
 
     std::uint32_t insert(const Step& step) {
-        if (2 * steps_.size() >= table_.size()) grow();
-        std::uint32_t& entry = entry_for(step);
-        if (entry == none) {
-            entry = static_cast<std::uint32_t>(steps_.size());
-            steps_.push_back(step);
-        }
-        return entry;
+        const auto size = static_cast<std::uint32_t>(steps_.size());
+        // Nothing has read the latest step yet, so a step that does is new.
+        const bool is_new = step.arity > 0 && std::max({step.operands[0], step.operands[1], step.operands[2]}) + 1 == size;
+        if (const std::uint32_t known = is_new ? none : find(step); known != none) return known;
+        if (size == max_steps)
+            fail(GPUVEC_LIMIT_EXCEEDED, "evaluating an expression: it has more than ", max_steps,
+                 " distinct operations and operands; assign part of it to a vector first");
+        steps_.push_back(step);
+        return size;
     }
 
 private:
+    /// A usual plan is quicker to scan than to index.
+    std::uint32_t find(const Step& step) {
+        if (steps_.size() <= usual_steps) {
+            for (std::uint32_t index = 0; const Step& other : steps_) {
+                if (other.bits == step.bits && other.has_structure_of(step)) return index;
+                ++index;
+            }
+            return none;
+        }
+        if (2 * steps_.size() > table_.size()) {
+            table_.assign(std::bit_ceil(4 * steps_.size()), none);
+            indexed_ = 0;
+        }
+        for (; indexed_ < steps_.size(); ++indexed_) entry_for(steps_[indexed_]) = indexed_;
+        return entry_for(step);
+    }
+
     std::uint32_t& entry_for(const Step& step) {
         constexpr std::uint64_t golden = 0x9e3779b97f4a7c15;
         std::uint64_t hash = step.bits ^ (step.bits >> 32) ^ (number(step.op) << 48);
@@ -39,16 +58,9 @@ private:
         }
     }
 
-    void grow() {
-        if (steps_.size() >= max_steps)
-            fail(GPUVEC_LIMIT_EXCEEDED, "evaluating an expression: it has more than ", max_steps,
-                 " distinct operations and operands; assign part of it to a vector first");
-        table_.assign(2 * table_.size(), none);
-        for (std::uint32_t index = 0; index < steps_.size(); ++index) entry_for(steps_[index]) = index;
-    }
-
     std::pmr::vector<Step>& steps_;
     std::pmr::vector<std::uint32_t> table_;
+    std::uint32_t indexed_ = 0;
 };
 
 /// Walks the graph with a stack of its own, because a chain can be deeper than the thread's.
@@ -63,9 +75,9 @@ public:
         std::uint32_t finished = enter(root);
         while (!path_.empty()) {
             Visit& visit = path_.back();
-            if (finished != none) visit.operands[visit.current] = finished;
-            visit.current = hardest_remaining(visit);
-            finished = visit.current == none ? leave() : enter(*visit.node->operands[visit.current]);
+            const Node& node = *visit.node;
+            if (finished != none) visit.operands[node.order[visit.done++]] = finished;
+            finished = visit.done == node.arity ? leave() : enter(*node.operands[node.order[visit.done]]);
         }
         return finished;
     }
@@ -73,19 +85,9 @@ public:
 private:
     struct Visit {
         const Node* node;
-        std::array<std::uint32_t, 3> operands{none, none, none};
-        std::uint32_t current = none;
+        std::array<std::uint32_t, 3> operands{};
+        std::uint32_t done = 0;
     };
-
-    /// Hard operands go first, so that few values wait at once.
-    static std::uint32_t hardest_remaining(const Visit& visit) {
-        const auto nodes = visit.node->reads();
-        std::uint32_t best = none;
-        for (std::uint32_t index = 0; index < nodes.size(); ++index)
-            if (visit.operands[index] == none && (best == none || nodes[index]->pressure > nodes[best]->pressure))
-                best = index;
-        return best;
-    }
 
     /// The node's step, or `none` if its operands must come first.
     std::uint32_t enter(const Node& node) {
@@ -107,11 +109,8 @@ private:
         const Visit& visit = path_.back();
         const Node& node = *visit.node;
         std::uint32_t index = visit.operands[0];
-        if (node.kind == Kind::operation) {
-            Step step{.kind = node.kind, .op = node.op, .type = node.lane, .arity = node.arity};
-            for (std::size_t place = 0; place < node.arity; ++place) step.operands[place] = visit.operands[place];
-            index = steps_.insert(step);
-        }
+        if (node.kind == Kind::operation)
+            index = steps_.insert({.kind = node.kind, .op = node.op, .type = node.lane, .arity = node.arity, .operands = visit.operands});
         path_.pop_back();
         if (!path_.empty() && node.use_count() > 1) shared_.emplace(&node, index);
         return index;

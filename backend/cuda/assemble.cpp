@@ -246,9 +246,8 @@ bool assemble(const Plan& plan, const Limits& limits, Assembly& assembly) {
 }
 
 bool reassemble(const Plan& plan, std::span<const Step> earlier, Assembly& assembly) {
-    const auto matches = [&](Step now, const Step& before) {
-        now.bits = before.bits;
-        if (now != before) return false;
+    const auto matches = [&](const Step& now, const Step& before) {
+        if (!now.has_structure_of(before)) return false;
         // A constant integer divisor is built into its instruction, as a reciprocal.
         if (!is_one_of(now.op, Op::divide, Op::modulo) || is_floating(now.type)) return true;
         const Step& divisor = plan.steps[now.operands[1]];

@@ -86,9 +86,17 @@ template <class T> GPUVEC_INLINE T multiply_high(T a, T b) {
 #endif
 }
 
-/// The four bytes that begin `shift` bytes into `low` and run on into `high`.
-GPUVEC_INLINE ops::u32 straddling(ops::u32 low, ops::u32 high, ops::u32 shift) {
-    return static_cast<ops::u32>((ops::u64{high} << 32 | low) >> (8 * shift & 31));
+/// Byte `shift + index` of the eight in `low` and `high`, extended by the sign of T.
+template <class T> GPUVEC_INLINE ops::u32 widened_byte(ops::u32 low, ops::u32 high, ops::u32 shift, int index) {
+#ifdef __CUDA_ARCH__
+    // Each digit of the selector picks a byte: 4 is one of the zeros, and adding 8 spreads its sign.
+    const ops::u32 selector = ops::is_signed<T> ? 0x8880 + 0x1111 * index : 0x4440 + index;
+    ops::u32 widened;
+    asm("prmt.b32 %0, %1, 0, %2;" : "=r"(widened) : "r"(__funnelshift_r(low, high, 8 * shift)), "r"(selector));
+    return widened;
+#else
+    return static_cast<ops::u32>(static_cast<T>((ops::u64{high} << 32 | low) >> 8 * (shift + index))); // NOLINT(*-signed-char-misuse)
+#endif
 }
 
 /// Asks for `bytes` from `address` to be brought into the second-level cache. Both are multiples of

@@ -39,14 +39,8 @@ public:
     /// Each way of loading writes the register itself; merging them first would cost a copy.
     template <class T, Form target>
     GPUVEC_METHOD void load(Registers<Word, lanes>& registers, const Access& access) const {
+        if (packed_) return load_packed<T, target>(registers, access.address + first() * sizeof(T));
         Lanes<Word, lanes> to;
-        if (packed_) {
-            Packet<T, run> packets[lanes / run]; // NOLINT(*-avoid-c-arrays)
-            load_packets(packets, access.address + first() * sizeof(T));
-            GPUVEC_UNROLL
-            for (int lane = 0; lane < lanes; ++lane) to.at[lane] = widen(packets[lane / run].at[lane % run]);
-            return registers.template write<target>(to);
-        }
         const auto read = [&to](int lane, const T* from) { to.at[lane] = widen(*from); };
         if (whole_ && !access.is_strided()) {
             for_each_lane<const T>(access, read);
@@ -85,19 +79,29 @@ public:
 private:
     /// Bytes may have any alignment: loading them one by one would be slower than memory, so runs
     /// are cut from the whole words around them. Allocations are padded to whole words for this.
-    template <class T> GPUVEC_METHOD static void load_packets(Packet<T, run>* packets, std::uint64_t address) {
+    template <class T, Form target>
+    GPUVEC_METHOD static void load_packed(Registers<Word, lanes>& registers, std::uint64_t address) {
+        Lanes<Word, lanes> to;
         if constexpr (sizeof(T) == 1 && run == 4) {
-            if (const auto shift = static_cast<ops::u32>(address % 4); shift != 0) {
-                const auto* words = global_pointer<const ops::u32>(address - shift);
+            const auto shift = static_cast<ops::u32>(address % 4);
+            const auto* words = global_pointer<const ops::u32>(address - shift);
+            GPUVEC_UNROLL
+            for (int lane = 0; lane < lanes; lane += run, words += block_threads) {
+                const ops::u32 low = words[0];
+                const ops::u32 high = shift != 0 ? words[1] : 0;
                 GPUVEC_UNROLL
-                for (int group = 0; group < lanes / run; ++group, words += block_threads)
-                    packets[group] = same_bits<Packet<T, run>>(straddling(words[0], words[1], shift));
-                return;
+                for (int i = 0; i < run; ++i) to.at[lane + i] = widened_byte<T>(low, high, shift, i);
+            }
+        } else {
+            const auto* packets = global_pointer<const Packet<T, run>>(address);
+            GPUVEC_UNROLL
+            for (int lane = 0; lane < lanes; lane += run, packets += block_threads) {
+                const Packet<T, run> packet = *packets;
+                GPUVEC_UNROLL
+                for (int i = 0; i < run; ++i) to.at[lane + i] = widen(packet.at[i]);
             }
         }
-        GPUVEC_UNROLL
-        for (int group = 0; group < lanes / run; ++group)
-            packets[group] = global_pointer<const Packet<T, run>>(address)[std::ptrdiff_t{group} * block_threads];
+        registers.template write<target>(to);
     }
 
     template <class T, class Visit> GPUVEC_METHOD void for_each_lane(const Access& access, Visit visit) const {
