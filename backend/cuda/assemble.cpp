@@ -15,7 +15,7 @@ constexpr std::uint32_t nothing = UINT32_MAX;
 struct Opcode {
     std::uint16_t value = 0;
     bool exists = false;
-    bool is_wide = false;
+    Variant variant{};
 };
 
 /// Operations have a row each, and the other actions follow.
@@ -28,7 +28,7 @@ constexpr auto opcodes = [] {
     constexpr std::size_t rows = row_of({Action::divide, Op::modulo}) + 1;
     std::array<std::array<std::array<Opcode, form_limit>, type_limit>, rows> table{};
     for (std::uint16_t code = 0; const Handler handler : handlers)
-        table[row_of(handler)][number(handler.type)][number(handler.form)] = {code++, true, handler.is_wide()};
+        table[row_of(handler)][number(handler.type)][number(handler.form)] = {code++, true, first_with(handler)};
     return table;
 }();
 
@@ -51,7 +51,7 @@ public:
         : steps_(plan.steps), out_(out), header_(out.program.header), last_use_(last_uses(plan, &arena)),
           slot_(steps_.size(), nothing, &arena) {
         out_.length = out_.slots = 0;
-        out_.variant = Variant::narrow;
+        out_.variant = Variant::lean;
         header_ = {};
     }
 
@@ -68,9 +68,11 @@ public:
     }
 
 private:
+    std::uint32_t& opcode_at(int place) { return place == 0 ? header_.first_opcode : out_.program.code[place - 1].next_opcode; }
+
     void append(std::uint32_t opcode, std::int64_t argument, std::uint64_t value, std::uint32_t source) {
         if (out_.length < long_capacity) {
-            (out_.length == 0 ? header_.first_opcode : out_.program.code[out_.length - 1].next_opcode) = opcode;
+            opcode_at(out_.length) = opcode;
             out_.program.code[out_.length] = {stop_opcode, static_cast<std::uint32_t>(argument), value};
             out_.sources[out_.length] = source;
         }
@@ -79,7 +81,7 @@ private:
 
     void emit(Handler handler, std::int64_t argument = 0, std::uint64_t value = 0, std::uint32_t source = nothing) {
         const Opcode& opcode = opcode_of(handler);
-        if (opcode.is_wide) out_.variant = Variant::wide;
+        out_.variant = std::max(out_.variant, opcode.variant);
         append(opcode.value, argument, value, source);
     }
 
@@ -199,7 +201,16 @@ private:
             std::swap(left, right);
         }
         fetch_pair(left, right);
-        emit(handler);
+        if (step.op != Op::add || !join_to_scaling(step.type)) emit(handler);
+    }
+
+    /// If the last instruction multiplies by a constant, makes it add B as well.
+    bool join_to_scaling(Type lane) {
+        if (out_.length == 0 || out_.length > long_capacity) return false;
+        std::uint32_t& last = opcode_at(out_.length - 1);
+        if (last != opcode_of({Action::operate, Op::multiply, lane, Form::ak}).value) return false;
+        last = opcode_of({Action::scale_and_add, {}, lane, Form::abk}).value;
+        return true;
     }
 
     void fetch_pair(std::uint32_t for_a, std::uint32_t for_b) {

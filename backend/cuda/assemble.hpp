@@ -19,7 +19,7 @@ struct Assembly {
     std::array<std::uint32_t, long_capacity> sources;
     int length = 0;
     int slots = 0;
-    Variant variant = Variant::narrow;
+    Variant variant{};
 
     Geometry geometry() const { return geometry_of(variant); }
     std::int64_t tile_size() const { return geometry().tile_size(); }

@@ -27,6 +27,7 @@ enum class Action : std::uint8_t {
     copy,    ///< A to B
     store,   ///< A to `value`; strided if `argument` is not 0
     operate,
+    scale_and_add, ///< A * K + B, rounded twice: the commonest pair of operations, for one decoding
     divide, ///< by a constant, as `op` says: `value` holds a multiplier and the divisor, `argument` a shift
 };
 
@@ -87,6 +88,7 @@ template <class Add> constexpr void for_each_form(Op op, Type lane, Add add) {
 
 template <class Add> constexpr void for_each_handler(Add add) {
     for_each_move(add);
+    for (const Type lane : {Type::u32, Type::f32, Type::u64, Type::f64}) add({Action::scale_and_add, {}, lane, Form::abk});
     for (std::size_t op = 0; op < op_limit; ++op)
         for (const Type lane : {Type::i32, Type::u32, Type::f32, Type::i64, Type::u64, Type::f64})
             if (has_kernel(static_cast<Op>(op), lane)) for_each_form(static_cast<Op>(op), lane, add);
@@ -144,8 +146,17 @@ inline constexpr int long_capacity = 253;
 
 /// The interpreter's kernels. Large arrays want throughput, and so many lanes a thread. Small ones
 /// want latency: one lane, and if the program allows, few bytes of arguments to launch.
-enum class Variant : std::uint8_t { narrow, wide, one_lane, one_lane_short };
+/// The first three each hold all the handlers of those before them. With the fewest, `lean` has
+/// room for the most threads, which programs on bytes need to keep up with memory.
+enum class Variant : std::uint8_t { lean, narrow, wide, one_lane, one_lane_short };
 inline constexpr std::size_t variant_limit = number(Variant::one_lane_short) + 1;
+
+/// The first variant that holds a handler.
+constexpr Variant first_with(Handler handler) {
+    if (handler.is_wide()) return Variant::wide;
+    const bool needs_registers = handler.action == Action::operate && (!handler.is_cheap() || handler.form == Form::abs || is_one_of(handler.op, Op::divide, Op::sqrt));
+    return needs_registers ? Variant::narrow : Variant::lean;
+}
 
 struct Geometry {
     int word_bytes;
@@ -160,6 +171,7 @@ struct Geometry {
 
 constexpr Geometry geometry_of(Variant variant) {
     switch (variant) {
+    case Variant::lean:
     case Variant::narrow: return {4, 16, long_capacity};
     case Variant::wide: return {8, 8, long_capacity};
     case Variant::one_lane: return {8, 1, long_capacity};

@@ -43,7 +43,7 @@ GPUVEC_INLINE bool end_thread() {
 /// The assembler emits only opcodes that the chosen kernel holds.
 GPUVEC_INLINE bool unknown_opcode() {
 #ifdef __CUDA_ARCH__
-    return end_thread();
+    __builtin_unreachable();
 #else
     std::abort();
 #endif

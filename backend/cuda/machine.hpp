@@ -22,8 +22,8 @@ template <std::size_t opcode> struct Case {
     static constexpr Op op = handler.op;
     static constexpr Type type = handler.type;
     static constexpr Form form = handler.form;
-    template <class Word>
-    static constexpr bool is_in = opcode < handler_count && (sizeof(Word) == 8 || !handler.is_wide());
+    template <Variant variant>
+    static constexpr bool is_in = opcode < handler_count && first_with(handler) <= variant;
     template <int lanes> static constexpr int unrolled = unrolled_lanes(handler, lanes);
 };
 
@@ -43,15 +43,14 @@ public:
     GPUVEC_METHOD bool execute(std::uint64_t value, const Instruction* place) {
 #define GPUVEC_CASE(n) \
     case (n): \
-        if constexpr (Case<(n)>::template is_in<Word>) return handle<Case<(n)>>(value, place); \
-        else return unknown_opcode();
+        if constexpr (Case<(n)>::template is_in<variant>) return handle<Case<(n)>>(value, place); \
+        break;
 #define GPUVEC_CASES_4(n) GPUVEC_CASE(n) GPUVEC_CASE((n) + 1) GPUVEC_CASE((n) + 2) GPUVEC_CASE((n) + 3)
 #define GPUVEC_CASES_16(n) GPUVEC_CASES_4(n) GPUVEC_CASES_4((n) + 4) GPUVEC_CASES_4((n) + 8) GPUVEC_CASES_4((n) + 12)
 #define GPUVEC_CASES_64(n) GPUVEC_CASES_16(n) GPUVEC_CASES_16((n) + 16) GPUVEC_CASES_16((n) + 32) GPUVEC_CASES_16((n) + 48)
 #define GPUVEC_CASES_256(n) GPUVEC_CASES_64(n) GPUVEC_CASES_64((n) + 64) GPUVEC_CASES_64((n) + 128) GPUVEC_CASES_64((n) + 192)
         static_assert(handler_count <= 512, "add more cases to the switch");
-        // With every masked value a case, the jump needs no check of its range.
-        switch (opcode_ & 511) {
+        switch (opcode_) {
             GPUVEC_CASES_256(0)
             GPUVEC_CASES_256(256)
         default: break;
@@ -90,6 +89,7 @@ private:
         else if constexpr (C::action == Action::restore) return restore(static_cast<std::uint32_t>(value));
         else if constexpr (C::action == Action::copy) return a();
         else if constexpr (C::action == Action::divide) return divide<C::op, T>(value, place->argument);
+        else if constexpr (C::action == Action::scale_and_add) return scale_and_add<T>(from_word<T>(value));
         else if constexpr (C::form == Form::abs) return operate<C>(a(), b(), restore(static_cast<std::uint32_t>(value)));
         else if constexpr (C::form == Form::ak) return operate<C>(a(), repeat(static_cast<Word>(value)), {});
         else if constexpr (C::form == Form::ka) return operate<C>(repeat(static_cast<Word>(value)), a(), {});
@@ -159,6 +159,14 @@ private:
         }
         // A full turn leaves B as it was. Saying so spares a second copy of it meanwhile.
         if constexpr (width < lanes && C::form == Form::ab) registers_.template write<Form::b>(y);
+        return x;
+    }
+
+    template <class T> GPUVEC_METHOD Value scale_and_add(T factor) const {
+        Value x = a();
+        const Value y = b();
+        GPUVEC_UNROLL
+        for (int lane = 0; lane < lanes; ++lane) x.at[lane] = to_word(ops::add(ops::multiply(from_word<T>(x.at[lane]), factor), from_word<T>(y.at[lane])));
         return x;
     }
 

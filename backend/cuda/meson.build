@@ -60,6 +60,7 @@ foreach name, source : {
   'interpreter_narrow': ['interpreter.cu', ['-DGPUVEC_VARIANT=narrow']],
   'interpreter_one_lane': ['interpreter.cu', ['-DGPUVEC_VARIANT=one_lane']],
   'interpreter_one_lane_short': ['interpreter.cu', ['-DGPUVEC_VARIANT=one_lane_short']],
+  'interpreter_lean': ['interpreter.cu', ['-DGPUVEC_VARIANT=lean']],
   'single_kernels': ['single_kernels.cu', []],
 }
   cuda_sources += custom_target(name,

@@ -35,7 +35,7 @@ template <Variant variant> CUfunction load_interpreter(int slots, const Device& 
 }
 
 std::array<CUfunction, variant_limit> load_interpreters(int slots, const Device& device) {
-    return {load_interpreter<Variant::narrow>(slots, device), load_interpreter<Variant::wide>(slots, device),
+    return {load_interpreter<Variant::lean>(slots, device), load_interpreter<Variant::narrow>(slots, device), load_interpreter<Variant::wide>(slots, device),
             load_interpreter<Variant::one_lane>(slots, device), load_interpreter<Variant::one_lane_short>(slots, device)};
 }
 

@@ -39,7 +39,11 @@ public:
     /// Each way of loading writes the register itself; merging them first would cost a copy.
     template <class T, Form target>
     GPUVEC_METHOD void load(Registers<Word, lanes>& registers, const Access& access) const {
-        if (packed_) return load_packed<T, target>(registers, access.address + first() * sizeof(T));
+        const std::uint64_t address = access.address + first() * sizeof(T);
+        constexpr bool realigns = sizeof(T) == 1 && run == 4;
+        if (packed_ && (!realigns || address % 4 == 0)) return registers.template write<target>(load_packed<T>(address));
+        if constexpr (realigns)
+            if (packed_) return registers.template write<target>(load_realigned<T>(address));
         Lanes<Word, lanes> to;
         const auto read = [&to](int lane, const T* from) { to.at[lane] = widen(*from); };
         if (whole_ && !access.is_strided()) {
@@ -77,31 +81,30 @@ public:
     }
 
 private:
-    /// Bytes may have any alignment: loading them one by one would be slower than memory, so runs
-    /// are cut from the whole words around them. Allocations are padded to whole words for this.
-    template <class T, Form target>
-    GPUVEC_METHOD static void load_packed(Registers<Word, lanes>& registers, std::uint64_t address) {
+    template <class T> GPUVEC_METHOD static Lanes<Word, lanes> load_packed(std::uint64_t address) {
         Lanes<Word, lanes> to;
-        if constexpr (sizeof(T) == 1 && run == 4) {
-            const auto shift = static_cast<ops::u32>(address % 4);
-            const auto* words = global_pointer<const ops::u32>(address - shift);
+        const auto* packets = global_pointer<const Packet<T, run>>(address);
+        GPUVEC_UNROLL
+        for (int lane = 0; lane < lanes; lane += run, packets += block_threads) {
+            const Packet<T, run> packet = *packets;
             GPUVEC_UNROLL
-            for (int lane = 0; lane < lanes; lane += run, words += block_threads) {
-                const ops::u32 low = words[0];
-                const ops::u32 high = shift != 0 ? words[1] : 0;
-                GPUVEC_UNROLL
-                for (int i = 0; i < run; ++i) to.at[lane + i] = widened_byte<T>(low, high, shift, i);
-            }
-        } else {
-            const auto* packets = global_pointer<const Packet<T, run>>(address);
-            GPUVEC_UNROLL
-            for (int lane = 0; lane < lanes; lane += run, packets += block_threads) {
-                const Packet<T, run> packet = *packets;
-                GPUVEC_UNROLL
-                for (int i = 0; i < run; ++i) to.at[lane + i] = widen(packet.at[i]);
-            }
+            for (int i = 0; i < run; ++i) to.at[lane + i] = widen(packet.at[i]);
         }
-        registers.template write<target>(to);
+        return to;
+    }
+
+    /// Loading bytes one by one would be slower than memory, so runs that are not aligned are cut
+    /// from the whole words around them. Allocations are padded to whole words for this.
+    template <class T> GPUVEC_METHOD static Lanes<Word, lanes> load_realigned(std::uint64_t address) {
+        Lanes<Word, lanes> to;
+        const auto shift = static_cast<ops::u32>(address % 4);
+        const auto* words = global_pointer<const ops::u32>(address - shift);
+        GPUVEC_UNROLL
+        for (int lane = 0; lane < lanes; lane += run, words += block_threads) {
+            GPUVEC_UNROLL
+            for (int i = 0; i < run; ++i) to.at[lane + i] = widened_byte<T>(words[0], words[1], shift, i);
+        }
+        return to;
     }
 
     template <class T, class Visit> GPUVEC_METHOD void for_each_lane(const Access& access, Visit visit) const {

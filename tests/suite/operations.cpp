@@ -2,6 +2,7 @@
 #include "support/check.hpp"
 #include "support/dynamic.hpp"
 
+#include <cmath>
 #include <random>
 
 using namespace test;
@@ -30,10 +31,14 @@ std::vector<Term> arrays(const std::vector<std::vector<Value>>& columns, std::si
 /// The same values, as the result of an operation, which an interpreter holds in a register.
 Term computed(const Term& term) { return apply_term(GPUVEC_OP_WHERE, term.type(), {host_term(make_value(GPUVEC_BOOL, 1)), term, term}); }
 
-/// The same values, in a program that needs 64-bit lanes.
-Term widened(const Term& term) {
-    return apply_term(GPUVEC_OP_WHERE, term.type(), {device_scalar_term(make_value(GPUVEC_F64, 1)), term, host_term(term.at(0))});
+/// The same values, from a program that needs a GPU's kernel for square roots in `type`.
+Term beside_sqrt(const Term& term, int type) {
+    const Term one = apply_term(GPUVEC_OP_SQRT, type, {device_scalar_term(make_value(type, 1))});
+    return apply_term(GPUVEC_OP_WHERE, term.type(), {one, term, host_term(term.at(0))});
 }
+
+/// There CUDA bounds no relative error; the absolute one has a test of its own.
+bool is_near_zeros_of_lgamma(const Value& value) { return value.real > (value.type == GPUVEC_F32 ? -10.001 : -23.0001) && value.real < -2.2637; }
 
 void for_each_op_and_type(auto check) {
     for (const OpRow& op : all_ops()) {
@@ -49,14 +54,15 @@ void for_each_op_and_type(auto check) {
 
 TEST_CASE("every operation is right on the edge values of every type, on each path") {
     for_each_op_and_type([](const OpRow& op, int type) {
-        const auto columns = combinations(type, op.arity);
+        auto columns = combinations(type, op.arity);
+        if (op.number == GPUVEC_OP_LGAMMA) std::erase_if(columns[0], is_near_zeros_of_lgamma);
         const int ulps = allowed_ulps(op.number);
         for (const std::size_t size : {columns[0].size(), large_size()}) {
             std::vector<Term> operands = arrays(columns, size);
             const Term result = apply_term(op.number, type, operands);
             CHECK(mismatch(result, size, ulps) == "");
             CHECK(mismatch(result, size, ulps, {.offset = 1}) == "");
-            CHECK(mismatch(widened(result), size, ulps) == "");
+            for (const int lane : {GPUVEC_F32, GPUVEC_F64}) CHECK(mismatch(beside_sqrt(result, lane), size, ulps) == "");
             operands.back() = computed(operands.back());
             CHECK(mismatch(apply_term(op.number, type, operands), size, ulps) == "");
         }
@@ -134,17 +140,34 @@ TEST_CASE("division by a constant is exact for any divisor") {
     }
 }
 
+TEST_CASE("a scaled operand and an addition round separately") {
+    for (const int type : {GPUVEC_I32, GPUVEC_U64, GPUVEC_F32, GPUVEC_F64}) {
+        const Term factor = host_term(is_floating(type) ? make_real(type, 0.7L) : make_value(type, -77));
+        for (const std::size_t size : {std::size_t{16}, large_size()}) {
+            std::vector<Term> terms = arrays(combinations(type, 2), size);
+            for (Term& term : terms) term = apply_term(GPUVEC_OP_MULTIPLY, type, {term, factor});
+            CHECK(mismatch(apply_term(GPUVEC_OP_ADD, type, terms), size) == "");
+        }
+    }
+}
+
 TEST_CASE("math functions stay within their bounds on ordinary values") {
     std::mt19937_64 random(11);
     for_each_op_and_type([&](const OpRow& op, int type) {
         if (op.domain != "floating") return;
-        // lgamma has zeros between -11 and -2, where no library bounds its relative error.
-        std::uniform_real_distribution<double> fraction(op.number == GPUVEC_OP_LGAMMA ? 0 : -1, 1);
+        std::uniform_real_distribution<double> fraction(-1, 1);
         std::vector<std::vector<Value>> columns(op.arity);
         for (auto& column : columns)
             for (int i = 0; i < 2000; ++i) column.push_back(make_real(type, fraction(random) * (1 << i % 6)));
+        if (op.number == GPUVEC_OP_LGAMMA) std::erase_if(columns[0], is_near_zeros_of_lgamma);
         CHECK(mismatch(apply_term(op.number, type, arrays(columns, 2000)), 2000, allowed_ulps(op.number)) == "");
     });
+}
+
+TEST_CASE("lgamma is close, in absolute terms, around its negative zeros") {
+    const std::vector<float> x = table<float>(500, [](auto i) { return -2.27 - 0.0154 * static_cast<double>(i); });
+    const std::vector<float> y = gpu::lgamma(gpu::vector(x)).to_host();
+    for (std::size_t i = 0; i < x.size(); ++i) CHECK(std::abs(y[i] - std::lgamma(static_cast<long double>(x[i]))) < 1e-5);
 }
 
 TEST_CASE_TEMPLATE("every path of a device gives the same bits", T, float, double) {

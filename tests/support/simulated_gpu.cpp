@@ -50,7 +50,7 @@ public:
 
     void launch(const Assembly& assembly) override {
         if (assembly.length >= assembly.geometry().capacity) fail(GPUVEC_INTERNAL, "the program is longer than its kernel takes");
-        const auto body = assembly.variant == Variant::narrow ? cuda::interpret<Variant::narrow>
+        const auto body = assembly.variant == Variant::lean ? cuda::interpret<Variant::lean> : assembly.variant == Variant::narrow ? cuda::interpret<Variant::narrow>
                           : assembly.variant == Variant::wide ? cuda::interpret<Variant::wide> : cuda::interpret<Variant::one_lane>;
         std::vector<Packet<std::byte, packet_bytes>> shared(assembly.shared_bytes() / packet_bytes);
         for (std::uint32_t block = 0; block < assembly.tiles(); ++block)
