@@ -12,8 +12,12 @@ namespace gpuvec::api {
 
 inline Device* from_handle(gpuvec_device* device) { return reinterpret_cast<Device*>(device); }
 inline gpuvec_device* to_handle(Device* device) { return reinterpret_cast<gpuvec_device*>(device); }
-inline const Node* from_handle(const gpuvec_expr* expr) { return reinterpret_cast<const Node*>(expr); }
-inline gpuvec_expr* to_handle(Expr expr) { return reinterpret_cast<gpuvec_expr*>(const_cast<Node*>(expr.detach())); }
+inline const Node* from_handle(const gpuvec_expr* expr) {
+    return reinterpret_cast<const Node*>(expr);
+}
+inline gpuvec_expr* to_handle(Expr expr) {
+    return reinterpret_cast<gpuvec_expr*>(const_cast<Node*>(expr.detach()));
+}
 
 Type checked_type(std::int32_t type);
 Shape checked_shape(std::string_view caller, std::int32_t rank, const std::uint64_t* shape);

@@ -17,7 +17,15 @@ void require_flags(uint32_t flags, uint32_t known) {
 
 void describe(Type type, Shape shape, Device* device, gpuvec_layout& layout) {
     const auto size = static_cast<uint64_t>(shape.size);
-    layout = {layout.struct_size, static_cast<int32_t>(type), shape.rank, size, size, to_handle(device), nullptr, {shape.rank > 0 ? size : 0}, {}};
+    layout = {layout.struct_size,
+              static_cast<int32_t>(type),
+              shape.rank,
+              size,
+              size,
+              to_handle(device),
+              nullptr,
+              {shape.rank > 0 ? size : 0},
+              {}};
 }
 
 } // namespace
@@ -38,38 +46,49 @@ gpuvec_status gpuvec_describe(const gpuvec_operand* operand, gpuvec_layout* layo
     });
 }
 
-gpuvec_status gpuvec_read(const gpuvec_operand* operand, uint64_t first, uint64_t count, void* host) {
+gpuvec_status gpuvec_read(const gpuvec_operand* operand, uint64_t first, uint64_t count,
+                          void* host) {
     return guarded([&] {
         const Expr value = to_expr(operand);
         require_within(value->shape.size, first, count);
         if (count == 0) return;
-        download(&required(static_cast<std::byte*>(host), "host"), *value, static_cast<int64_t>(first), static_cast<int64_t>(count), device_for(*value));
+        download(&required(static_cast<std::byte*>(host), "host"), *value,
+                 static_cast<int64_t>(first), static_cast<int64_t>(count), device_for(*value));
     });
 }
 
-gpuvec_status gpuvec_array_create(gpuvec_device* device, int32_t type, int32_t rank, const uint64_t* shape, gpuvec_array** array) {
+gpuvec_status gpuvec_array_create(gpuvec_device* device, int32_t type, int32_t rank,
+                                  const uint64_t* shape, gpuvec_array** array) {
     return guarded([&] {
         gpuvec_array*& out = required(array, "array");
         const Shape checked = checked_shape("gpu::vector", rank, shape);
-        out = new gpuvec_array(View::allocate(device ? *from_handle(device) : default_device(), checked_type(type), checked), Array::Role::owner);
+        out = new gpuvec_array(View::allocate(device ? *from_handle(device) : default_device(),
+                                              checked_type(type), checked),
+                               Array::Role::owner);
     });
 }
 
-gpuvec_status gpuvec_array_from(gpuvec_device* device, int32_t type, const gpuvec_operand* value, gpuvec_array** array) {
+gpuvec_status gpuvec_array_from(gpuvec_device* device, int32_t type, const gpuvec_operand* value,
+                                gpuvec_array** array) {
     return guarded([&] {
         gpuvec_array*& out = required(array, "array");
         const Expr source = to_expr(value);
         Device& target = device ? *from_handle(device) : device_for(*source);
         const bool crosses = source->device && source->device != &target;
-        out = new gpuvec_array(crosses ? transfer(*cast(source, checked_type(type)), target) : evaluate(*source, checked_type(type), target), Array::Role::owner);
+        out = new gpuvec_array(crosses ? transfer(*cast(source, checked_type(type)), target)
+                                       : evaluate(*source, checked_type(type), target),
+                               Array::Role::owner);
     });
 }
 
-gpuvec_status gpuvec_array_slice(const gpuvec_array* array, int32_t axis, uint64_t first, uint64_t count, int64_t stride, gpuvec_array** view) {
+gpuvec_status gpuvec_array_slice(const gpuvec_array* array, int32_t axis, uint64_t first,
+                                 uint64_t count, int64_t stride, gpuvec_array** view) {
     return guarded([&] {
         gpuvec_array*& out = required(view, "view");
         const View& whole = required(array, "array").view();
-        if (axis < 0 || axis >= whole.shape.rank) fail(GPUVEC_INVALID_ARGUMENT, "slice: there is no axis ", axis, ": the rank is ", whole.shape.rank);
+        if (axis < 0 || axis >= whole.shape.rank)
+            fail(GPUVEC_INVALID_ARGUMENT, "slice: there is no axis ", axis, ": the rank is ",
+                 whole.shape.rank);
         out = new gpuvec_array(slice(whole, first, count, stride), Array::Role::view);
     });
 }
@@ -77,7 +96,10 @@ gpuvec_status gpuvec_array_slice(const gpuvec_array* array, int32_t axis, uint64
 void gpuvec_array_destroy(gpuvec_array* array) { delete array; }
 
 gpuvec_status gpuvec_array_resize(gpuvec_array* array, uint64_t size, const gpuvec_operand* fill) {
-    return guarded([&] { required(array, "array").resize(checked_size("resize", size), fill ? to_expr(fill).get() : nullptr); });
+    return guarded([&] {
+        required(array, "array")
+            .resize(checked_size("resize", size), fill ? to_expr(fill).get() : nullptr);
+    });
 }
 
 gpuvec_status gpuvec_array_reserve(gpuvec_array* array, uint64_t capacity) {
@@ -97,7 +119,8 @@ gpuvec_status gpuvec_assign(gpuvec_array* array, const gpuvec_operand* value, ui
         Array& target = required(array, "array");
         require_flags(flags, GPUVEC_ASSIGN_RESIZE | GPUVEC_ASSIGN_LAST_USE);
         // The caller's expression is only borrowed: a second reference would hide its last use.
-        const Expr made = required(value, "value").kind == GPUVEC_OPERAND_EXPR ? Expr{} : to_expr(value);
+        const Expr made =
+            required(value, "value").kind == GPUVEC_OPERAND_EXPR ? Expr{} : to_expr(value);
         const Node& source = made ? *made : required(from_handle(value->as.expr), "value.as.expr");
         const bool last_use = made || (flags & GPUVEC_ASSIGN_LAST_USE) != 0;
         if ((flags & GPUVEC_ASSIGN_RESIZE) != 0) target.replace(source, last_use);

@@ -25,7 +25,8 @@ template <class T> T& required(T* pointer, std::string_view name) {
 /// A struct that begins with its size. Later releases will fill only as much as it says.
 template <class T> T& required_struct(T* pointer, std::string_view name) {
     if (required(pointer, name).struct_size < sizeof(T))
-        fail(GPUVEC_INVALID_ARGUMENT, "`", name, "` has a struct_size of ", pointer->struct_size, "; set it to the size of the struct");
+        fail(GPUVEC_INVALID_ARGUMENT, "`", name, "` has a struct_size of ", pointer->struct_size,
+             "; set it to the size of the struct");
     return *pointer;
 }
 

@@ -22,13 +22,16 @@ Op checked_op(int32_t number, int32_t count) {
     if (static_cast<std::size_t>(number) >= op_limit || !info(static_cast<Op>(number)).is_public)
         fail(GPUVEC_INVALID_ARGUMENT, number, " is not an operation");
     const auto op = static_cast<Op>(number);
-    if (count != info(op).arity) fail(GPUVEC_INVALID_ARGUMENT, "gpu::", info(op).name, ": it takes ", info(op).arity, " operands, not ", count);
+    if (count != info(op).arity)
+        fail(GPUVEC_INVALID_ARGUMENT, "gpu::", info(op).name, ": it takes ", info(op).arity,
+             " operands, not ", count);
     return op;
 }
 
 } // namespace
 
-gpuvec_status gpuvec_apply(int32_t op, int32_t type, const gpuvec_operand* operands, int32_t count, gpuvec_expr** expr) {
+gpuvec_status gpuvec_apply(int32_t op, int32_t type, const gpuvec_operand* operands, int32_t count,
+                           gpuvec_expr** expr) {
     return build_into(expr, [&] {
         const Op checked = checked_op(op, count);
         std::array<Expr, 3> values;
@@ -37,33 +40,51 @@ gpuvec_status gpuvec_apply(int32_t op, int32_t type, const gpuvec_operand* opera
             values[place] = to_expr(operands + place);
             depth = std::max(depth, values[place]->depth);
         }
-        return limit_backlog(apply(checked, checked_type(type), std::move(values[0]), std::move(values[1]), std::move(values[2])), depth);
+        return limit_backlog(apply(checked, checked_type(type), std::move(values[0]),
+                                   std::move(values[1]), std::move(values[2])),
+                             depth);
     });
 }
 
-gpuvec_status gpuvec_convert(int32_t conversion, int32_t type, const gpuvec_operand* operand, gpuvec_expr** expr) {
+gpuvec_status gpuvec_convert(int32_t conversion, int32_t type, const gpuvec_operand* operand,
+                             gpuvec_expr** expr) {
     return build_into(expr, [&] {
-        if (conversion < GPUVEC_CAST || conversion > GPUVEC_BIT_CAST) fail(GPUVEC_INVALID_ARGUMENT, conversion, " is not a conversion");
-        const auto convert = conversion == GPUVEC_CAST ? cast : conversion == GPUVEC_SATURATE ? saturate : bit_cast;
+        if (conversion < GPUVEC_CAST || conversion > GPUVEC_BIT_CAST)
+            fail(GPUVEC_INVALID_ARGUMENT, conversion, " is not a conversion");
+        const auto convert = conversion == GPUVEC_CAST       ? cast
+                             : conversion == GPUVEC_SATURATE ? saturate
+                                                             : bit_cast;
         Expr value = to_expr(operand);
         const std::uint32_t depth = value->depth;
         return limit_backlog(convert(std::move(value), checked_type(type)), depth);
     });
 }
 
-gpuvec_status gpuvec_full(int32_t type, int32_t rank, const uint64_t* shape, const gpuvec_operand* value, gpuvec_expr** expr) {
-    return build_into(expr, [&] { return full(checked_type(type), checked_shape("gpu::full", rank, shape), to_expr(value)); });
+gpuvec_status gpuvec_full(int32_t type, int32_t rank, const uint64_t* shape,
+                          const gpuvec_operand* value, gpuvec_expr** expr) {
+    return build_into(expr, [&] {
+        return full(checked_type(type), checked_shape("gpu::full", rank, shape), to_expr(value));
+    });
 }
 
-gpuvec_status gpuvec_iota(int32_t type, uint64_t size, const gpuvec_operand* start, const gpuvec_operand* step, gpuvec_expr** expr) {
-    return build_into(expr, [&] { return iota(checked_type(type), checked_size("gpu::iota", size), to_expr(start), to_expr(step)); });
+gpuvec_status gpuvec_iota(int32_t type, uint64_t size, const gpuvec_operand* start,
+                          const gpuvec_operand* step, gpuvec_expr** expr) {
+    return build_into(expr, [&] {
+        return iota(checked_type(type), checked_size("gpu::iota", size), to_expr(start),
+                    to_expr(step));
+    });
 }
 
-gpuvec_status gpuvec_linspace(int32_t type, const gpuvec_operand* first, const gpuvec_operand* last, uint64_t size, gpuvec_expr** expr) {
-    return build_into(expr, [&] { return linspace(checked_type(type), *to_expr(first), *to_expr(last), checked_size("gpu::linspace", size)); });
+gpuvec_status gpuvec_linspace(int32_t type, const gpuvec_operand* first, const gpuvec_operand* last,
+                              uint64_t size, gpuvec_expr** expr) {
+    return build_into(expr, [&] {
+        return linspace(checked_type(type), *to_expr(first), *to_expr(last),
+                        checked_size("gpu::linspace", size));
+    });
 }
 
-gpuvec_status gpuvec_equal(int32_t type, const gpuvec_operand* left, const gpuvec_operand* right, gpuvec_expr** expr) {
+gpuvec_status gpuvec_equal(int32_t type, const gpuvec_operand* left, const gpuvec_operand* right,
+                           gpuvec_expr** expr) {
     return build_into(expr, [&] {
         const Expr a = to_expr(left);
         const Expr b = to_expr(right);

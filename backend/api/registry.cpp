@@ -66,7 +66,8 @@ Choice choose() {
     const char* demand = std::getenv("GPUVEC_DEVICE"); // NOLINT(concurrency-mt-unsafe)
     if (demand && *demand) {
         Choice choice = demanded_device(demand);
-        if (!choice.device) return {nullptr, text("GPUVEC_DEVICE=", demand, ": ", choice.reason), false};
+        if (!choice.device)
+            return {nullptr, text("GPUVEC_DEVICE=", demand, ": ", choice.reason), false};
         return choice;
     }
     Choice choice = first_usable_gpu();
@@ -77,7 +78,8 @@ Choice choose() {
 const Choice& process_choice() {
     static const auto* const choice = new Choice(choose());
     static std::atomic_flag warned;
-    if (choice->deserves_warning && !warned.test_and_set()) warn("using the CPU because " + choice->reason);
+    if (choice->deserves_warning && !warned.test_and_set())
+        warn("using the CPU because " + choice->reason);
     return *choice;
 }
 
@@ -99,11 +101,13 @@ std::vector<Device*> started_devices() {
 
 Device& find_device(std::int32_t kind, std::int32_t index) {
     if (kind == GPUVEC_DEVICE_CPU && index == 0) return cpu_device();
-    if (kind != GPUVEC_DEVICE_CUDA) fail(GPUVEC_NO_DEVICE, "choosing a device: there is no device ", index, " of kind ", kind);
+    if (kind != GPUVEC_DEVICE_CUDA)
+        fail(GPUVEC_NO_DEVICE, "choosing a device: there is no device ", index, " of kind ", kind);
     const auto& devices = gpus().devices;
     if (devices.empty()) fail(GPUVEC_NO_DEVICE, "choosing cuda:", index, ": ", gpus().problem);
     if (index < 0 || std::cmp_greater_equal(index, devices.size()))
-        fail(GPUVEC_NO_DEVICE, "choosing cuda:", index, ": there is no such GPU; the last is cuda:", devices.size() - 1);
+        fail(GPUVEC_NO_DEVICE, "choosing cuda:", index,
+             ": there is no such GPU; the last is cuda:", devices.size() - 1);
     Device& device = *devices[static_cast<std::size_t>(index)];
     device.stream();
     return device;
@@ -124,10 +128,12 @@ std::string report() {
     std::string lines = text("gpuvec " GPUVEC_VERSION ", ABI ", GPUVEC_ABI_VERSION, "\n");
     lines += text("In use: ", current ? current->label() : "nothing", "\n");
     if (!current || current->facts().kind == GPUVEC_DEVICE_CPU)
-        lines += text("No GPU is in use: ", thread_device ? "this thread has chosen the CPU" : choice.reason, "\n");
+        lines += text("No GPU is in use: ",
+                      thread_device ? "this thread has chosen the CPU" : choice.reason, "\n");
     lines += text("CUDA: ", gpus().versions, "\nDevices:\n");
     for (const Device* device : all_devices())
-        lines += text("  ", device->label(), ": ", bytes_text(device->facts().total_bytes), ", ", device->facts().details, "\n");
+        lines += text("  ", device->label(), ": ", bytes_text(device->facts().total_bytes), ", ",
+                      device->facts().details, "\n");
     return lines;
 }
 

@@ -18,12 +18,14 @@ gpuvec_status gpuvec_info(char* text, uint64_t capacity, uint64_t* length) {
     });
 }
 
-gpuvec_status gpuvec_set_log_handler(gpuvec_log_handler handler, void* user, void (*release)(void*)) {
+gpuvec_status gpuvec_set_log_handler(gpuvec_log_handler handler, void* user,
+                                     void (*release)(void*)) {
     return guarded([&] { set_log_handler(handler, user, release); });
 }
 
 gpuvec_status gpuvec_gpu_count(int32_t* count) {
-    return guarded([&] { required(count, "count") = static_cast<int32_t>(all_devices().size() - 1); });
+    return guarded(
+        [&] { required(count, "count") = static_cast<int32_t>(all_devices().size() - 1); });
 }
 
 gpuvec_status gpuvec_device_count(int32_t* count) {
@@ -34,7 +36,8 @@ gpuvec_status gpuvec_device_at(int32_t position, gpuvec_device** device) {
     return guarded([&] {
         const std::vector<Device*> devices = all_devices();
         if (static_cast<std::size_t>(position) >= devices.size())
-            fail(GPUVEC_NO_DEVICE, "there is no device at position ", position, ": there are ", devices.size());
+            fail(GPUVEC_NO_DEVICE, "there is no device at position ", position, ": there are ",
+                 devices.size());
         required(device, "device") = to_handle(devices[static_cast<std::size_t>(position)]);
     });
 }
@@ -49,7 +52,9 @@ gpuvec_status gpuvec_device_describe(const gpuvec_device* device, gpuvec_device_
         const DeviceFacts& facts = described.facts();
         const Usage& usage = described.usage();
         gpuvec_device_info& out = required_struct(info, "info");
-        out = {out.struct_size, facts.kind, facts.index, facts.id.c_str(), facts.name.c_str(), facts.total_bytes, usage.bytes_in_use, usage.allocations, usage.kernels};
+        out = {out.struct_size,    facts.kind,         facts.index,
+               facts.id.c_str(),   facts.name.c_str(), facts.total_bytes,
+               usage.bytes_in_use, usage.allocations,  usage.kernels};
     });
 }
 

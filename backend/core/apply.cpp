@@ -9,7 +9,8 @@ namespace {
 
 void require_compatible(Op op, const Expr& a, const Expr& b) {
     if (a->shape.rank > 0 && b->shape.rank > 0 && a->shape != b->shape)
-        fail(GPUVEC_SIZE_MISMATCH, "gpu::", info(op).name, ": sizes differ: ", a->shape.size, " and ", b->shape.size);
+        fail(GPUVEC_SIZE_MISMATCH, "gpu::", info(op).name, ": sizes differ: ", a->shape.size,
+             " and ", b->shape.size);
     if (a->device != b->device) require_same_device(info(op).name, a->device, b->device);
 }
 
@@ -36,8 +37,10 @@ Expr compare_integers(Op op, Expr a, Expr b) {
     // Signed against uint64: no lane holds both, but a negative value settles the answer.
     const bool left_is_signed = left.lowest < 0;
     const bool answer = op == Op::not_equal || (op != Op::equal && left_is_signed);
-    Expr negative = in_type(Op::less, Type::i64, Expr(left_is_signed ? a : b), make_constant(Type::i64, 0));
-    return make_operation(Op::where, Type::boolean, std::move(negative), make_constant(Type::boolean, answer),
+    Expr negative =
+        in_type(Op::less, Type::i64, Expr(left_is_signed ? a : b), make_constant(Type::i64, 0));
+    return make_operation(Op::where, Type::boolean, std::move(negative),
+                          make_constant(Type::boolean, answer),
                           in_type(op, Type::u64, std::move(a), std::move(b)));
 }
 
@@ -70,7 +73,8 @@ Expr build(Op op, Type type, Expr&& a, Expr&& b, Expr&& c) {
     case Op::minimum:
     case Op::maximum: return in_type(op, type, std::move(a), std::move(b));
     case Op::clamp:
-        return in_type(Op::minimum, type, in_type(Op::maximum, type, std::move(a), std::move(b)), std::move(c));
+        return in_type(Op::minimum, type, in_type(Op::maximum, type, std::move(a), std::move(b)),
+                       std::move(c));
     case Op::where:
         return make_operation(op, type, cast_bits(std::move(a), Type::boolean),
                               cast_bits(std::move(b), type), cast_bits(std::move(c), type));

@@ -21,7 +21,8 @@ std::int64_t Array::capacity() const {
 
 void Array::require_vector(std::string_view action) const {
     if (role_ == Role::view || view_.shape.rank != 1)
-        fail(GPUVEC_INVALID_ARGUMENT, action, ": only a vector can change its size, and this is a view or a scalar");
+        fail(GPUVEC_INVALID_ARGUMENT, action,
+             ": only a vector can change its size, and this is a view or a scalar");
 }
 
 View Array::with_size(std::int64_t size) const {
@@ -44,7 +45,8 @@ void Array::resize(std::int64_t size, const Node* fill) {
     require_vector("resize");
     const std::int64_t old_size = view_.shape.size;
     const std::int64_t spare = std::min(old_size / 2, most_spare_bytes / size_of(view_.type));
-    View resized = (size > capacity() ? moved(std::max(size, old_size + spare)) : view_).part(0, size);
+    View resized =
+        (size > capacity() ? moved(std::max(size, old_size + spare)) : view_).part(0, size);
     if (fill && size > old_size) assign(resized.part(old_size, size - old_size), *fill, false);
     view_ = std::move(resized);
 }

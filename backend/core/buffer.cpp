@@ -36,7 +36,8 @@ Buffer::~Buffer() {
 
 void release(Buffer* buffer) noexcept {
     const std::uint32_t readers = buffer->readers_.count.load(std::memory_order_relaxed);
-    if (readers > 0 && buffer->use_count() == readers + 1 && !buffer->is_orphan_.exchange(true)) ++orphans;
+    if (readers > 0 && buffer->use_count() == readers + 1 && !buffer->is_orphan_.exchange(true))
+        ++orphans;
     if (buffer->drop()) delete buffer;
 }
 

@@ -21,9 +21,9 @@ template <Op op, Type lane> using Computed = Stored<result_lane<op, lane>>;
 
 template <Op op> struct Named {};
 
-#define GPUVEC_ROW(NAME, name, ...) \
+#define GPUVEC_ROW(NAME, name, ...)                                                          \
     template <class... Ts> GPUVEC_INLINE auto call(Named<Op::name> /*op*/, Ts... operands) { \
-        return ops::name(operands...); \
+        return ops::name(operands...);                                                       \
     }
 GPUVEC_KERNEL_OPS(GPUVEC_ROW)
 #undef GPUVEC_ROW

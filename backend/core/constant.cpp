@@ -33,7 +33,9 @@ template <class T> std::uint64_t lane_bits(Type type, T value) {
 } // namespace
 
 Expr constant(Type type, std::int64_t value) { return make_constant(type, lane_bits(type, value)); }
-Expr constant(Type type, std::uint64_t value) { return make_constant(type, lane_bits(type, value)); }
+Expr constant(Type type, std::uint64_t value) {
+    return make_constant(type, lane_bits(type, value));
+}
 Expr constant(Type type, double value) { return make_constant(type, lane_bits(type, value)); }
 
 Expr cast_constant(const Node& node, Type type) {

@@ -17,7 +17,9 @@ Expr unary(Op op, Expr value) {
 }
 
 /// The operations into the narrow types stand in the order of those types.
-Op into(Type narrow, Op first) { return static_cast<Op>(number(first) + number(narrow) - number(Type::i8)); }
+Op into(Type narrow, Op first) {
+    return static_cast<Op>(number(first) + number(narrow) - number(Type::i8));
+}
 
 Expr to_lane(Expr value, Type to) {
     const Type from = lane_of(value->type);
@@ -27,7 +29,8 @@ Expr to_lane(Expr value, Type to) {
         return unary(size_of(to) == 4 ? Op::to_u32 : Op::to_i64, std::move(value));
     }
     // The conversions stand in the order of the lanes.
-    return unary(static_cast<Op>(number(Op::to_i32) + number(to) - number(Type::i32)), std::move(value));
+    return unary(static_cast<Op>(number(Op::to_i32) + number(to) - number(Type::i32)),
+                 std::move(value));
 }
 
 Expr clamp_integer(Expr value, Type to) {
@@ -52,7 +55,8 @@ Expr cast_bits(Expr value, Type to) {
     value = to_lane(std::move(value), lane_of(to));
     if (is_lane(to)) return value;
     if (!is_floating(from) && range_of(to).holds(range_of(from))) return value;
-    return make_operation(into(to, is_floating(from) ? Op::clamp_i8 : Op::wrap_i8), Type::i32, std::move(value));
+    return make_operation(into(to, is_floating(from) ? Op::clamp_i8 : Op::wrap_i8), Type::i32,
+                          std::move(value));
 }
 
 Expr cast(Expr value, Type to) { return relabel(cast_bits(std::move(value), to), to); }
@@ -65,14 +69,16 @@ Expr saturate(Expr value, Type to) {
         if (lane_of(to) != Type::i32) return cast(unary(Op::rint, std::move(value)), to);
         value = unary(Op::round_to_i32, std::move(value));
     }
-    if (value->type == Type::i32 && is_narrow) return relabel(unary(into(to, Op::clamp_i8), std::move(value)), to);
+    if (value->type == Type::i32 && is_narrow)
+        return relabel(unary(into(to, Op::clamp_i8), std::move(value)), to);
     return relabel(clamp_integer(std::move(value), to), to);
 }
 
 Expr bit_cast(Expr value, Type to) {
     const Type from = value->type;
     if (size_of(from) != size_of(to))
-        fail(GPUVEC_INVALID_ARGUMENT, "gpu::bit_cast: ", name_of(from), " and ", name_of(to), " differ in size");
+        fail(GPUVEC_INVALID_ARGUMENT, "gpu::bit_cast: ", name_of(from), " and ", name_of(to),
+             " differ in size");
     if (to == Type::boolean && from != to)
         fail(GPUVEC_INVALID_ARGUMENT, "gpu::bit_cast: not every byte is a bool; use gpu::cast");
     return is_lane(to) ? relabel(std::move(value), to) : cast(std::move(value), to);

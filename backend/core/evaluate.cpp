@@ -16,7 +16,8 @@ constexpr std::size_t backlog_vectors = 4;
 
 void write(const View& out, const Node& value, std::int64_t first) {
     if (out.shape.size == 0) return;
-    const Expr converted = value.type == out.type ? Expr{} : cast_bits(Expr::share(value), out.type);
+    const Expr converted =
+        value.type == out.type ? Expr{} : cast_bits(Expr::share(value), out.type);
     Arena arena;
     const auto held = hold_leaves();
     Planned planned = make_plan(converted ? *converted : value, first, out, arena);
@@ -53,14 +54,16 @@ View evaluate_part(const Node& value, std::int64_t first, std::int64_t count, De
 
 Expr limit_backlog(Expr value, std::uint32_t depth_before) {
     // Looking only when the depth passes a power of two keeps the cost of building linear.
-    if (value->depth < backlog_depth || Buffer::live_orphans() < backlog_vectors ||std::bit_width(value->depth) == std::bit_width(depth_before))
+    if (value->depth < backlog_depth || Buffer::live_orphans() < backlog_vectors ||
+        std::bit_width(value->depth) == std::bit_width(depth_before))
         return value;
 
     std::unordered_set<const Buffer*> orphans;
     {
         const auto held = hold_leaves();
         for_each_leaf(*value, [&orphans](const Leaf& leaf) {
-            if (leaf.shape.rank > 0 && leaf.view.buffer->is_orphan()) orphans.insert(leaf.view.buffer.get());
+            if (leaf.shape.rank > 0 && leaf.view.buffer->is_orphan())
+                orphans.insert(leaf.view.buffer.get());
         });
     }
     if (orphans.size() < backlog_vectors) return value;

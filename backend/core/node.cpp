@@ -18,12 +18,14 @@ void add_operand(Node& node, Expr&& operand) noexcept {
     if (operand->shape.rank > node.shape.rank) node.shape = operand->shape;
     if (operand->device) node.device = operand->device;
     node.depth = std::max(node.depth, operand->depth + 1);
-    // Sethi and Ullman's count: of two equally hard operands, one waits while the other is computed.
+    // Sethi and Ullman's count: of two equally hard operands, one waits while the other is
+    // computed.
     node.pressure = operand->pressure == node.pressure && node.pressure < UINT8_MAX
                         ? static_cast<std::uint8_t>(node.pressure + 1)
                         : std::max(node.pressure, operand->pressure);
     std::size_t turn = node.arity;
-    for (; turn > 0 && node.operands[node.order[turn - 1]]->pressure < operand->pressure; --turn) node.order[turn] = node.order[turn - 1];
+    for (; turn > 0 && node.operands[node.order[turn - 1]]->pressure < operand->pressure; --turn)
+        node.order[turn] = node.order[turn - 1];
     node.order[turn] = node.arity;
     node.operands[node.arity++] = operand.detach();
 }
@@ -37,7 +39,8 @@ void Leaf::attach(View&& source) {
     previous = nullptr;
     next = std::exchange(readers.first, this);
     if (next) next->previous = this;
-    readers.count.store(readers.count.load(std::memory_order_relaxed) + 1, std::memory_order_release);
+    readers.count.store(readers.count.load(std::memory_order_relaxed) + 1,
+                        std::memory_order_release);
 }
 
 void Leaf::detach() noexcept {
@@ -45,14 +48,18 @@ void Leaf::detach() noexcept {
     const std::lock_guard lock(readers.mutex);
     (previous ? previous->next : readers.first) = next;
     if (next) next->previous = previous;
-    readers.count.store(readers.count.load(std::memory_order_relaxed) - 1, std::memory_order_release);
+    readers.count.store(readers.count.load(std::memory_order_relaxed) - 1,
+                        std::memory_order_release);
 }
 
 // Iterative, because a chain built in a loop can be deeper than the stack.
 void release(const Node* node) noexcept {
     const Node* dead = nullptr;
     const auto drop = [&dead](const Node* dropped) {
-        if (dropped->drop()) const_cast<Node*>(dropped)->next_dead = std::exchange(dead, dropped);
+        // A sole owner needs no atomic write, except of a leaf, which its buffer can still find.
+        const bool is_sole = dropped->kind != Kind::input && dropped->use_count() == 1;
+        if (is_sole || dropped->drop())
+            const_cast<Node*>(dropped)->next_dead = std::exchange(dead, dropped);
     };
     drop(node);
     while (dead) {

@@ -16,7 +16,8 @@ struct Node : Counted {
     Type type{}; ///< of the result, as users see it
     std::uint8_t arity = 0;
     std::uint8_t pressure = 0; ///< values held at once while computing it, in the best order
-    std::array<std::uint8_t, 3> order{}; ///< of its operands: hardest first, so that few values wait
+    std::array<std::uint8_t, 3>
+        order{}; ///< of its operands: hardest first, so that few values wait
     std::uint32_t depth = 0;
     Shape shape;
     Device* device = nullptr; ///< null while it reads no buffer

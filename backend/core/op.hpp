@@ -8,31 +8,31 @@
 namespace gpuvec {
 
 // Rows as in <gpu/c/ops.h>, except that the result is a lane. These numbers are not in the ABI.
-#define GPUVEC_CONVERSION_OPS(X) \
-    X(TO_I32, to_i32, 110, 1, floating, i32) \
-    X(TO_U32, to_u32, 111, 1, any, u32) \
-    X(TO_I64, to_i64, 112, 1, any, i64) \
-    X(TO_U64, to_u64, 113, 1, floating, u64) \
-    X(TO_F32, to_f32, 114, 1, any, f32) \
-    X(TO_F64, to_f64, 115, 1, any, f64) \
+#define GPUVEC_CONVERSION_OPS(X)                         \
+    X(TO_I32, to_i32, 110, 1, floating, i32)             \
+    X(TO_U32, to_u32, 111, 1, any, u32)                  \
+    X(TO_I64, to_i64, 112, 1, any, i64)                  \
+    X(TO_U64, to_u64, 113, 1, floating, u64)             \
+    X(TO_F32, to_f32, 114, 1, any, f32)                  \
+    X(TO_F64, to_f64, 115, 1, any, f64)                  \
     X(ROUND_TO_I32, round_to_i32, 116, 1, floating, i32) \
-    X(WRAP_I8, wrap_i8, 117, 1, int32, i32) \
-    X(WRAP_U8, wrap_u8, 118, 1, int32, i32) \
-    X(WRAP_I16, wrap_i16, 119, 1, int32, i32) \
-    X(WRAP_U16, wrap_u16, 120, 1, int32, i32) \
-    X(CLAMP_I8, clamp_i8, 121, 1, int32, i32) \
-    X(CLAMP_U8, clamp_u8, 122, 1, int32, i32) \
-    X(CLAMP_I16, clamp_i16, 123, 1, int32, i32) \
-    X(CLAMP_U16, clamp_u16, 124, 1, int32, i32) \
-    X(ROUND_TO_I8, round_to_i8, 125, 1, floating, i32) \
-    X(ROUND_TO_U8, round_to_u8, 126, 1, floating, i32) \
+    X(WRAP_I8, wrap_i8, 117, 1, int32, i32)              \
+    X(WRAP_U8, wrap_u8, 118, 1, int32, i32)              \
+    X(WRAP_I16, wrap_i16, 119, 1, int32, i32)            \
+    X(WRAP_U16, wrap_u16, 120, 1, int32, i32)            \
+    X(CLAMP_I8, clamp_i8, 121, 1, int32, i32)            \
+    X(CLAMP_U8, clamp_u8, 122, 1, int32, i32)            \
+    X(CLAMP_I16, clamp_i16, 123, 1, int32, i32)          \
+    X(CLAMP_U16, clamp_u16, 124, 1, int32, i32)          \
+    X(ROUND_TO_I8, round_to_i8, 125, 1, floating, i32)   \
+    X(ROUND_TO_U8, round_to_u8, 126, 1, floating, i32)   \
     X(ROUND_TO_I16, round_to_i16, 127, 1, floating, i32) \
     X(ROUND_TO_U16, round_to_u16, 128, 1, floating, i32)
 
 /// Every operation that has a function in backend/ops.
-#define GPUVEC_KERNEL_OPS(X) \
-    GPUVEC_ARITHMETIC_OPS(X) \
-    GPUVEC_UNARY_MATH_OPS(X) \
+#define GPUVEC_KERNEL_OPS(X)  \
+    GPUVEC_ARITHMETIC_OPS(X)  \
+    GPUVEC_UNARY_MATH_OPS(X)  \
     GPUVEC_BINARY_MATH_OPS(X) \
     GPUVEC_CONVERSION_OPS(X)
 
@@ -93,10 +93,9 @@ constexpr Type result_type(Op op, Type type) {
 /// The lane whose kernel serves `type`. Types that give the same bits share one.
 constexpr Type kernel_lane(Op op, Type type) {
     const Type lane = lane_of(type);
-    const bool ignores_sign =
-        is_one_of(op, Op::add, Op::subtract, Op::multiply, Op::negate, Op::fma, Op::bit_and,
-                  Op::bit_or, Op::bit_xor, Op::bit_not, Op::shift_left, Op::equal, Op::not_equal,
-                  Op::to_u32);
+    const bool ignores_sign = is_one_of(op, Op::add, Op::subtract, Op::multiply, Op::negate,
+                                        Op::fma, Op::bit_and, Op::bit_or, Op::bit_xor, Op::bit_not,
+                                        Op::shift_left, Op::equal, Op::not_equal, Op::to_u32);
     return op == Op::where || (ignores_sign && !is_floating(lane)) ? bits_of(lane) : lane;
 }
 

@@ -15,12 +15,16 @@ constexpr std::size_t usual_steps = 32;
 /// Appends steps to a plan, except those that it already has.
 class StepSet {
 public:
-    StepSet(Plan& plan, Arena& arena) : steps_(plan.steps), table_(&arena) { steps_.reserve(usual_steps); }
+    StepSet(Plan& plan, Arena& arena) : steps_(plan.steps), table_(&arena) {
+        steps_.reserve(usual_steps);
+    }
 
     std::uint32_t insert(const Step& step) {
         const auto size = static_cast<std::uint32_t>(steps_.size());
         // Nothing has read the latest step yet, so a step that does is new.
-        const bool is_new = step.arity > 0 && std::max({step.operands[0], step.operands[1], step.operands[2]}) + 1 == size;
+        const bool is_new =
+            step.arity > 0 &&
+            std::max({step.operands[0], step.operands[1], step.operands[2]}) + 1 == size;
         if (const std::uint32_t known = is_new ? none : find(step); known != none) return known;
         if (size == max_steps)
             fail(GPUVEC_LIMIT_EXCEEDED, "evaluating an expression: it has more than ", max_steps,
@@ -77,7 +81,8 @@ public:
             Visit& visit = path_.back();
             const Node& node = *visit.node;
             if (finished != none) visit.operands[node.order[visit.done++]] = finished;
-            finished = visit.done == node.arity ? leave() : enter(*node.operands[node.order[visit.done]]);
+            finished =
+                visit.done == node.arity ? leave() : enter(*node.operands[node.order[visit.done]]);
         }
         return finished;
     }
@@ -93,14 +98,18 @@ private:
     std::uint32_t enter(const Node& node) {
         if (node.kind == Kind::input) {
             const View& view = as_leaf(node).view;
-            if (view.buffer.get() == out_.buffer.get()) result_.overlaps_unsafely |= overlaps_unsafely(view, out_);
+            if (view.buffer.get() == out_.buffer.get())
+                result_.overlaps_unsafely |= overlaps_unsafely(view, out_);
             return steps_.insert(view.access(Kind::input, result_.plan.first_position));
         }
         if (node.kind == Kind::constant)
-            return steps_.insert({.kind = node.kind, .type = bits_of(node.lane), .bits = node.bits});
-        if (node.kind == Kind::position) return steps_.insert({.kind = node.kind, .type = node.lane});
+            return steps_.insert(
+                {.kind = node.kind, .type = bits_of(node.lane), .bits = node.bits});
+        if (node.kind == Kind::position)
+            return steps_.insert({.kind = node.kind, .type = node.lane});
         if (node.use_count() > 1)
-            if (const auto known = shared_.find(&node); known != shared_.end()) return known->second;
+            if (const auto known = shared_.find(&node); known != shared_.end())
+                return known->second;
         path_.push_back({&node});
         return none;
     }
@@ -110,7 +119,11 @@ private:
         const Node& node = *visit.node;
         std::uint32_t index = visit.operands[0];
         if (node.kind == Kind::operation)
-            index = steps_.insert({.kind = node.kind, .op = node.op, .type = node.lane, .arity = node.arity, .operands = visit.operands});
+            index = steps_.insert({.kind = node.kind,
+                                   .op = node.op,
+                                   .type = node.lane,
+                                   .arity = node.arity,
+                                   .operands = visit.operands});
         path_.pop_back();
         if (!path_.empty() && node.use_count() > 1) shared_.emplace(&node, index);
         return index;

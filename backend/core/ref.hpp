@@ -14,7 +14,8 @@ public:
     /// Fails once destruction has begun.
     bool try_retain() const noexcept {
         std::uint32_t count = count_.load(std::memory_order_relaxed);
-        while (count != 0 && !count_.compare_exchange_weak(count, count + 1)) {}
+        while (count != 0 && !count_.compare_exchange_weak(count, count + 1)) {
+        }
         return count != 0;
     }
 

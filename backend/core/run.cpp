@@ -21,9 +21,12 @@ bool try_run(const Plan& plan, Device& device) {
 
 void run_in_pieces(const Plan& whole, Device& device) {
     const Split split = split_plan(whole, device.stream());
-    const std::int64_t affordable = scratch_budget / std::max<std::int64_t>(split.scratch_per_element, 1);
-    const std::int64_t strip = (std::min(whole.size, affordable) + strip_unit - 1) / strip_unit * strip_unit;
-    const Ref<Buffer> scratch = Buffer::allocate(device, static_cast<std::uint64_t>(strip * split.scratch_per_element));
+    const std::int64_t affordable =
+        scratch_budget / std::max<std::int64_t>(split.scratch_per_element, 1);
+    const std::int64_t strip =
+        (std::min(whole.size, affordable) + strip_unit - 1) / strip_unit * strip_unit;
+    const Ref<Buffer> scratch =
+        Buffer::allocate(device, static_cast<std::uint64_t>(strip * split.scratch_per_element));
     const auto scratch_address = reinterpret_cast<std::uintptr_t>(scratch->data());
 
     Plan plan(std::pmr::new_delete_resource());
@@ -34,10 +37,12 @@ void run_in_pieces(const Plan& whole, Device& device) {
             plan.first_position = whole.first_position + first;
             for (std::size_t index = 0; index < plan.steps.size(); ++index) {
                 Step& step = plan.steps[index];
-                if (piece.in_scratch[index]) step.bits = scratch_address + step.bits * static_cast<std::uint64_t>(strip);
+                if (piece.in_scratch[index])
+                    step.bits = scratch_address + step.bits * static_cast<std::uint64_t>(strip);
                 else if (step.touches_memory()) step.bits = step.address(first);
             }
-            if (!try_run(plan, device)) fail(GPUVEC_INTERNAL, "a piece of a split expression does not fit a kernel");
+            if (!try_run(plan, device))
+                fail(GPUVEC_INTERNAL, "a piece of a split expression does not fit a kernel");
         }
     }
 }

@@ -13,7 +13,8 @@ namespace {
 class Gate {
 public:
     std::shared_lock<std::shared_mutex> enter() {
-        if (closing_.load(std::memory_order_relaxed)) const std::lock_guard wait_for_writer(turnstile_);
+        if (closing_.load(std::memory_order_relaxed))
+            const std::lock_guard wait_for_writer(turnstile_);
         return std::shared_lock(mutex_);
     }
 
@@ -40,7 +41,8 @@ Gate& gate() {
     return *leaked;
 }
 
-/// The leaves on `buffer` that die with `root`: those whose every reference comes from a dying node.
+/// The leaves on `buffer` that die with `root`: those whose every reference comes from a dying
+/// node.
 std::pmr::vector<const Node*> dying_leaves(const Node* root, const Buffer& buffer, Arena& arena) {
     std::pmr::vector<const Node*> leaves(&arena);
     if (!root || root->use_count() > 1) return leaves;
@@ -49,9 +51,11 @@ std::pmr::vector<const Node*> dying_leaves(const Node* root, const Buffer& buffe
     while (!dying.empty()) {
         const Node& node = *dying.back();
         dying.pop_back();
-        if (node.kind == Kind::input && as_leaf(node).view.buffer.get() == &buffer) leaves.push_back(&node);
+        if (node.kind == Kind::input && as_leaf(node).view.buffer.get() == &buffer)
+            leaves.push_back(&node);
         for (const Node* operand : node.reads())
-            if (const auto count = operand->use_count(); count == 1 || ++references[operand] == count)
+            if (const auto count = operand->use_count();
+                count == 1 || ++references[operand] == count)
                 dying.push_back(operand);
     }
     std::ranges::sort(leaves);
@@ -97,7 +101,8 @@ void set_aside(const View& target, const Node* last_use) {
 
     const auto closed = gate().close();
     // The writer of another view of this buffer may have moved some meanwhile.
-    std::erase_if(leaves, [&](const Expr& leaf) { return !may_overlap(as_leaf(*leaf).view, target); });
+    std::erase_if(leaves,
+                  [&](const Expr& leaf) { return !may_overlap(as_leaf(*leaf).view, target); });
     std::int64_t lowest = max_elements;
     std::int64_t highest = 0;
     std::int64_t elements = 0;
@@ -113,7 +118,8 @@ void set_aside(const View& target, const Node* last_use) {
         for (const Expr& leaf : leaves) move_onto(*leaf, copy_of(as_leaf(*leaf).view));
         return;
     }
-    const View stretch = copy_of({target.buffer, target.type, Shape::vector(highest - lowest + 1), lowest});
+    const View stretch =
+        copy_of({target.buffer, target.type, Shape::vector(highest - lowest + 1), lowest});
     for (const Expr& leaf : leaves) {
         View view = as_leaf(*leaf).view;
         view.buffer = stretch.buffer;

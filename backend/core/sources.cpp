@@ -11,15 +11,18 @@ namespace gpuvec {
 namespace {
 
 void require_scalar(std::string_view caller, const Node& value) {
-    if (value.shape.rank != 0) fail(GPUVEC_INVALID_ARGUMENT, caller, ": expected a scalar, got a vector");
+    if (value.shape.rank != 0)
+        fail(GPUVEC_INVALID_ARGUMENT, caller, ": expected a scalar, got a vector");
 }
 
 Expr floating_linspace(double first, double last, std::int64_t size) {
     constexpr Type f64 = Type::f64;
     if (std::isfinite(first) && std::isfinite(last) && !std::isfinite(last - first))
-        return apply(Op::multiply, f64, floating_linspace(first / 2, last / 2, size), constant(f64, 2.0));
+        return apply(Op::multiply, f64, floating_linspace(first / 2, last / 2, size),
+                     constant(f64, 2.0));
     const double step = (last - first) / static_cast<double>(size - 1);
-    Expr at_end = apply(Op::equal, Type::i64, make_position(Type::i64, size), constant(Type::i64, size - 1));
+    Expr at_end =
+        apply(Op::equal, Type::i64, make_position(Type::i64, size), constant(Type::i64, size - 1));
     return apply(Op::where, f64, std::move(at_end), constant(f64, last),
                  iota(f64, size, constant(f64, first), constant(f64, step)));
 }
@@ -29,7 +32,9 @@ Expr integer_linspace(const Node& first, const Node& last, std::int64_t size) {
     constexpr Type u64 = Type::u64;
     const std::uint64_t from = integer_bits(first);
     const std::uint64_t to = integer_bits(last);
-    const bool falls = is_signed(first.type) ? static_cast<std::int64_t>(to) < static_cast<std::int64_t>(from) : to < from;
+    const bool falls = is_signed(first.type)
+                           ? static_cast<std::int64_t>(to) < static_cast<std::int64_t>(from)
+                           : to < from;
     const auto gaps = static_cast<std::uint64_t>(size - 1);
     const std::uint64_t span = falls ? from - to : to - from;
     const std::uint64_t remainder = span % gaps;
@@ -37,8 +42,10 @@ Expr integer_linspace(const Node& first, const Node& last, std::int64_t size) {
         fail(GPUVEC_LIMIT_EXCEEDED, "gpu::linspace: ", size, " integers over a span of ", span,
              " do not fit 64-bit arithmetic; use a floating type");
     Expr whole = iota(u64, size, make_constant(u64, 0), make_constant(u64, span / gaps));
-    Expr parts = iota(u64, size, make_constant(u64, falls ? gaps - 1 : 0), make_constant(u64, remainder));
-    Expr offset = apply(Op::add, u64, std::move(whole), apply(Op::divide, u64, std::move(parts), make_constant(u64, gaps)));
+    Expr parts =
+        iota(u64, size, make_constant(u64, falls ? gaps - 1 : 0), make_constant(u64, remainder));
+    Expr offset = apply(Op::add, u64, std::move(whole),
+                        apply(Op::divide, u64, std::move(parts), make_constant(u64, gaps)));
     return apply(falls ? Op::subtract : Op::add, u64, make_constant(u64, from), std::move(offset));
 }
 

@@ -23,7 +23,8 @@ public:
                 continue;
             }
             assign_temporaries(begin, end);
-            if (Piece piece = make_piece(begin, end); !piece.plan.steps.empty()) split_.pieces.push_back(std::move(piece));
+            if (Piece piece = make_piece(begin, end); !piece.plan.steps.empty())
+                split_.pieces.push_back(std::move(piece));
             recycle_temporaries(begin, end);
             begin = end;
             length += length / 4 + 1;
@@ -37,7 +38,10 @@ private:
     }
 
     Step temporary_access(Kind kind, std::size_t index) const {
-        return {.kind = kind, .type = bits_of(steps_[index].lane()), .bits = temporary_[index], .stride = 1};
+        return {.kind = kind,
+                .type = bits_of(steps_[index].lane()),
+                .bits = temporary_[index],
+                .stride = 1};
     }
 
     Piece make_piece(std::size_t begin, std::size_t end) const {
@@ -51,13 +55,16 @@ private:
         const auto import = [&](std::uint32_t index) {
             const auto [entry, is_new] = local.try_emplace(index);
             const bool computed = steps_[index].kind == Kind::operation;
-            if (is_new) entry->second = append(computed ? temporary_access(Kind::input, index) : steps_[index], computed);
+            if (is_new)
+                entry->second = append(
+                    computed ? temporary_access(Kind::input, index) : steps_[index], computed);
             return entry->second;
         };
         for (std::size_t index = begin; index < end; ++index) {
             Step step = steps_[index];
             if (step.arity == 0) continue;
-            for (std::size_t place = 0; place < step.arity; ++place) step.operands[place] = import(step.operands[place]);
+            for (std::size_t place = 0; place < step.arity; ++place)
+                step.operands[place] = import(step.operands[place]);
             local[index] = append(step, false);
             if (!outlives(index, end)) continue;
             Step store = temporary_access(Kind::output, index);
@@ -68,7 +75,9 @@ private:
         return piece;
     }
 
-    std::vector<std::uint64_t>& idle_for(std::size_t index) { return idle_[size_of(steps_[index].lane()) / 8]; }
+    std::vector<std::uint64_t>& idle_for(std::size_t index) {
+        return idle_[size_of(steps_[index].lane()) / 8];
+    }
 
     void assign_temporaries(std::size_t begin, std::size_t end) {
         for (std::size_t index = begin; index < end; ++index) {
@@ -87,7 +96,8 @@ private:
     void recycle_temporaries(std::size_t begin, std::size_t end) {
         for (std::size_t index = begin; index < end; ++index) {
             for (const std::uint32_t operand : steps_[index].reads()) {
-                if (operand >= begin || !outlives(operand, begin) || last_use_[operand] != index) continue;
+                if (operand >= begin || !outlives(operand, begin) || last_use_[operand] != index)
+                    continue;
                 idle_for(operand).push_back(temporary_[operand]);
                 last_use_[operand] = operand; // a step may read it twice
             }

@@ -17,7 +17,8 @@ constexpr std::int64_t staging_bytes = std::int64_t{64} << 20;
 
 template <class Move> void in_pieces(std::int64_t count, Type type, Move move) {
     const std::int64_t piece = staging_bytes / size_of(type);
-    for (std::int64_t done = 0; done < count; done += piece) move(done, std::min(piece, count - done));
+    for (std::int64_t done = 0; done < count; done += piece)
+        move(done, std::min(piece, count - done));
 }
 
 void download_contiguous(void* host, const View& view) {
@@ -37,12 +38,14 @@ void upload(const View& out, const void* host) {
     const std::int64_t piece = std::min(out.shape.size, staging_bytes / size_of(out.type));
     const View staging = View::allocate(out.device(), out.type, Shape::vector(piece));
     in_pieces(out.shape.size, out.type, [&](std::int64_t done, std::int64_t count) {
-        upload_contiguous(staging.part(0, count), static_cast<const std::byte*>(host) + done * size_of(out.type));
+        upload_contiguous(staging.part(0, count),
+                          static_cast<const std::byte*>(host) + done * size_of(out.type));
         copy(staging.part(0, count), out.part(done, count));
     });
 }
 
-void download(void* host, const Node& value, std::int64_t first, std::int64_t count, Device& device) {
+void download(void* host, const Node& value, std::int64_t first, std::int64_t count,
+              Device& device) {
     if (count == 0) return;
     if (value.kind == Kind::constant) {
         static_assert(std::endian::native == std::endian::little);

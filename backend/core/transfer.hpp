@@ -9,7 +9,8 @@ namespace gpuvec {
 void upload(const View& out, const void* host);
 
 /// `count` elements of `value` from `first` on, computed on `device`.
-void download(void* host, const Node& value, std::int64_t first, std::int64_t count, Device& device);
+void download(void* host, const Node& value, std::int64_t first, std::int64_t count,
+              Device& device);
 
 /// The result of `value`, computed on its own device, in the memory of another.
 View transfer(const Node& value, Device& device);

@@ -57,8 +57,9 @@ inline constexpr std::array<TypeInfo, type_limit> type_table{{
 /// The C++ type that an element is kept in.
 template <Type type>
 using Stored = std::tuple_element_t<
-    number(type) - 1, std::tuple<std::uint8_t, std::int8_t, std::uint8_t, std::int16_t, std::uint16_t,
-                                 ops::i32, ops::u32, ops::i64, ops::u64, ops::f32, ops::f64>>;
+    number(type) - 1,
+    std::tuple<std::uint8_t, std::int8_t, std::uint8_t, std::int16_t, std::uint16_t, ops::i32,
+               ops::u32, ops::i64, ops::u64, ops::f32, ops::f64>>;
 
 constexpr std::string_view name_of(Type type) { return type_table[number(type)].name; }
 constexpr int size_of(Type type) { return type_table[number(type)].size; }
@@ -97,7 +98,8 @@ struct Range {
 constexpr Range range_of(Type integer) {
     if (integer == Type::boolean) return {0, 1};
     const std::uint64_t all = ~std::uint64_t{0} >> (64 - 8 * size_of(integer));
-    return is_signed(integer) ? Range{static_cast<std::int64_t>(~(all >> 1)), all >> 1} : Range{0, all};
+    return is_signed(integer) ? Range{static_cast<std::int64_t>(~(all >> 1)), all >> 1}
+                              : Range{0, all};
 }
 
 } // namespace gpuvec

@@ -38,25 +38,28 @@ void require_within(std::int64_t size, std::uint64_t first, std::uint64_t count)
     const auto limit = static_cast<std::uint64_t>(size);
     if (first <= limit && count <= limit - first) return;
     if (count == 1)
-        fail(GPUVEC_OUT_OF_RANGE, "index ", count_text(first), " is out of range: the size is ", size);
+        fail(GPUVEC_OUT_OF_RANGE, "index ", count_text(first), " is out of range: the size is ",
+             size);
     fail(GPUVEC_OUT_OF_RANGE, "slice: ", count_text(count), " elements from ", count_text(first),
          " run past the end: the size is ", size);
 }
 
 void require_size(const View& destination, std::int64_t size) {
     if (size != destination.shape.size)
-        fail(GPUVEC_SIZE_MISMATCH, "gpu::assign: sizes differ: the destination has ", destination.shape.size,
-             " elements and the value ", size);
+        fail(GPUVEC_SIZE_MISMATCH, "gpu::assign: sizes differ: the destination has ",
+             destination.shape.size, " elements and the value ", size);
 }
 
 View slice(const View& view, std::uint64_t first, std::uint64_t count, std::int64_t stride) {
-    if (stride == 0) fail(GPUVEC_INVALID_ARGUMENT, "slice: the stride is 0; use gpu::full to repeat a value");
+    if (stride == 0)
+        fail(GPUVEC_INVALID_ARGUMENT, "slice: the stride is 0; use gpu::full to repeat a value");
     if (count <= 1 || stride == 1) {
         require_within(view.shape.size, first, count);
     } else {
         const auto size = static_cast<std::uint64_t>(view.shape.size);
         const auto step = static_cast<std::uint64_t>(stride);
-        if (first >= size || count - 1 > (stride > 0 ? (size - 1 - first) / step : first / (0 - step)))
+        if (first >= size ||
+            count - 1 > (stride > 0 ? (size - 1 - first) / step : first / (0 - step)))
             fail(GPUVEC_OUT_OF_RANGE, "slice: ", count_text(count), " elements from ",
                  count_text(first), " with stride ", stride, " run past the ",
                  stride > 0 ? "end" : "start", ": the size is ", size);

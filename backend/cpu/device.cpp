@@ -39,7 +39,8 @@ std::string details(const Kernels& kernels) {
 class CpuDevice final : public Device, public Stream {
 public:
     explicit CpuDevice(const Kernels& kernels)
-        : Device({GPUVEC_DEVICE_CPU, 0, "cpu", platform::processor_name(), details(kernels), platform::host_memory().total}),
+        : Device({GPUVEC_DEVICE_CPU, 0, "cpu", platform::processor_name(), details(kernels),
+                  platform::host_memory().total}),
           kernels_(kernels) {}
 
     Stream& stream() override { return *this; }
@@ -49,18 +50,24 @@ public:
     std::byte* allocate(std::uint64_t bytes) override {
         return static_cast<std::byte*>(::operator new(bytes, alignment, std::nothrow));
     }
-    void free(std::byte* data, std::uint64_t /*bytes*/) noexcept override { ::operator delete(data, alignment); }
+    void free(std::byte* data, std::uint64_t /*bytes*/) noexcept override {
+        ::operator delete(data, alignment);
+    }
 
     bool fits(const Plan& plan) const override { return plan.steps.size() <= max_plan_steps; }
     bool try_run(const Plan& plan) override {
- if (!fits(plan)) return false;
- map(plan, kernels_);
- return true;
- }
+        if (!fits(plan)) return false;
+        map(plan, kernels_);
+        return true;
+    }
 
     // The host range may be a vector's own data(), so the two can overlap.
-    void upload(std::byte* to, const void* host, std::uint64_t bytes) override { std::memmove(to, host, bytes); }
-    void download(void* host, const std::byte* from, std::uint64_t bytes) override { std::memmove(host, from, bytes); }
+    void upload(std::byte* to, const void* host, std::uint64_t bytes) override {
+        std::memmove(to, host, bytes);
+    }
+    void download(void* host, const std::byte* from, std::uint64_t bytes) override {
+        std::memmove(host, from, bytes);
+    }
 
     void wait() override {}
 
@@ -70,6 +77,8 @@ private:
 
 } // namespace
 
-std::unique_ptr<Device> make_device() { return std::make_unique<CpuDevice>(*supported_kernels().back()); }
+std::unique_ptr<Device> make_device() {
+    return std::make_unique<CpuDevice>(*supported_kernels().back());
+}
 
 } // namespace gpuvec::cpu

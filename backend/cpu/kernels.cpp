@@ -11,42 +11,54 @@ namespace {
 
 // `omp simd` holds because an output is apart from the operands or matches one exactly.
 template <Op op, Type lane>
-void operate(void* out, const void* a, const void* b, const void* c, std::int64_t count, std::int64_t /*extra*/) {
+void operate(void* out, const void* a, const void* b, const void* c, std::int64_t count,
+             std::int64_t /*extra*/) {
     auto* result = static_cast<Computed<op, lane>*>(out);
     const auto* first = static_cast<const FirstOperand<op, lane>*>(a);
     const auto* second = static_cast<const Stored<lane>*>(b);
     const auto* third = static_cast<const Stored<lane>*>(c);
 #pragma omp simd
     for (std::int64_t i = 0; i < count; ++i)
-        result[i] = compute<op, lane>(first[i], arity<op> > 1 ? second[i] : 0, arity<op> > 2 ? third[i] : 0);
+        result[i] = compute<op, lane>(first[i], arity<op> > 1 ? second[i] : 0,
+                                      arity<op> > 2 ? third[i] : 0);
 }
 
 template <class T>
-void fill(void* out, const void* /*a*/, const void* /*b*/, const void* /*c*/, std::int64_t count, std::int64_t bits) {
+void fill(void* out, const void* /*a*/, const void* /*b*/, const void* /*c*/, std::int64_t count,
+          std::int64_t bits) {
     for (std::int64_t i = 0; i < count; ++i) static_cast<T*>(out)[i] = static_cast<T>(bits);
 }
 
 template <class T>
-void position(void* out, const void* /*a*/, const void* /*b*/, const void* /*c*/, std::int64_t count, std::int64_t first) {
+void position(void* out, const void* /*a*/, const void* /*b*/, const void* /*c*/,
+              std::int64_t count, std::int64_t first) {
     for (std::int64_t i = 0; i < count; ++i) static_cast<T*>(out)[i] = static_cast<T>(first + i);
 }
 
 template <class To, class From>
-void move(To* __restrict to, std::int64_t to_stride, const From* __restrict from, std::int64_t from_stride, std::int64_t count) {
+void move(To* __restrict to, std::int64_t to_stride, const From* __restrict from,
+          std::int64_t from_stride, std::int64_t count) {
     if (to_stride == 1 && from_stride == 1)
-        for (std::int64_t i = 0; i < count; ++i) to[i] = static_cast<To>(from[i]); // NOLINT(*-signed-char-misuse)
+        for (std::int64_t i = 0; i < count; ++i)
+            to[i] = static_cast<To>(from[i]); // NOLINT(*-signed-char-misuse)
     else
-        for (std::int64_t i = 0; i < count; ++i) to[i * to_stride] = static_cast<To>(from[i * from_stride]); // NOLINT(*-signed-char-misuse)
+        for (std::int64_t i = 0; i < count; ++i)
+            to[i * to_stride] =
+                static_cast<To>(from[i * from_stride]); // NOLINT(*-signed-char-misuse)
 }
 
 template <Type type>
-void load(void* out, const void* a, const void* /*b*/, const void* /*c*/, std::int64_t count, std::int64_t stride) {
-    move(static_cast<Stored<lane_of(type)>*>(out), 1, static_cast<const Stored<type>*>(a), stride, count);
+void load(void* out, const void* a, const void* /*b*/, const void* /*c*/, std::int64_t count,
+          std::int64_t stride) {
+    move(static_cast<Stored<lane_of(type)>*>(out), 1, static_cast<const Stored<type>*>(a), stride,
+         count);
 }
 
 template <Type type>
-void store(void* out, const void* a, const void* /*b*/, const void* /*c*/, std::int64_t count, std::int64_t stride) {
-    move(static_cast<Stored<type>*>(out), stride, static_cast<const Stored<lane_of(type)>*>(a), 1, count);
+void store(void* out, const void* a, const void* /*b*/, const void* /*c*/, std::int64_t count,
+           std::int64_t stride) {
+    move(static_cast<Stored<type>*>(out), stride, static_cast<const Stored<lane_of(type)>*>(a), 1,
+         count);
 }
 
 template <Op op, Type type> consteval Kernel operation_kernel() {
@@ -61,8 +73,9 @@ template <Type... types> consteval Kernels make_kernels(const char* simd) {
     ((kernels.position[number(types)] = position<Stored<lane_of(types)>>), ...);
     ((kernels.load[number(types)] = load<loaded_as(types)>), ...);
     ((kernels.store[number(types)] = store<bits_of(types)>), ...);
-#define GPUVEC_ROW(NAME, name, ...) \
-    ((kernels.operation[number(Op::name)][number(types)] = operation_kernel<Op::name, types>()), ...);
+#define GPUVEC_ROW(NAME, name, ...)                                                              \
+    ((kernels.operation[number(Op::name)][number(types)] = operation_kernel<Op::name, types>()), \
+     ...);
     GPUVEC_KERNEL_OPS(GPUVEC_ROW)
 #undef GPUVEC_ROW
     return kernels;
@@ -70,9 +83,10 @@ template <Type... types> consteval Kernels make_kernels(const char* simd) {
 
 } // namespace
 
-#define GPUVEC_DEFINE_KERNELS(simd) \
-    constinit const Kernels simd##_kernels = \
-        make_kernels<Type::i8, Type::u8, Type::i16, Type::u16, Type::i32, Type::u32, Type::i64, Type::u64, Type::f32, Type::f64>(#simd);
+#define GPUVEC_DEFINE_KERNELS(simd)                                                             \
+    constinit const Kernels simd##_kernels =                                                    \
+        make_kernels<Type::i8, Type::u8, Type::i16, Type::u16, Type::i32, Type::u32, Type::i64, \
+                     Type::u64, Type::f32, Type::f64>(#simd);
 #define GPUVEC_EXPAND(simd) GPUVEC_DEFINE_KERNELS(simd)
 GPUVEC_EXPAND(GPUVEC_SIMD)
 

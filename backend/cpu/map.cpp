@@ -25,7 +25,9 @@ struct Place {
     static Place of(const Step& step) { return {step.bits, step.stride * size_of(step.type)}; }
 
     std::byte* at(const std::byte* scratch, std::int64_t element) const {
-        const std::uint64_t moved = in_scratch ? reinterpret_cast<std::uintptr_t>(scratch) : static_cast<std::uint64_t>(element * bytes_per_element);
+        const std::uint64_t moved = in_scratch
+                                        ? reinterpret_cast<std::uintptr_t>(scratch)
+                                        : static_cast<std::uint64_t>(element * bytes_per_element);
         return reinterpret_cast<std::byte*>(start + moved); // NOLINT(performance-no-int-to-ptr)
     }
 };
@@ -38,7 +40,8 @@ struct Call {
     bool counts_positions = false;
 
     void run(std::byte* scratch, std::int64_t first, std::int64_t count) const {
-        kernel(out.at(scratch, first), in[0].at(scratch, first), in[1].at(scratch, first), in[2].at(scratch, first), count, counts_positions ? extra + first : extra);
+        kernel(out.at(scratch, first), in[0].at(scratch, first), in[1].at(scratch, first),
+               in[2].at(scratch, first), count, counts_positions ? extra + first : extra);
     }
 };
 
@@ -49,7 +52,8 @@ public:
         : plan_(plan), kernels_(kernels), once_(&arena), each_block_(&arena),
           places_(plan.steps.size(), &arena), last_use_(last_uses(plan, &arena)), idle_(&arena) {
         each_block_.reserve(plan.steps.size());
-        for (const Step& step : plan.steps) slot_bytes_ = std::max<std::int64_t>(slot_bytes_, block_size * size_of(step.lane()));
+        for (const Step& step : plan.steps)
+            slot_bytes_ = std::max<std::int64_t>(slot_bytes_, block_size * size_of(step.lane()));
         for (std::uint32_t index = 0; index < plan.steps.size(); ++index) add(index);
     }
 
@@ -58,7 +62,8 @@ public:
     void run(std::byte* scratch, std::int64_t begin, std::int64_t end) const {
         for (const Call& call : once_) call.run(scratch, 0, std::min(block_size, plan_.size));
         for (std::int64_t first = begin; first < end; first += block_size)
-            for (const Call& call : each_block_) call.run(scratch, first, std::min(block_size, end - first));
+            for (const Call& call : each_block_)
+                call.run(scratch, first, std::min(block_size, end - first));
     }
 
 private:
@@ -72,7 +77,8 @@ private:
     /// A value that the next step stores, and that nothing else reads, is computed into the array.
     Place place_for(std::uint32_t index) {
         const Step& next = plan_.steps[index + 1];
-        if (last_use_[index] == index + 1 && next.kind == Kind::output && is_direct(next)) return Place::of(next);
+        if (last_use_[index] == index + 1 && next.kind == Kind::output && is_direct(next))
+            return Place::of(next);
         if (idle_.empty()) return new_slot();
         const Place place = idle_.back();
         idle_.pop_back();
@@ -106,13 +112,15 @@ private:
         // The result is placed before the operands are let go: it may be wider than they are.
         call.out = step.kind == Kind::output ? Place::of(step) : place_for(index);
         places_[index] = call.out;
-        for (std::size_t place = 0; const std::uint32_t operand : step.reads()) call.in.at(place++) = places_[operand];
+        for (std::size_t place = 0; const std::uint32_t operand : step.reads())
+            call.in.at(place++) = places_[operand];
         for (const std::uint32_t operand : step.reads()) {
             if (last_use_[operand] != index || !places_[operand].in_scratch) continue;
             idle_.push_back(places_[operand]);
             last_use_[operand] = never;
         }
-        const bool already_stored = step.kind == Kind::output && is_direct(step) && !call.in[0].in_scratch && call.in[0].start == step.bits;
+        const bool already_stored = step.kind == Kind::output && is_direct(step) &&
+                                    !call.in[0].in_scratch && call.in[0].start == step.bits;
         if (!already_stored) each_block_.push_back(call);
     }
 
@@ -136,7 +144,8 @@ private:
 
 int thread_count([[maybe_unused]] const Plan& plan) {
 #ifdef _OPENMP
-    if (plan.size >= parallel_work / static_cast<std::int64_t>(plan.steps.size())) return omp_get_max_threads();
+    if (plan.size >= parallel_work / static_cast<std::int64_t>(plan.steps.size()))
+        return omp_get_max_threads();
 #endif
     return 1;
 }
@@ -147,13 +156,16 @@ void map(const Plan& plan, const Kernels& kernels) {
     Arena arena;
     const Schedule schedule(plan, kernels, arena);
     const int threads = thread_count(plan);
-    auto* scratch = static_cast<std::byte*>(arena.allocate(static_cast<std::size_t>(threads * schedule.scratch_bytes() + 1), cache_line));
+    auto* scratch = static_cast<std::byte*>(arena.allocate(
+        static_cast<std::size_t>(threads * schedule.scratch_bytes() + 1), cache_line));
     if (threads == 1) return schedule.run(scratch, 0, plan.size);
 
-    const std::int64_t share = ((plan.size + threads - 1) / threads + block_size - 1) / block_size * block_size;
+    const std::int64_t share =
+        ((plan.size + threads - 1) / threads + block_size - 1) / block_size * block_size;
 #pragma omp parallel for schedule(static)
     for (int part = 0; part < threads; ++part)
-        schedule.run(scratch + part * schedule.scratch_bytes(), part * share, std::min(plan.size, (part + 1) * share));
+        schedule.run(scratch + part * schedule.scratch_bytes(), part * share,
+                     std::min(plan.size, (part + 1) * share));
 }
 
 } // namespace gpuvec::cpu

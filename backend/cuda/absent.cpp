@@ -5,7 +5,8 @@ namespace gpuvec::cuda {
 Discovery discover() {
     Discovery found;
     found.versions = "not built";
-    found.problem = "this build has no CUDA backend; install the CUDA Toolkit and build with -Dcuda=enabled";
+    found.problem =
+        "this build has no CUDA backend; install the CUDA Toolkit and build with -Dcuda=enabled";
     return found;
 }
 

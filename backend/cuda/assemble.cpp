@@ -28,17 +28,23 @@ constexpr auto opcodes = [] {
     constexpr std::size_t rows = row_of({Action::divide, Op::modulo}) + 1;
     std::array<std::array<std::array<Opcode, form_limit>, type_limit>, rows> table{};
     for (std::uint16_t code = 0; const Handler handler : handlers)
-        table[row_of(handler)][number(handler.type)][number(handler.form)] = {code++, true, first_with(handler)};
+        table[row_of(handler)][number(handler.type)][number(handler.form)] = {code++, true,
+                                                                              first_with(handler)};
     return table;
 }();
 
-const Opcode& opcode_of(Handler handler) { return opcodes[row_of(handler)][number(handler.type)][number(handler.form)]; }
+const Opcode& opcode_of(Handler handler) {
+    return opcodes[row_of(handler)][number(handler.type)][number(handler.form)];
+}
 
-/// Granlund and Montgomery, "Division by invariant integers using multiplication", figures 4.1, 5.2.
+/// Granlund and Montgomery, "Division by invariant integers using multiplication",
+/// figures 4.1, 5.2.
 struct Reciprocal {
-    Reciprocal(std::uint32_t divisor, bool is_signed) : shift(static_cast<int>(std::bit_width(divisor - 1)) - 1) {
+    Reciprocal(std::uint32_t divisor, bool is_signed)
+        : shift(static_cast<int>(std::bit_width(divisor - 1)) - 1) {
         const std::uint64_t power = std::uint64_t{2} << shift;
-        multiplier = static_cast<std::uint32_t>((is_signed ? power << 31 : (power - divisor) << 32) / divisor + 1);
+        multiplier = static_cast<std::uint32_t>(
+            (is_signed ? power << 31 : (power - divisor) << 32) / divisor + 1);
     }
 
     int shift;
@@ -48,15 +54,16 @@ struct Reciprocal {
 class Assembler {
 public:
     Assembler(const Plan& plan, Assembly& out, Arena& arena)
-        : steps_(plan.steps), out_(out), header_(out.program.header), last_use_(last_uses(plan, &arena)),
-          slot_(steps_.size(), nothing, &arena) {
+        : steps_(plan.steps), out_(out), header_(out.program.header),
+          last_use_(last_uses(plan, &arena)), slot_(steps_.size(), nothing, &arena) {
         out_.length = out_.slots = 0;
         out_.variant = Variant::lean;
         header_ = {};
     }
 
     void add_steps() {
-        for (std::uint32_t index = 0; index < steps_.size() && out_.length <= long_capacity; ++index) {
+        for (std::uint32_t index = 0; index < steps_.size() && out_.length <= long_capacity;
+             ++index) {
             const Step& step = steps_[index];
             if (step.arity == 0) continue; // fetched where it is read
             keep_a_if_needed(index);
@@ -68,18 +75,23 @@ public:
     }
 
 private:
-    std::uint32_t& opcode_at(int place) { return place == 0 ? header_.first_opcode : out_.program.code[place - 1].next_opcode; }
+    std::uint32_t& opcode_at(int place) {
+        return place == 0 ? header_.first_opcode : out_.program.code[place - 1].next_opcode;
+    }
 
-    void append(std::uint32_t opcode, std::int64_t argument, std::uint64_t value, std::uint32_t source) {
+    void append(std::uint32_t opcode, std::int64_t argument, std::uint64_t value,
+                std::uint32_t source) {
         if (out_.length < long_capacity) {
             opcode_at(out_.length) = opcode;
-            out_.program.code[out_.length] = {stop_opcode, static_cast<std::uint32_t>(argument), value};
+            out_.program.code[out_.length] = {stop_opcode, static_cast<std::uint32_t>(argument),
+                                              value};
             out_.sources[out_.length] = source;
         }
         ++out_.length;
     }
 
-    void emit(Handler handler, std::int64_t argument = 0, std::uint64_t value = 0, std::uint32_t source = nothing) {
+    void emit(Handler handler, std::int64_t argument = 0, std::uint64_t value = 0,
+              std::uint32_t source = nothing) {
         const Opcode& opcode = opcode_of(handler);
         out_.variant = std::max(out_.variant, opcode.variant);
         append(opcode.value, argument, value, source);
@@ -102,7 +114,8 @@ private:
         if (slot < 64) busy_slots_ &= ~(std::uint64_t{1} << slot);
     }
 
-    /// Puts a computed value in A by, unless the step at `index` is the last to read it, or stores it.
+    /// Puts a computed value in A by, unless the step at `index` is the last to read it, or stores
+    /// it.
     void keep_a_if_needed(std::uint32_t index) {
         if (a_ == nothing || steps_[a_].kind != Kind::operation || slot_[a_] != nothing) return;
         const Step& step = steps_[index];
@@ -117,22 +130,30 @@ private:
     /// One copy then replaces a save and a restore.
     bool can_wait_in_b(std::uint32_t index) const {
         const Step& user = steps_[last_use_[a_]];
-        if (user.arity != 2 || user.operands[0] == user.operands[1] || has_constant_form(user)) return false;
-        if (user.operands[0] == a_ && !opcode_of(reversed(user, Form::ab, Form::ba)).exists) return false;
-        return std::ranges::none_of(steps_.subspan(index, last_use_[a_] - index), [this](const Step& step) {
-            const bool uses_b = step.arity == 3 || (step.arity == 2 && !has_constant_form(step));
-            return uses_b || std::ranges::count(step.reads(), a_) > 0;
-        });
+        if (user.arity != 2 || user.operands[0] == user.operands[1] || has_constant_form(user))
+            return false;
+        if (user.operands[0] == a_ && !opcode_of(reversed(user, Form::ab, Form::ba)).exists)
+            return false;
+        return std::ranges::none_of(
+            steps_.subspan(index, last_use_[a_] - index), [this](const Step& step) {
+                const bool uses_b =
+                    step.arity == 3 || (step.arity == 2 && !has_constant_form(step));
+                return uses_b || std::ranges::count(step.reads(), a_) > 0;
+            });
     }
 
     bool has_constant_form(const Step& step) const {
-        const auto is_constant = [this](std::uint32_t operand) { return steps_[operand].kind == Kind::constant; };
-        return std::ranges::any_of(step.reads(), is_constant) && opcode_of({Action::operate, step.op, step.type, Form::ak}).exists;
+        const auto is_constant = [this](std::uint32_t operand) {
+            return steps_[operand].kind == Kind::constant;
+        };
+        return std::ranges::any_of(step.reads(), is_constant) &&
+               opcode_of({Action::operate, step.op, step.type, Form::ak}).exists;
     }
 
     void access(Action action, const Step& step, Form target) {
         const bool is_strided = step.streams() && step.stride != 1;
-        if (is_strided) emit({Action::stride, {}, Type::u32}, 0, static_cast<std::uint64_t>(step.stride));
+        if (is_strided)
+            emit({Action::stride, {}, Type::u32}, 0, static_cast<std::uint64_t>(step.stride));
         emit_with({action, {}, step.type, target}, step, is_strided ? 1 : 0);
     }
 
@@ -141,9 +162,12 @@ private:
         if (held == index) return;
         const Step& step = steps_[index];
         if (target == Form::b && a_ == index) emit({Action::copy, {}, Type::u32, target});
-        else if (step.kind == Kind::operation) emit({Action::restore, {}, Type::u32, target}, 0, slot_[index]);
-        else if (step.kind == Kind::constant) emit_with({Action::constant, {}, Type::u32, target}, step);
-        else if (step.kind == Kind::position) emit({Action::position, {}, kernel_lane(Op::add, step.type), target});
+        else if (step.kind == Kind::operation)
+            emit({Action::restore, {}, Type::u32, target}, 0, slot_[index]);
+        else if (step.kind == Kind::constant)
+            emit_with({Action::constant, {}, Type::u32, target}, step);
+        else if (step.kind == Kind::position)
+            emit({Action::position, {}, kernel_lane(Op::add, step.type), target});
         else access(step.streams() ? Action::load : Action::broadcast, step, target);
         held = index;
     }
@@ -166,9 +190,11 @@ private:
         a_ = index;
     }
 
-    /// The handler that has the step's second operand in A, or `forward` again if the order is free.
+    /// The handler that has the step's second operand in A, or `forward` again if the order is
+    /// free.
     static Handler reversed(const Step& step, Form forward, Form backward) {
-        return {Action::operate, step.op, step.type, commutes(step.op, step.type) ? forward : backward};
+        return {Action::operate, step.op, step.type,
+                commutes(step.op, step.type) ? forward : backward};
     }
 
     bool binary_with_constant(const Step& step) {
@@ -176,7 +202,8 @@ private:
         const Step& constant = steps_[step.operands[on_right ? 1 : 0]];
         if (constant.kind != Kind::constant) return false;
         if (on_right && divide_by_constant(step, constant.bits)) return true;
-        const Handler handler = on_right ? Handler{Action::operate, step.op, step.type, Form::ak} : reversed(step, Form::ak, Form::ka);
+        const Handler handler = on_right ? Handler{Action::operate, step.op, step.type, Form::ak}
+                                         : reversed(step, Form::ak, Form::ka);
         if (!opcode_of(handler).exists) return false;
         fetch(Form::a, step.operands[on_right ? 0 : 1]);
         emit_with(handler, constant);
@@ -196,7 +223,8 @@ private:
     void binary(const Step& step) {
         auto [left, right, unused] = step.operands;
         Handler handler{Action::operate, step.op, step.type, Form::ab};
-        if (const Handler other = reversed(step, Form::ab, Form::ba); (b_ == left || (a_ == right && a_ != left)) && b_ != right && opcode_of(other).exists) {
+        if (const Handler other = reversed(step, Form::ab, Form::ba);
+            (b_ == left || (a_ == right && a_ != left)) && b_ != right && opcode_of(other).exists) {
             handler = other;
             std::swap(left, right);
         }
@@ -250,7 +278,9 @@ bool assemble(const Plan& plan, const Limits& limits, Assembly& assembly) {
     Assembler assembler(plan, assembly, arena);
     assembler.add_steps();
     if (assembly.length >= long_capacity || assembly.slots > limits.slots) return false;
-    if (plan.size <= limits.small_size) assembly.variant = assembly.length < short_capacity ? Variant::one_lane_short : Variant::one_lane;
+    if (plan.size <= limits.small_size && assembly.length < medium_capacity)
+        assembly.variant =
+            assembly.length < short_capacity ? Variant::one_lane_short : Variant::one_lane;
     lay_tiles(plan, assembly);
     if (plan.size > limits.small_size) add_prefetches(plan, limits.prefetch_bytes, assembly);
     return true;
@@ -266,7 +296,8 @@ bool reassemble(const Plan& plan, std::span<const Step> earlier, Assembly& assem
     };
     if (!std::ranges::equal(plan.steps, earlier, matches)) return false;
     for (int index = 0; index < assembly.length; ++index)
-        if (const std::uint32_t source = assembly.sources[index]; source != nothing) assembly.program.code[index].value = plan.steps[source].bits;
+        if (const std::uint32_t source = assembly.sources[index]; source != nothing)
+            assembly.program.code[index].value = plan.steps[source].bits;
     lay_tiles(plan, assembly);
     return true;
 }

@@ -8,9 +8,9 @@ namespace gpuvec::cuda {
 
 /// What a GPU allows and likes.
 struct Limits {
-    int slots; ///< at most 32
+    int slots;                   ///< at most 32
     std::int64_t prefetch_bytes; ///< how far prefetching runs ahead
-    std::int64_t small_size; ///< up to this many elements, a thread takes only one
+    std::int64_t small_size;     ///< up to this many elements, a thread takes only one
 };
 
 struct Assembly {
@@ -23,8 +23,12 @@ struct Assembly {
 
     Geometry geometry() const { return geometry_of(variant); }
     std::int64_t tile_size() const { return geometry().tile_size(); }
-    std::int64_t tiles() const { return (program.header.size - program.header.origin + tile_size() - 1) / tile_size(); }
-    std::size_t shared_bytes() const { return static_cast<std::size_t>(slots) * geometry().slot_bytes(); }
+    std::int64_t tiles() const {
+        return (program.header.size - program.header.origin + tile_size() - 1) / tile_size();
+    }
+    std::size_t shared_bytes() const {
+        return static_cast<std::size_t>(slots) * geometry().slot_bytes();
+    }
 };
 
 /// False if the program would be too long or need too many slots.

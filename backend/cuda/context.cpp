@@ -19,7 +19,8 @@ void require_available(const Device& device) {
 template <class Function> Function driver_function(const char* name, const Device& device) {
     require_available(device);
     void* function = nullptr;
-    check(cudaGetDriverEntryPointByVersion(name, &function, 12000, cudaEnableDefault, nullptr), name, device);
+    check(cudaGetDriverEntryPointByVersion(name, &function, 12000, cudaEnableDefault, nullptr),
+          name, device);
     if (!function) fail(GPUVEC_NO_DEVICE, "the driver has no ", name);
     return reinterpret_cast<Function>(function);
 }
@@ -28,18 +29,22 @@ template <class Function> Function driver_function(const char* name, const Devic
 
 void watch_process() {
     platform::after_fork_in_child([] {
-        unavailable_because = "CUDA does not work in a child that was forked after it started; fork first, or use the CPU device";
+        unavailable_because = "CUDA does not work in a child that was forked after it started; "
+                              "fork first, or use the CPU device";
     });
     // Registered after CUDA's own handler, so it runs before it.
     std::atexit([] { unavailable_because = "the process is exiting"; });
 }
 
-bool is_available() noexcept { return unavailable_because.load(std::memory_order_relaxed) == nullptr; }
+bool is_available() noexcept {
+    return unavailable_because.load(std::memory_order_relaxed) == nullptr;
+}
 
 Context::Context(const Device& device)
-    : device_(device), get_current_(driver_function<decltype(get_current_)>("cuCtxGetCurrent", device)),
+    : device_(device),
+      get_current_(driver_function<decltype(get_current_)>("cuCtxGetCurrent", device)),
       set_current_(driver_function<decltype(set_current_)>("cuCtxSetCurrent", device)),
- launch_(driver_function<decltype(launch_)>("cuLaunchKernel", device)) {
+      launch_(driver_function<decltype(launch_)>("cuLaunchKernel", device)) {
     CUcontext previous = nullptr;
     get_current_(&previous);
     const cudaError_t error = cudaSetDevice(device.facts().index);
@@ -48,10 +53,14 @@ Context::Context(const Device& device)
     check(error, "creating a context", device);
 }
 
-void Context::launch(CUfunction kernel, std::int64_t blocks, unsigned threads, std::size_t shared_bytes, CUstream stream, const void* argument) const {
-    // Large arrays take at least 512 elements a block, so none that fits in memory needs 2^31 blocks.
+void Context::launch(CUfunction kernel, std::int64_t blocks, unsigned threads,
+                     std::size_t shared_bytes, CUstream stream, const void* argument) const {
+    // Large arrays take at least 512 elements a block, so none that fits in memory needs 2^31
+    // blocks.
     void* arguments = const_cast<void*>(argument);
-    const CUresult result = launch_(kernel, static_cast<unsigned>(blocks), 1, 1, threads, 1, 1, static_cast<unsigned>(shared_bytes), stream, &arguments, nullptr);
+    const CUresult result =
+        launch_(kernel, static_cast<unsigned>(blocks), 1, 1, threads, 1, 1,
+                static_cast<unsigned>(shared_bytes), stream, &arguments, nullptr);
     // The driver and the runtime give these errors the same numbers.
     check(static_cast<cudaError_t>(result), "launching a kernel", device_);
 }
@@ -63,8 +72,10 @@ Context::Scope::Scope(const Context& context) : context_(context) {
 }
 
 Context::Scope::~Scope() {
-    // A thread with no context is on device 0 already, so that one can stay and save the next switch.
-    const bool stays = previous_ == context_.handle_ || (!previous_ && context_.device_.facts().index == 0);
+    // A thread with no context is on device 0 already, so that one can stay and save the next
+    // switch.
+    const bool stays =
+        previous_ == context_.handle_ || (!previous_ && context_.device_.facts().index == 0);
     if (!stays) context_.set_current_(previous_);
 }
 

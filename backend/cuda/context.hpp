@@ -33,7 +33,8 @@ public:
     const Device& device() const { return device_; }
 
     /// The context must be current. Costs the host 0.2 us less than cudaLaunchKernel.
-    void launch(CUfunction kernel, std::int64_t blocks, unsigned threads, std::size_t shared_bytes, CUstream stream, const void* argument) const;
+    void launch(CUfunction kernel, std::int64_t blocks, unsigned threads, std::size_t shared_bytes,
+                CUstream stream, const void* argument) const;
 
 private:
     const Device& device_;

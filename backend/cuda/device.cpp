@@ -36,7 +36,8 @@ private:
         stream_ = std::make_unique<CudaStream>(*context_);
         started_.store(true, std::memory_order_release);
     } catch (const Error& error) {
-        fail(GPUVEC_NO_DEVICE, error.what(), "; the GPU has ", facts().details, " and this build is for " GPUVEC_CUDA_ARCHS " (option cuda-archs)");
+        fail(GPUVEC_NO_DEVICE, error.what(), "; the GPU has ", facts().details,
+             " and this build is for " GPUVEC_CUDA_ARCHS " (option cuda-archs)");
     }
 
     std::mutex starting_;
@@ -48,8 +49,11 @@ private:
 } // namespace
 
 std::unique_ptr<Device> make_device(int index, const cudaDeviceProp& properties) {
-    return std::make_unique<CudaDevice>(DeviceFacts{GPUVEC_DEVICE_CUDA, index, text("cuda:", index), properties.name,
-        text("architecture ", properties.major, properties.minor, ", ", properties.multiProcessorCount, " multiprocessors"), properties.totalGlobalMem});
+    return std::make_unique<CudaDevice>(
+        DeviceFacts{GPUVEC_DEVICE_CUDA, index, text("cuda:", index), properties.name,
+                    text("architecture ", properties.major, properties.minor, ", ",
+                         properties.multiProcessorCount, " multiprocessors"),
+                    properties.totalGlobalMem});
 }
 
 } // namespace gpuvec::cuda

@@ -19,9 +19,11 @@ void explain(cudaError_t error, int driver, Discovery& found) {
         found.problem = "the NVIDIA driver sees no GPU; check CUDA_VISIBLE_DEVICES";
     } else {
         found.driver_is_unusable = true;
-        found.problem = error == cudaErrorInsufficientDriver
-                            ? text("the NVIDIA driver is too old: it supports CUDA ", version_text(driver), " and this build needs ", CUDART_VERSION / 1000, "; update the driver")
-                            : text("the NVIDIA driver does not start: ", cause, "; check it with nvidia-smi");
+        found.problem =
+            error == cudaErrorInsufficientDriver
+                ? text("the NVIDIA driver is too old: it supports CUDA ", version_text(driver),
+                       " and this build needs ", CUDART_VERSION / 1000, "; update the driver")
+                : text("the NVIDIA driver does not start: ", cause, "; check it with nvidia-smi");
     }
 }
 
@@ -32,7 +34,9 @@ Discovery discover() {
     int driver = 0;
     int count = 0;
     cudaDriverGetVersion(&driver);
-    found.versions = text("runtime ", version_text(CUDART_VERSION), ", driver ", driver == 0 ? "none" : version_text(driver), ", built for " GPUVEC_CUDA_ARCHS);
+    found.versions =
+        text("runtime ", version_text(CUDART_VERSION), ", driver ",
+             driver == 0 ? "none" : version_text(driver), ", built for " GPUVEC_CUDA_ARCHS);
     cudaError_t error = cudaGetDeviceCount(&count);
     if (error == cudaSuccess) watch_process();
     for (int index = 0; index < count && error == cudaSuccess; ++index) {
@@ -40,7 +44,8 @@ Discovery discover() {
         error = cudaGetDeviceProperties(&properties, index);
         if (error == cudaSuccess) found.devices.push_back(make_device(index, properties));
     }
-    if (found.devices.empty()) explain(error == cudaSuccess ? cudaErrorNoDevice : error, driver, found);
+    if (found.devices.empty())
+        explain(error == cudaSuccess ? cudaErrorNoDevice : error, driver, found);
     return found;
 }
 

@@ -11,7 +11,7 @@ namespace gpuvec::cuda {
 struct Discovery {
     std::vector<std::unique_ptr<Device>> devices;
     std::string versions;
-    std::string problem;            ///< why there are no devices, and the remedy
+    std::string problem;             ///< why there are no devices, and the remedy
     bool driver_is_unusable = false; ///< as opposed to there being no driver or no GPU
 };
 

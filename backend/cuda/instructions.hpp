@@ -28,7 +28,8 @@ enum class Action : std::uint8_t {
     store,   ///< A to `value`; strided if `argument` is not 0
     operate,
     scale_and_add, ///< A * K + B, rounded twice: the commonest pair of operations, for one decoding
-    divide, ///< by a constant, as `op` says: `value` holds a multiplier and the divisor, `argument` a shift
+    divide, ///< by a constant, as `op` says: `value` holds a multiplier and the divisor, `argument`
+            ///< a shift
 };
 
 /// Where the operands are, in order: K is `value`, and S the slot of that number.
@@ -45,14 +46,16 @@ struct Handler {
 
     /// Whether it needs 64-bit lanes, of which a thread holds half as many.
     constexpr bool is_wide() const {
-        return size_of(type) == 8 || (action == Action::operate && size_of(result_type(op, type)) == 8);
+        return size_of(type) == 8 ||
+               (action == Action::operate && size_of(result_type(op, type)) == 8);
     }
 
     /// Whether it is one of the long functions of <cmath>.
     constexpr bool is_math() const {
-        return action == Action::operate && info(op).is_public && info(op).domain == Domain::floating &&
-               info(op).result == Result::same &&
-               !is_one_of(op, Op::floor, Op::ceil, Op::trunc, Op::rint, Op::sqrt, Op::copysign, Op::fmin, Op::fmax);
+        return action == Action::operate && info(op).is_public &&
+               info(op).domain == Domain::floating && info(op).result == Result::same &&
+               !is_one_of(op, Op::floor, Op::ceil, Op::trunc, Op::rint, Op::sqrt, Op::copysign,
+                          Op::fmin, Op::fmax);
     }
 
     /// Whether it is so short that moving its operands about would cost more than running it.
@@ -62,17 +65,21 @@ struct Handler {
 };
 
 template <class Add> constexpr void for_each_move(Add add) {
-    for (const Action action : {Action::stop, Action::stride}) add({action, {}, Type::u32, Form::a});
+    for (const Action action : {Action::stop, Action::stride})
+        add({action, {}, Type::u32, Form::a});
     for (const Form target : {Form::a, Form::b}) {
         for (const Type type : {Type::i8, Type::u8, Type::i16, Type::u16, Type::u32, Type::u64}) {
             add({Action::load, {}, type, target});
             add({Action::broadcast, {}, type, target});
         }
-        for (const Type lane : {Type::u32, Type::u64, Type::f32, Type::f64}) add({Action::position, {}, lane, target});
-        for (const Action action : {Action::constant, Action::restore, Action::save}) add({action, {}, Type::u32, target});
+        for (const Type lane : {Type::u32, Type::u64, Type::f32, Type::f64})
+            add({Action::position, {}, lane, target});
+        for (const Action action : {Action::constant, Action::restore, Action::save})
+            add({action, {}, Type::u32, target});
     }
     add({Action::copy, {}, Type::u32, Form::b});
-    for (const Type type : {Type::u8, Type::u16, Type::u32, Type::u64}) add({Action::store, {}, type, Form::a});
+    for (const Type type : {Type::u8, Type::u16, Type::u32, Type::u64})
+        add({Action::store, {}, type, Form::a});
 }
 
 template <class Add> constexpr void for_each_form(Op op, Type lane, Add add) {
@@ -80,7 +87,8 @@ template <class Add> constexpr void for_each_form(Op op, Type lane, Add add) {
     if (info(op).arity == 1) return with(Form::a);
     if (info(op).arity == 3) return with(Form::abs), with(Form::abk);
     with(Form::ab);
-    if (is_one_of(op, Op::divide, Op::modulo) && !is_floating(lane) && size_of(lane) == 4) add({Action::divide, op, lane, Form::ak});
+    if (is_one_of(op, Op::divide, Op::modulo) && !is_floating(lane) && size_of(lane) == 4)
+        add({Action::divide, op, lane, Form::ak});
     if (!Handler{Action::operate, op, lane}.is_cheap()) return;
     with(Form::ak);
     if (!commutes(op, lane)) with(Form::ba), with(Form::ka);
@@ -88,10 +96,12 @@ template <class Add> constexpr void for_each_form(Op op, Type lane, Add add) {
 
 template <class Add> constexpr void for_each_handler(Add add) {
     for_each_move(add);
-    for (const Type lane : {Type::u32, Type::f32, Type::u64, Type::f64}) add({Action::scale_and_add, {}, lane, Form::abk});
+    for (const Type lane : {Type::u32, Type::f32, Type::u64, Type::f64})
+        add({Action::scale_and_add, {}, lane, Form::abk});
     for (std::size_t op = 0; op < op_limit; ++op)
         for (const Type lane : {Type::i32, Type::u32, Type::f32, Type::i64, Type::u64, Type::f64})
-            if (has_kernel(static_cast<Op>(op), lane)) for_each_form(static_cast<Op>(op), lane, add);
+            if (has_kernel(static_cast<Op>(op), lane))
+                for_each_form(static_cast<Op>(op), lane, add);
 }
 
 inline constexpr std::size_t handler_count = [] {
@@ -140,12 +150,14 @@ template <int capacity> struct Program {
     Instruction code[capacity]; // NOLINT(*-avoid-c-arrays): device code cannot call std::array
 };
 
-// The last place is for the stop, which is fetched like any instruction.
-inline constexpr int short_capacity = 29;
+// Arguments of 256 bytes, 1 KiB and 4 KiB, which add 0, 0.35 and 1.1 us to a launch. The last place
+// is for the stop, which is fetched like any instruction.
+inline constexpr int short_capacity = 13;
+inline constexpr int medium_capacity = 61;
 inline constexpr int long_capacity = 253;
 
 /// The interpreter's kernels. Large arrays want throughput, and so many lanes a thread. Small ones
-/// want latency: one lane, and if the program allows, few bytes of arguments to launch.
+/// want latency: one lane, and few bytes of arguments to launch.
 /// The first three each hold all the handlers of those before them. With the fewest, `lean` has
 /// room for the most threads, which programs on bytes need to keep up with memory.
 enum class Variant : std::uint8_t { lean, narrow, wide, one_lane, one_lane_short };
@@ -154,7 +166,9 @@ inline constexpr std::size_t variant_limit = number(Variant::one_lane_short) + 1
 /// The first variant that holds a handler.
 constexpr Variant first_with(Handler handler) {
     if (handler.is_wide()) return Variant::wide;
-    const bool needs_registers = handler.action == Action::operate && (!handler.is_cheap() || handler.form == Form::abs || is_one_of(handler.op, Op::divide, Op::sqrt));
+    const bool needs_registers =
+        handler.action == Action::operate && (!handler.is_cheap() || handler.form == Form::abs ||
+                                              is_one_of(handler.op, Op::divide, Op::sqrt));
     return needs_registers ? Variant::narrow : Variant::lean;
 }
 
@@ -174,7 +188,7 @@ constexpr Geometry geometry_of(Variant variant) {
     case Variant::lean:
     case Variant::narrow: return {4, 16, long_capacity};
     case Variant::wide: return {8, 8, long_capacity};
-    case Variant::one_lane: return {8, 1, long_capacity};
+    case Variant::one_lane: return {8, 1, medium_capacity};
     default: return {8, 1, short_capacity};
     }
 }

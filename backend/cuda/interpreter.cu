@@ -5,7 +5,10 @@
 namespace gpuvec::cuda {
 
 /// The most blocks that fit a multiprocessor before the loop's own state spills from registers.
-template <Variant variant> constexpr int resident_blocks = variant == Variant::lean ? 10 : variant == Variant::wide ? 6 : 8;
+template <Variant variant>
+constexpr int resident_blocks = variant == Variant::lean   ? 10
+                                : variant == Variant::wide ? 6
+                                                           : 8;
 
 template <Variant variant>
 __global__ __launch_bounds__(block_threads, resident_blocks<variant>) void interpreter(

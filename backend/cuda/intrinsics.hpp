@@ -19,8 +19,8 @@
 
 namespace gpuvec::cuda {
 
-/// Ties a value to this point in the code: it is loaded no later, and nothing is derived from it any
-/// earlier, where it would occupy registers all through the interpreter's loop.
+/// Ties a value to this point in the code: it is loaded no later, and nothing is derived from it
+/// any earlier, where it would occupy registers all through the interpreter's loop.
 template <class T> GPUVEC_INLINE T pinned(T value) {
 #ifdef __CUDA_ARCH__
     if constexpr (sizeof(T) == 4) asm volatile("" : "+r"(value));
@@ -72,7 +72,9 @@ template <class To, class From> GPUVEC_INLINE To same_bits(From from) {
 template <class T> using Bits = std::conditional_t<sizeof(T) == 4, ops::u32, ops::u64>;
 
 /// A 32-bit value lies in the low half of a 64-bit word.
-template <class T, class Word> GPUVEC_INLINE T from_word(Word word) { return same_bits<T>(static_cast<Bits<T>>(word)); }
+template <class T, class Word> GPUVEC_INLINE T from_word(Word word) {
+    return same_bits<T>(static_cast<Bits<T>>(word));
+}
 template <class T> GPUVEC_INLINE Bits<T> to_word(T value) { return same_bits<Bits<T>>(value); }
 
 /// The high half of the product.
@@ -87,24 +89,32 @@ template <class T> GPUVEC_INLINE T multiply_high(T a, T b) {
 }
 
 /// Byte `shift + index` of the eight in `low` and `high`, extended by the sign of T.
-template <class T> GPUVEC_INLINE ops::u32 widened_byte(ops::u32 low, ops::u32 high, ops::u32 shift, int index) {
+template <class T>
+GPUVEC_INLINE ops::u32 widened_byte(ops::u32 low, ops::u32 high, ops::u32 shift, int index) {
 #ifdef __CUDA_ARCH__
-    // Each digit of the selector picks a byte: 4 is one of the zeros, and adding 8 spreads its sign.
+    // Each digit of the selector picks a byte: 4 is one of the zeros, and adding 8 spreads its
+    // sign.
     const ops::u32 selector = ops::is_signed<T> ? 0x8880 + 0x1111 * index : 0x4440 + index;
     ops::u32 widened;
-    asm("prmt.b32 %0, %1, 0, %2;" : "=r"(widened) : "r"(__funnelshift_r(low, high, 8 * shift)), "r"(selector));
+    asm("prmt.b32 %0, %1, 0, %2;"
+        : "=r"(widened)
+        : "r"(__funnelshift_r(low, high, 8 * shift)), "r"(selector));
     return widened;
 #else
-    return static_cast<ops::u32>(static_cast<T>((ops::u64{high} << 32 | low) >> 8 * (shift + index))); // NOLINT(*-signed-char-misuse)
+    return static_cast<ops::u32>(static_cast<T>(
+        (ops::u64{high} << 32 | low) >> 8 * (shift + index))); // NOLINT(*-signed-char-misuse)
 #endif
 }
 
 /// Asks for `bytes` from `address` to be brought into the second-level cache. Both are multiples of
 /// 16, and all `threads` call it.
-GPUVEC_INLINE void prefetch([[maybe_unused]] std::uint64_t address, [[maybe_unused]] std::uint32_t bytes,
-                            [[maybe_unused]] std::uint32_t thread, [[maybe_unused]] std::uint32_t threads) {
+GPUVEC_INLINE void prefetch([[maybe_unused]] std::uint64_t address,
+                            [[maybe_unused]] std::uint32_t bytes,
+                            [[maybe_unused]] std::uint32_t thread,
+                            [[maybe_unused]] std::uint32_t threads) {
 #if __CUDA_ARCH__ >= 900
-    if (thread == 0) asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(address), "r"(bytes));
+    if (thread == 0)
+        asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(address), "r"(bytes));
 #elif defined(__CUDA_ARCH__)
     for (std::uint32_t offset = 128 * thread; offset < bytes; offset += 128 * threads)
         asm volatile("prefetch.global.L2 [%0];" ::"l"(address + offset));

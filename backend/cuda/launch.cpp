@@ -8,13 +8,15 @@ namespace {
 /// Whether the plan only moves contiguous elements.
 bool is_copy(const Plan& plan) {
     const auto& steps = plan.steps;
-    return steps.size() == 2 && steps[0].kind == Kind::input && steps[0].stride == 1 && steps[1].stride == 1 &&
-           size_of(steps[0].type) == size_of(steps[1].type) && steps[0].bits != steps[1].bits;
+    return steps.size() == 2 && steps[0].kind == Kind::input && steps[0].stride == 1 &&
+           steps[1].stride == 1 && size_of(steps[0].type) == size_of(steps[1].type) &&
+           steps[0].bits != steps[1].bits;
 }
 
 std::size_t structure_hash(const Plan& plan) {
     std::uint64_t hash = 0;
-    for (const Step& step : plan.steps) hash = hash * 33 + number(step.op) + number(step.type) + step.operands[0];
+    for (const Step& step : plan.steps)
+        hash = hash * 33 + number(step.op) + number(step.type) + step.operands[0];
     return hash * 0x9e3779b97f4a7c15 >> 32;
 }
 
@@ -26,7 +28,9 @@ bool Launcher::fits(const Plan& plan) const {
 }
 
 bool Launcher::try_run(const Plan& plan) {
-    if (is_copy(plan)) copy(plan.steps[1].bits, plan.steps[0].bits, static_cast<std::uint64_t>(plan.size * size_of(plan.steps[0].type)));
+    if (is_copy(plan))
+        copy(plan.steps[1].bits, plan.steps[0].bits,
+             static_cast<std::uint64_t>(plan.size * size_of(plan.steps[0].type)));
     else if (const std::optional<Single> single = as_single(plan)) launch(*single);
     else return interpret(plan);
     return true;
@@ -35,7 +39,8 @@ bool Launcher::try_run(const Plan& plan) {
 bool Launcher::interpret(const Plan& plan) {
     if (plan.size <= limits_.small_size) {
         Recent& recent = recent_[structure_hash(plan) % recent_.size()];
-        if (const std::unique_lock lock(recent.mutex, std::try_to_lock); lock) return launch_recent(plan, recent);
+        if (const std::unique_lock lock(recent.mutex, std::try_to_lock); lock)
+            return launch_recent(plan, recent);
     }
     Assembly assembly;
     if (!assemble(plan, limits_, assembly)) return false;

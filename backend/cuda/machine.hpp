@@ -6,13 +6,16 @@
 
 namespace gpuvec::cuda {
 
-/// How many lanes of an operation are written out. The rest take turns through that code, since long
-/// functions would otherwise flood the instruction cache and the build.
+/// How many lanes of an operation are written out. The rest take turns through that code, since
+/// long functions would otherwise flood the instruction cache and the build.
 constexpr int unrolled_lanes(Handler handler, int lanes) {
     if (handler.is_cheap() || lanes == 1) return lanes;
     if (is_one_of(handler.op, Op::tgamma, Op::lgamma, Op::fmod, Op::remainder)) return 1;
-    if (handler.type != Type::f32) return is_floating(handler.type) || size_of(handler.type) == 4 ? 2 : 1;
-    return is_one_of(handler.op, Op::exp, Op::exp2, Op::log, Op::log2, Op::erf, Op::tanh, Op::round) ? lanes : 4;
+    if (handler.type != Type::f32)
+        return is_floating(handler.type) || size_of(handler.type) == 4 ? 2 : 1;
+    return is_one_of(handler.op, Op::exp, Op::exp2, Op::log, Op::log2, Op::erf, Op::tanh, Op::round)
+               ? lanes
+               : 4;
 }
 
 /// A handler's facts as scalar constants, which is all that device code can read.
@@ -36,19 +39,26 @@ template <Variant variant> class Machine {
 
 public:
     /// `slots` is the block's shared memory.
-    GPUVEC_METHOD Machine(const ProgramHeader& header, std::uint32_t block, std::uint32_t thread, std::byte* slots)
-        : header_(header), tile_(header, block, thread), slots_(reinterpret_cast<Run*>(slots) + thread), opcode_(header.first_opcode) {}
+    GPUVEC_METHOD Machine(const ProgramHeader& header, std::uint32_t block, std::uint32_t thread,
+                          std::byte* slots)
+        : header_(header), tile_(header, block, thread),
+          slots_(reinterpret_cast<Run*>(slots) + thread), opcode_(header.first_opcode) {}
 
     /// False once the program has stopped. `value` is that of the instruction at `place`.
     GPUVEC_METHOD bool execute(std::uint64_t value, const Instruction* place) {
-#define GPUVEC_CASE(n) \
-    case (n): \
+#define GPUVEC_CASE(n)                                                                            \
+    case (n):                                                                                     \
         if constexpr (Case<(n)>::template is_in<variant>) return handle<Case<(n)>>(value, place); \
         break;
-#define GPUVEC_CASES_4(n) GPUVEC_CASE(n) GPUVEC_CASE((n) + 1) GPUVEC_CASE((n) + 2) GPUVEC_CASE((n) + 3)
-#define GPUVEC_CASES_16(n) GPUVEC_CASES_4(n) GPUVEC_CASES_4((n) + 4) GPUVEC_CASES_4((n) + 8) GPUVEC_CASES_4((n) + 12)
-#define GPUVEC_CASES_64(n) GPUVEC_CASES_16(n) GPUVEC_CASES_16((n) + 16) GPUVEC_CASES_16((n) + 32) GPUVEC_CASES_16((n) + 48)
-#define GPUVEC_CASES_256(n) GPUVEC_CASES_64(n) GPUVEC_CASES_64((n) + 64) GPUVEC_CASES_64((n) + 128) GPUVEC_CASES_64((n) + 192)
+#define GPUVEC_CASES_4(n) \
+    GPUVEC_CASE(n) GPUVEC_CASE((n) + 1) GPUVEC_CASE((n) + 2) GPUVEC_CASE((n) + 3)
+#define GPUVEC_CASES_16(n) \
+    GPUVEC_CASES_4(n) GPUVEC_CASES_4((n) + 4) GPUVEC_CASES_4((n) + 8) GPUVEC_CASES_4((n) + 12)
+#define GPUVEC_CASES_64(n) \
+    GPUVEC_CASES_16(n) GPUVEC_CASES_16((n) + 16) GPUVEC_CASES_16((n) + 32) GPUVEC_CASES_16((n) + 48)
+#define GPUVEC_CASES_256(n) \
+    GPUVEC_CASES_64(n)      \
+    GPUVEC_CASES_64((n) + 64) GPUVEC_CASES_64((n) + 128) GPUVEC_CASES_64((n) + 192)
         static_assert(handler_count <= 512, "add more cases to the switch");
         switch (opcode_) {
             GPUVEC_CASES_256(0)
@@ -70,10 +80,14 @@ private:
     template <class C> GPUVEC_METHOD bool handle(std::uint64_t value, const Instruction* place) {
         opcode_ = pinned(place->next_opcode);
         if constexpr (C::action == Action::stop) return end_thread();
-        else if constexpr (C::action == Action::load) tile_.template load<Stored<C::type>, C::form>(registers_, access(value, place));
-        else if constexpr (C::action == Action::store) tile_.template store<Stored<C::type>>(a(), access(value, place));
-        else if constexpr (C::action == Action::save) save(registers_.template read<C::form>(), static_cast<std::uint32_t>(value));
-        else if constexpr (C::action != Action::stride) registers_.template write<C::form>(result<C>(value, place));
+        else if constexpr (C::action == Action::load)
+            tile_.template load<Stored<C::type>, C::form>(registers_, access(value, place));
+        else if constexpr (C::action == Action::store)
+            tile_.template store<Stored<C::type>>(a(), access(value, place));
+        else if constexpr (C::action == Action::save)
+            save(registers_.template read<C::form>(), static_cast<std::uint32_t>(value));
+        else if constexpr (C::action != Action::stride)
+            registers_.template write<C::form>(result<C>(value, place));
         return true;
     }
 
@@ -83,16 +97,23 @@ private:
 
     template <class C> GPUVEC_METHOD Value result(std::uint64_t value, const Instruction* place) {
         using T = Stored<C::type>;
-        if constexpr (C::action == Action::broadcast) return repeat(Tile<variant>::widen(*global_pointer<const T>(value)));
+        if constexpr (C::action == Action::broadcast)
+            return repeat(Tile<variant>::widen(*global_pointer<const T>(value)));
         else if constexpr (C::action == Action::constant) return repeat(static_cast<Word>(value));
         else if constexpr (C::action == Action::position) return positions<T>();
-        else if constexpr (C::action == Action::restore) return restore(static_cast<std::uint32_t>(value));
+        else if constexpr (C::action == Action::restore)
+            return restore(static_cast<std::uint32_t>(value));
         else if constexpr (C::action == Action::copy) return a();
-        else if constexpr (C::action == Action::divide) return divide<C::op, T>(value, place->argument);
-        else if constexpr (C::action == Action::scale_and_add) return scale_and_add<T>(from_word<T>(value));
-        else if constexpr (C::form == Form::abs) return operate<C>(a(), b(), restore(static_cast<std::uint32_t>(value)));
-        else if constexpr (C::form == Form::ak) return operate<C>(a(), repeat(static_cast<Word>(value)), {});
-        else if constexpr (C::form == Form::ka) return operate<C>(repeat(static_cast<Word>(value)), a(), {});
+        else if constexpr (C::action == Action::divide)
+            return divide<C::op, T>(value, place->argument);
+        else if constexpr (C::action == Action::scale_and_add)
+            return scale_and_add<T>(from_word<T>(value));
+        else if constexpr (C::form == Form::abs)
+            return operate<C>(a(), b(), restore(static_cast<std::uint32_t>(value)));
+        else if constexpr (C::form == Form::ak)
+            return operate<C>(a(), repeat(static_cast<Word>(value)), {});
+        else if constexpr (C::form == Form::ka)
+            return operate<C>(repeat(static_cast<Word>(value)), a(), {});
         else if constexpr (C::form == Form::ba) return operate<C>(b(), a(), {});
         else return operate<C>(a(), b(), repeat(static_cast<Word>(value)));
     }
@@ -108,12 +129,14 @@ private:
         const std::int64_t first = header_.first_position + tile_.first();
         Value value;
         GPUVEC_UNROLL
-        for (int lane = 0; lane < lanes; ++lane) value.at[lane] = to_word(static_cast<T>(first + tile_.offset(lane)));
+        for (int lane = 0; lane < lanes; ++lane)
+            value.at[lane] = to_word(static_cast<T>(first + tile_.offset(lane)));
         return value;
     }
 
     GPUVEC_METHOD Run& slot_run(std::uint32_t slot, int group) const {
-        return (slots_ + std::size_t{slot} * (lanes / run) * block_threads)[std::ptrdiff_t{group} * block_threads];
+        return (slots_ + std::size_t{slot} * (lanes / run) *
+                             block_threads)[std::ptrdiff_t{group} * block_threads];
     }
 
     GPUVEC_METHOD Value restore(std::uint32_t slot) const {
@@ -153,7 +176,9 @@ private:
         for (int turn = 0; turn < lanes / width; ++turn) {
             GPUVEC_UNROLL
             for (int lane = 0; lane < width; ++lane)
-                x.at[lane] = to_word(compute<C::op, C::type>(from_word<FirstOperand<C::op, C::type>>(x.at[lane]), from_word<T>(y.at[lane]), from_word<T>(z.at[lane])));
+                x.at[lane] = to_word(
+                    compute<C::op, C::type>(from_word<FirstOperand<C::op, C::type>>(x.at[lane]),
+                                            from_word<T>(y.at[lane]), from_word<T>(z.at[lane])));
             x = rotate<width>(x);
             y = rotate<width>(y);
         }
@@ -166,12 +191,15 @@ private:
         Value x = a();
         const Value y = b();
         GPUVEC_UNROLL
-        for (int lane = 0; lane < lanes; ++lane) x.at[lane] = to_word(ops::add(ops::multiply(from_word<T>(x.at[lane]), factor), from_word<T>(y.at[lane])));
+        for (int lane = 0; lane < lanes; ++lane)
+            x.at[lane] = to_word(ops::add(ops::multiply(from_word<T>(x.at[lane]), factor),
+                                          from_word<T>(y.at[lane])));
         return x;
     }
 
     /// By a divisor of 2 or more, through the reciprocal that the assembler worked out.
-    template <Op op, class T> GPUVEC_METHOD Value divide(std::uint64_t constants, std::uint32_t shift) const {
+    template <Op op, class T>
+    GPUVEC_METHOD Value divide(std::uint64_t constants, std::uint32_t shift) const {
         const auto multiplier = static_cast<T>(constants);
         const auto divisor = static_cast<T>(constants >> 32);
         Value value = a();
@@ -195,22 +223,27 @@ private:
 
 /// Starts the inputs of a later tile on their way, so that its block finds them in the cache. This
 /// keeps memory busy however few bytes a tile holds, and costs no registers or shared memory.
-GPUVEC_INLINE void prefetch_ahead(const ProgramHeader& header, const Instruction* inputs, std::uint32_t block, std::uint32_t thread) {
+GPUVEC_INLINE void prefetch_ahead(const ProgramHeader& header, const Instruction* inputs,
+                                  std::uint32_t block, std::uint32_t thread) {
     constexpr std::uint32_t warp = 32;
     if (thread >= warp || block >= header.prefetching_tiles) return;
     GPUVEC_NO_UNROLL
     for (std::uint32_t input = 0; input < header.first_instruction; ++input)
-        prefetch(inputs[input].value + std::uint64_t{block} * inputs[input].argument, inputs[input].argument, thread, warp);
+        prefetch(inputs[input].value + std::uint64_t{block} * inputs[input].argument,
+                 inputs[input].argument, thread, warp);
 }
 
 /// The whole work of one thread.
 template <Variant variant>
-GPUVEC_INLINE void interpret(const ProgramHeader& header, const Instruction* code, std::uint32_t block, std::uint32_t thread, std::byte* slots) {
+GPUVEC_INLINE void interpret(const ProgramHeader& header, const Instruction* code,
+                             std::uint32_t block, std::uint32_t thread, std::byte* slots) {
     if constexpr (Layout<variant>::lanes > 1) prefetch_ahead(header, code, block, thread);
     Machine<variant> machine(header, block, thread, slots);
     // An offset, because nvcc 13.0 never finishes compiling a pointer that walks the arguments.
-    for (std::uint32_t offset = header.first_instruction * sizeof(Instruction);; offset += sizeof(Instruction)) {
-        const auto* place = reinterpret_cast<const Instruction*>(reinterpret_cast<const std::byte*>(code) + offset);
+    for (std::uint32_t offset = header.first_instruction * sizeof(Instruction);;
+         offset += sizeof(Instruction)) {
+        const auto* place =
+            reinterpret_cast<const Instruction*>(reinterpret_cast<const std::byte*>(code) + offset);
         if (!machine.execute(pinned(place->value), place)) return;
     }
 }

@@ -11,7 +11,8 @@ Pool::Pool(const Context& context, cudaStream_t stream) : context_(context), str
     check(cudaMemPoolCreate(&pool_, &properties), "creating a memory pool", context.device());
     // By default every wait would hand the idle memory back to the driver.
     std::uint64_t keep_all = UINT64_MAX;
-    check(cudaMemPoolSetAttribute(pool_, cudaMemPoolAttrReleaseThreshold, &keep_all), "setting up the memory pool", context.device());
+    check(cudaMemPoolSetAttribute(pool_, cudaMemPoolAttrReleaseThreshold, &keep_all),
+          "setting up the memory pool", context.device());
 }
 
 std::byte* Pool::allocate(std::uint64_t bytes) {
@@ -60,7 +61,8 @@ bool Pool::keep_small(std::byte* data, std::uint64_t bytes) {
 
 std::byte* Pool::try_allocate(std::uint64_t bytes) {
     void* data = nullptr;
-    const cudaError_t error = cudaMallocFromPoolAsync(&data, granules(bytes) * granule, pool_, stream_);
+    const cudaError_t error =
+        cudaMallocFromPoolAsync(&data, granules(bytes) * granule, pool_, stream_);
     if (error == cudaErrorMemoryAllocation) {
         cudaGetLastError();
         return nullptr;

@@ -13,7 +13,9 @@ template <class Word, int count> struct Lanes {
 
 template <class Word, int count> class Registers {
 public:
-    template <Form name> GPUVEC_METHOD Lanes<Word, count> read() const { return name == Form::b ? b_ : a_; }
+    template <Form name> GPUVEC_METHOD Lanes<Word, count> read() const {
+        return name == Form::b ? b_ : a_;
+    }
     template <Form name> GPUVEC_METHOD void write(const Lanes<Word, count>& lanes) {
         if constexpr (name == Form::b) b_ = lanes;
         else a_ = lanes;
@@ -53,17 +55,23 @@ public:
     template <Form name> GPUVEC_METHOD Lanes<Word, count> read() const {
         Lanes<Word, count> lanes;
         if constexpr (sizeof(Word) == 4)
-            asm volatile(GPUVEC_LANES_16(GPUVEC_READ, 32) : GPUVEC_OPERANDS_16("=r", lanes.at) : "n"(index<name>));
+            asm volatile(GPUVEC_LANES_16(GPUVEC_READ, 32)
+                         : GPUVEC_OPERANDS_16("=r", lanes.at)
+                         : "n"(index<name>));
         else
-            asm volatile(GPUVEC_LANES_8(GPUVEC_READ, 64) : GPUVEC_OPERANDS_8("=l", lanes.at) : "n"(index<name>));
+            asm volatile(GPUVEC_LANES_8(GPUVEC_READ, 64)
+                         : GPUVEC_OPERANDS_8("=l", lanes.at)
+                         : "n"(index<name>));
         return lanes;
     }
 
     template <Form name> GPUVEC_METHOD void write(const Lanes<Word, count>& lanes) {
         if constexpr (sizeof(Word) == 4)
-            asm volatile(GPUVEC_LANES_16(GPUVEC_WRITE, 32)::GPUVEC_OPERANDS_16("r", lanes.at), "n"(index<name>));
+            asm volatile(GPUVEC_LANES_16(GPUVEC_WRITE, 32)::GPUVEC_OPERANDS_16("r", lanes.at),
+                         "n"(index<name>));
         else
-            asm volatile(GPUVEC_LANES_8(GPUVEC_WRITE, 64)::GPUVEC_OPERANDS_8("l", lanes.at), "n"(index<name>));
+            asm volatile(GPUVEC_LANES_8(GPUVEC_WRITE, 64)::GPUVEC_OPERANDS_8("l", lanes.at),
+                         "n"(index<name>));
     }
 
 private:

@@ -24,9 +24,11 @@ struct SingleJob {
 };
 
 constexpr bool has_single_kernel(Op op, Type lane) {
-    const bool is_common = !Handler{Action::operate, op, lane}.is_math() ||
-                           is_one_of(op, Op::exp, Op::log, Op::sin, Op::cos, Op::tanh, Op::erf, Op::pow);
-    return has_kernel(op, lane) && info(op).arity <= 2 && info(op).result == Result::same && is_common;
+    const bool is_common =
+        !Handler{Action::operate, op, lane}.is_math() ||
+        is_one_of(op, Op::exp, Op::log, Op::sin, Op::cos, Op::tanh, Op::erf, Op::pow);
+    return has_kernel(op, lane) && info(op).arity <= 2 && info(op).result == Result::same &&
+           is_common;
 }
 
 struct Single {
@@ -44,10 +46,12 @@ struct Single {
 std::optional<Single> as_single(const Plan& plan);
 
 template <class T> GPUVEC_INLINE T element_of(SingleOperand operand, std::int64_t index) {
-    return operand.is_constant ? from_word<T>(operand.value) : global_pointer<const T>(operand.value)[index];
+    return operand.is_constant ? from_word<T>(operand.value)
+                               : global_pointer<const T>(operand.value)[index];
 }
 
-template <class T, int run> GPUVEC_INLINE Packet<T, run> packet_of(SingleOperand operand, std::int64_t index) {
+template <class T, int run>
+GPUVEC_INLINE Packet<T, run> packet_of(SingleOperand operand, std::int64_t index) {
     if (!operand.is_constant) return global_pointer<const Packet<T, run>>(operand.value)[index];
     Packet<T, run> packet;
     GPUVEC_UNROLL
@@ -56,13 +60,15 @@ template <class T, int run> GPUVEC_INLINE Packet<T, run> packet_of(SingleOperand
 }
 
 /// The whole work of one thread: one packet, or what is left after the last.
-template <Op op, Type lane> GPUVEC_INLINE void run_single(const SingleJob& job, std::int64_t thread) {
+template <Op op, Type lane>
+GPUVEC_INLINE void run_single(const SingleJob& job, std::int64_t thread) {
     using T = Stored<lane>;
     constexpr int run = packet_bytes / sizeof(T);
     if ((thread + 1) * run > job.size) {
         GPUVEC_NO_UNROLL
         for (std::int64_t i = thread * run; i < job.size; ++i)
-            global_pointer<T>(job.out)[i] = compute<op, lane>(element_of<T>(job.a, i), element_of<T>(job.b, i), 0);
+            global_pointer<T>(job.out)[i] =
+                compute<op, lane>(element_of<T>(job.a, i), element_of<T>(job.b, i), 0);
         return;
     }
     Packet<T, run> a = packet_of<T, run>(job.a, thread);
@@ -76,11 +82,15 @@ template <Op op, Type lane> GPUVEC_INLINE void run_single(const SingleJob& job, 
 template <class Value, template <Op, Type> class Entry> auto make_single_table() {
     std::array<std::array<Value, type_limit>, op_limit> table{};
     const auto add = [&table]<Op op, Type lane>() {
-        if constexpr (has_single_kernel(op, lane)) table[number(op)][number(lane)] = Entry<op, lane>::get();
+        if constexpr (has_single_kernel(op, lane))
+            table[number(op)][number(lane)] = Entry<op, lane>::get();
     };
-    const auto add_lanes = [&add]<Op op, Type... lanes>() { (add.template operator()<op, lanes>(), ...); };
+    const auto add_lanes = [&add]<Op op, Type... lanes>() {
+        (add.template operator()<op, lanes>(), ...);
+    };
 #define GPUVEC_ROW(NAME, name, ...) \
-    add_lanes.template operator()<Op::name, Type::i32, Type::u32, Type::i64, Type::u64, Type::f32, Type::f64>();
+    add_lanes.template              \
+    operator()<Op::name, Type::i32, Type::u32, Type::i64, Type::u64, Type::f32, Type::f64>();
     GPUVEC_KERNEL_OPS(GPUVEC_ROW)
 #undef GPUVEC_ROW
     return table;

@@ -2,7 +2,8 @@
 
 namespace gpuvec::cuda {
 
-template <Op op, Type lane> __global__ __launch_bounds__(single_threads) void single(const SingleJob job) {
+template <Op op, Type lane>
+__global__ __launch_bounds__(single_threads) void single(const SingleJob job) {
     run_single<op, lane>(job, std::int64_t{blockIdx.x} * single_threads + threadIdx.x);
 }
 

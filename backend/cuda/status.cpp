@@ -22,8 +22,10 @@ std::string take_error(cudaError_t error) {
 
 void throw_error(cudaError_t error, std::string_view step, const Device& device) {
     const std::string message = text(step, " on ", device.label(), ": ", take_error(error));
-    if (is_sticky(error)) fail(GPUVEC_DEVICE_LOST, message, "; only a new process can use the GPU again");
-    fail(error == cudaErrorMemoryAllocation ? GPUVEC_OUT_OF_MEMORY : GPUVEC_DEVICE_FAILURE, message);
+    if (is_sticky(error))
+        fail(GPUVEC_DEVICE_LOST, message, "; only a new process can use the GPU again");
+    fail(error == cudaErrorMemoryAllocation ? GPUVEC_OUT_OF_MEMORY : GPUVEC_DEVICE_FAILURE,
+         message);
 }
 
 } // namespace gpuvec::cuda

@@ -23,11 +23,13 @@ private:
     void copy(std::uint64_t to, std::uint64_t from, std::uint64_t bytes) override;
     void launch(const Single& single) override;
     void launch(const Assembly& assembly) override;
-    void copy_and_wait(void* to, const void* from, std::uint64_t bytes, cudaMemcpyKind kind, std::string_view step);
+    void copy_and_wait(void* to, const void* from, std::uint64_t bytes, cudaMemcpyKind kind,
+                       std::string_view step);
 
     const Context& context_;
     std::array<CUfunction, variant_limit> interpreters_;
-    std::array<std::array<std::atomic<CUfunction>, type_limit>, op_limit> singles_{}; ///< loaded at first use
+    std::array<std::array<std::atomic<CUfunction>, type_limit>, op_limit>
+        singles_{}; ///< loaded at first use
     cudaStream_t stream_;
     Pool pool_;
 };

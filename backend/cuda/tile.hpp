@@ -15,8 +15,8 @@ struct Access {
     GPUVEC_METHOD std::uint64_t stride() const { return is_strided() ? instruction[-1].value : 1; }
 };
 
-/// In a packed tile a thread has runs of neighbouring elements and moves each run at once. Otherwise
-/// neighbouring threads have neighbouring elements, which coalesces at any alignment.
+/// In a packed tile a thread has runs of neighbouring elements and moves each run at once.
+/// Otherwise neighbouring threads have neighbouring elements, which coalesces at any alignment.
 template <Variant variant> class Tile {
     using Word = typename Layout<variant>::Word;
     static constexpr int lanes = Layout<variant>::lanes;
@@ -41,7 +41,8 @@ public:
     GPUVEC_METHOD void load(Registers<Word, lanes>& registers, const Access& access) const {
         const std::uint64_t address = access.address + first() * sizeof(T);
         constexpr bool realigns = sizeof(T) == 1 && run == 4;
-        if (packed_ && (!realigns || address % 4 == 0)) return registers.template write<target>(load_packed<T>(address));
+        if (packed_ && (!realigns || address % 4 == 0))
+            return registers.template write<target>(load_packed<T>(address));
         if constexpr (realigns)
             if (packed_) return registers.template write<target>(load_realigned<T>(address));
         Lanes<Word, lanes> to;
@@ -52,12 +53,16 @@ public:
         }
         // Lanes past the end hold 1, which unlike 0 sends no function down a slow path.
         GPUVEC_UNROLL
-        for (Word& word : to.at) word = sizeof(T) == 8 ? static_cast<Word>(to_word(1.0)) : sizeof(T) == 4 ? to_word(1.0F) : 1;
+        for (Word& word : to.at)
+            word = sizeof(T) == 8   ? static_cast<Word>(to_word(1.0))
+                   : sizeof(T) == 4 ? to_word(1.0F)
+                                    : 1;
         for_each_lane_within<const T>(access, read);
         registers.template write<target>(to);
     }
 
-    template <class T> GPUVEC_METHOD void store(const Lanes<Word, lanes>& from, const Access& access) const {
+    template <class T>
+    GPUVEC_METHOD void store(const Lanes<Word, lanes>& from, const Access& access) const {
         const auto write = [&from](int lane, T* to) { *to = static_cast<T>(from.at[lane]); };
         if (packed_) {
             auto* to = global_pointer<Packet<T, run>>(access.address + first() * sizeof(T));
@@ -65,7 +70,8 @@ public:
             for (int group = 0; group < lanes / run; ++group) {
                 Packet<T, run> packet;
                 GPUVEC_UNROLL
-                for (int i = 0; i < run; ++i) packet.at[i] = static_cast<T>(from.at[group * run + i]);
+                for (int i = 0; i < run; ++i)
+                    packet.at[i] = static_cast<T>(from.at[group * run + i]);
                 to[std::ptrdiff_t{group} * block_threads] = packet;
             }
         } else if (whole_ && !access.is_strided()) {
@@ -76,7 +82,8 @@ public:
     }
 
     template <class T> GPUVEC_METHOD static Word widen(T value) {
-        if constexpr (sizeof(T) < 4) return static_cast<ops::u32>(value); // NOLINT(*-signed-char-misuse)
+        if constexpr (sizeof(T) < 4)
+            return static_cast<ops::u32>(value); // NOLINT(*-signed-char-misuse)
         else return value;
     }
 
@@ -95,34 +102,41 @@ private:
 
     /// Loading bytes one by one would be slower than memory, so runs that are not aligned are cut
     /// from the whole words around them. Allocations are padded to whole words for this.
-    template <class T> GPUVEC_METHOD static Lanes<Word, lanes> load_realigned(std::uint64_t address) {
+    template <class T>
+    GPUVEC_METHOD static Lanes<Word, lanes> load_realigned(std::uint64_t address) {
         Lanes<Word, lanes> to;
         const auto shift = static_cast<ops::u32>(address % 4);
         const auto* words = global_pointer<const ops::u32>(address - shift);
         GPUVEC_UNROLL
         for (int lane = 0; lane < lanes; lane += run, words += block_threads) {
             GPUVEC_UNROLL
-            for (int i = 0; i < run; ++i) to.at[lane + i] = widened_byte<T>(words[0], words[1], shift, i);
+            for (int i = 0; i < run; ++i)
+                to.at[lane + i] = widened_byte<T>(words[0], words[1], shift, i);
         }
         return to;
     }
 
-    template <class T, class Visit> GPUVEC_METHOD void for_each_lane(const Access& access, Visit visit) const {
+    template <class T, class Visit>
+    GPUVEC_METHOD void for_each_lane(const Access& access, Visit visit) const {
         T* elements = global_pointer<T>(access.address + first() * sizeof(T));
         GPUVEC_UNROLL
-        for (int lane = 0; lane < lanes; ++lane) visit(lane, elements + std::ptrdiff_t{lane} * block_threads);
+        for (int lane = 0; lane < lanes; ++lane)
+            visit(lane, elements + std::ptrdiff_t{lane} * block_threads);
     }
 
     /// For any stride, and skips the lanes that lie outside the array.
-    template <class T, class Visit> GPUVEC_METHOD void for_each_lane_within(const Access& access, Visit visit) const {
+    template <class T, class Visit>
+    GPUVEC_METHOD void for_each_lane_within(const Access& access, Visit visit) const {
         const std::uint64_t step = access.stride() * sizeof(T);
         const std::int64_t start = first();
         const int room = static_cast<int>(ops::minimum<std::int64_t>(access.size - start, size));
         std::uint64_t address = access.address + start * step;
         GPUVEC_UNROLL
         for (int lane = 0; lane < lanes; ++lane, address += block_threads * step)
-            // The origin is less than a block early, so only the first lane can fall before the array.
-            if (lane * block_threads < room && (lane > 0 || start >= 0)) visit(lane, global_pointer<T>(address));
+            // The origin is less than a block early, so only the first lane can fall before the
+            // array.
+            if (lane * block_threads < room && (lane > 0 || start >= 0))
+                visit(lane, global_pointer<T>(address));
     }
 
     bool whole_;

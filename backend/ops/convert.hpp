@@ -58,16 +58,18 @@ GPUVEC_INLINE i32 clamp_u16(i32 a) { return clamp_from_zero(a, 65535); }
 
 #ifdef __CUDA_ARCH__
 // From float, one instruction rounds, clamps and turns NaN to 0.
-#define GPUVEC_ROUND_TO(type, ptx_type) \
+#define GPUVEC_ROUND_TO(type, ptx_type)                                                \
     GPUVEC_INLINE i32 round_to_##type(f64 a) { return clamp_##type(round_to_i32(a)); } \
-    GPUVEC_INLINE i32 round_to_##type(f32 a) { \
-        i32 rounded; \
-        asm("cvt.rni.sat." ptx_type ".f32 %0, %1;" : "=r"(rounded) : "f"(a)); \
-        return rounded; \
+    GPUVEC_INLINE i32 round_to_##type(f32 a) {                                         \
+        i32 rounded;                                                                   \
+        asm("cvt.rni.sat." ptx_type ".f32 %0, %1;" : "=r"(rounded) : "f"(a));          \
+        return rounded;                                                                \
     }
 #else
-#define GPUVEC_ROUND_TO(type, ptx_type) \
-    template <class T> GPUVEC_INLINE i32 round_to_##type(T a) { return clamp_##type(round_to_i32(a)); }
+#define GPUVEC_ROUND_TO(type, ptx_type)                         \
+    template <class T> GPUVEC_INLINE i32 round_to_##type(T a) { \
+        return clamp_##type(round_to_i32(a));                   \
+    }
 #endif
 GPUVEC_ROUND_TO(i8, "s8")
 GPUVEC_ROUND_TO(u8, "u8")

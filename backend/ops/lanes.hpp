@@ -27,9 +27,15 @@ template <> inline constexpr bool is_floating<f64> = true;
 template <class T> inline constexpr bool is_signed = T(-1) < T(0);
 
 /// The type in which arithmetic on T overflows without undefined behaviour.
-template <class T> struct Wrapping { using type = T; };
-template <> struct Wrapping<i32> { using type = u32; };
-template <> struct Wrapping<i64> { using type = u64; };
+template <class T> struct Wrapping {
+    using type = T;
+};
+template <> struct Wrapping<i32> {
+    using type = u32;
+};
+template <> struct Wrapping<i64> {
+    using type = u64;
+};
 template <class T> using wrapping = typename Wrapping<T>::type;
 
 } // namespace gpuvec::ops

@@ -5,10 +5,10 @@
 
 namespace gpuvec::ops {
 
-#define GPUVEC_UNARY(name) \
+#define GPUVEC_UNARY(name)                                 \
     GPUVEC_INLINE f32 name(f32 a) { return ::name##f(a); } \
     GPUVEC_INLINE f64 name(f64 a) { return ::name(a); }
-#define GPUVEC_BINARY(name) \
+#define GPUVEC_BINARY(name)                                          \
     GPUVEC_INLINE f32 name(f32 a, f32 b) { return ::name##f(a, b); } \
     GPUVEC_INLINE f64 name(f64 a, f64 b) { return ::name(a, b); }
 
@@ -68,7 +68,8 @@ GPUVEC_UNARY(lgamma)
 #undef GPUVEC_UNARY
 #undef GPUVEC_BINARY
 
-template <class T> inline constexpr T largest = T(sizeof(T) == 4 ? 0x1.fffffep127 : 0x1.fffffffffffffp1023);
+template <class T>
+inline constexpr T largest = T(sizeof(T) == 4 ? 0x1.fffffep127 : 0x1.fffffffffffffp1023);
 
 template <class T> GPUVEC_INLINE bool isinf(T a) { return abs(a) > largest<T>; }
 template <class T> GPUVEC_INLINE bool isfinite(T a) { return abs(a) <= largest<T>; }

@@ -16,7 +16,7 @@ HostMemory host_memory() {
     GlobalMemoryStatusEx(&status);
     return {status.ullTotalPageFile, status.ullAvailPageFile};
 #else
-    struct sysinfo status {};
+    struct sysinfo status{};
     sysinfo(&status);
     return {(status.totalram + status.totalswap) * status.mem_unit,
             (status.freeram + status.freeswap) * status.mem_unit};
@@ -26,7 +26,8 @@ HostMemory host_memory() {
 std::string processor_name() {
     std::ifstream facts("/proc/cpuinfo");
     for (std::string line; std::getline(facts, line);)
-        if (const auto colon = line.find(": "); line.starts_with("model name") && colon != std::string::npos)
+        if (const auto colon = line.find(": ");
+            line.starts_with("model name") && colon != std::string::npos)
             return line.substr(colon + 2);
     return "CPU";
 }

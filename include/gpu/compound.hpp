@@ -13,19 +13,20 @@ concept updatable_by = device_value<X> && operand<Y> && rank_of<Y> <= rank_of<X>
 
 /// Named for the compiler's message about a deleted function.
 template <class X, class Y>
-concept puts_floats_into_integers = updatable_by<X, Y> && std::is_integral_v<element_of<X>> && std::is_floating_point_v<element_of<Y>>;
+concept puts_floats_into_integers = updatable_by<X, Y> && std::is_integral_v<element_of<X>> &&
+                                    std::is_floating_point_v<element_of<Y>>;
 
 } // namespace detail
 
-#define GPUVEC_COMPOUND(compound, symbol) \
-    template <class X, class Y> \
-        requires detail::updatable_by<X, Y> \
-    X&& operator compound(X&& x, Y&& y) { \
+#define GPUVEC_COMPOUND(compound, symbol)                                  \
+    template <class X, class Y>                                            \
+        requires detail::updatable_by<X, Y>                                \
+    X&& operator compound(X && x, Y && y) {                                \
         x = gpu::cast<detail::element_of<X>>(x symbol std::forward<Y>(y)); \
-        return std::forward<X>(x); \
-    } \
-    template <class X, class Y> \
-        requires detail::puts_floats_into_integers<X, Y> \
+        return std::forward<X>(x);                                         \
+    }                                                                      \
+    template <class X, class Y>                                            \
+        requires detail::puts_floats_into_integers<X, Y>                   \
     void operator compound(X&&, Y&&) = delete; /* use gpu::cast<T> or gpu::saturate<T> */
 
 GPUVEC_COMPOUND(+=, +)

@@ -23,7 +23,9 @@ template <class T, int Rank> class expr : public detail::readable<T, Rank> {
 public:
     /// Empty, or zero for rank 0.
     expr() = default;
-    expr(const expr& other) noexcept : base(other.handle_.expression) { gpuvec_expr_retain(this->handle_.expression); }
+    expr(const expr& other) noexcept : base(other.handle_.expression) {
+        gpuvec_expr_retain(this->handle_.expression);
+    }
     expr(expr&&) noexcept = default;
     expr& operator=(expr other) noexcept {
         base::operator=(std::move(other));
@@ -39,8 +41,16 @@ public:
     expr(X&&) = delete; // this can lose values: use gpu::cast<T>(x) or gpu::saturate<T>(x)
 
     /// Both wait.
-    T get() const requires(Rank == 0) { return this->element(0); }
-    operator T() const requires(Rank == 0) { return get(); }
+    T get() const
+        requires(Rank == 0)
+    {
+        return this->element(0);
+    }
+    operator T() const
+        requires(Rank == 0)
+    {
+        return get();
+    }
 
     template <class Bool>
         requires(Rank == 1 && std::is_same_v<Bool, bool>)

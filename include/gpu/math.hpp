@@ -13,20 +13,23 @@ namespace detail {
 template <class T> using result_same = T;
 template <class T> using result_mask = bool;
 
-template <class X> auto as_floating(X&& x) { return gpu::cast<floating<element_of<X>>>(std::forward<X>(x)); }
+template <class X> auto as_floating(X&& x) {
+    return gpu::cast<floating<element_of<X>>>(std::forward<X>(x));
+}
 
 } // namespace detail
 
-#define GPUVEC_UNARY(NAME, name, number, arity, domain, result) \
-    template <detail::device_value X> [[nodiscard]] auto name(X&& x) { \
-        using T = detail::floating<detail::element_of<X>>; \
+#define GPUVEC_UNARY(NAME, name, number, arity, domain, result)                                    \
+    template <detail::device_value X> [[nodiscard]] auto name(X&& x) {                             \
+        using T = detail::floating<detail::element_of<X>>;                                         \
         return detail::apply<T, detail::result_##result<T>>(GPUVEC_OP_##NAME, std::forward<X>(x)); \
     }
-#define GPUVEC_BINARY(NAME, name, ...) \
-    template <class X, class Y> \
-        requires detail::operands<X, Y> \
-    [[nodiscard]] auto name(X&& x, Y&& y) { \
-        return detail::apply<detail::common_floating<X, Y>>(GPUVEC_OP_##NAME, std::forward<X>(x), std::forward<Y>(y)); \
+#define GPUVEC_BINARY(NAME, name, ...)                                                            \
+    template <class X, class Y>                                                                   \
+        requires detail::operands<X, Y>                                                           \
+    [[nodiscard]] auto name(X&& x, Y&& y) {                                                       \
+        return detail::apply<detail::common_floating<X, Y>>(GPUVEC_OP_##NAME, std::forward<X>(x), \
+                                                            std::forward<Y>(y));                  \
     }
 
 // sqrt, exp, log, sin, isnan, ..., and pow, atan2, hypot, fmod, ...: see <gpu/c/ops.h>.
@@ -40,40 +43,46 @@ GPUVEC_UNARY(RINT, nearbyint, , , , same)
 
 // The rest are built from those.
 
-#define GPUVEC_TO_INTEGER(name, Integer, rounding) \
-    template <detail::device_value X> [[nodiscard]] auto name(X&& x) { return gpu::cast<Integer>(gpu::rounding(std::forward<X>(x))); }
+#define GPUVEC_TO_INTEGER(name, Integer, rounding)                     \
+    template <detail::device_value X> [[nodiscard]] auto name(X&& x) { \
+        return gpu::cast<Integer>(gpu::rounding(std::forward<X>(x)));  \
+    }
 GPUVEC_TO_INTEGER(lround, long, round)
 GPUVEC_TO_INTEGER(llround, long long, round)
 GPUVEC_TO_INTEGER(lrint, long, rint)
 GPUVEC_TO_INTEGER(llrint, long long, rint)
 #undef GPUVEC_TO_INTEGER
 
-#define GPUVEC_SCALE(name) \
-    template <class X, class Y> \
+#define GPUVEC_SCALE(name)                                                           \
+    template <class X, class Y>                                                      \
         requires detail::operands<X, Y> && std::is_integral_v<detail::element_of<Y>> \
-    [[nodiscard]] auto name(X&& x, Y&& exponent) { \
-        return detail::apply<detail::floating<detail::element_of<X>>>(GPUVEC_OP_LDEXP, std::forward<X>(x), std::forward<Y>(exponent)); \
+    [[nodiscard]] auto name(X&& x, Y&& exponent) {                                   \
+        return detail::apply<detail::floating<detail::element_of<X>>>(               \
+            GPUVEC_OP_LDEXP, std::forward<X>(x), std::forward<Y>(exponent));         \
     }
 GPUVEC_SCALE(ldexp)
 GPUVEC_SCALE(scalbn)
 GPUVEC_SCALE(scalbln)
 #undef GPUVEC_SCALE
 
-#define GPUVEC_PREDICATE(name, formula) \
-    template <class X, class Y> \
-        requires detail::operands<X, Y> \
-    [[nodiscard]] auto name(const X& x, const Y& y) { return formula; }
+#define GPUVEC_PREDICATE(name, formula)               \
+    template <class X, class Y>                       \
+        requires detail::operands<X, Y>               \
+    [[nodiscard]] auto name(const X& x, const Y& y) { \
+        return formula;                               \
+    }
 GPUVEC_PREDICATE(isgreater, x > y)
 GPUVEC_PREDICATE(isgreaterequal, x >= y)
 GPUVEC_PREDICATE(isless, x < y)
 GPUVEC_PREDICATE(islessequal, x <= y)
-GPUVEC_PREDICATE(islessgreater, x < y || x > y)
+GPUVEC_PREDICATE(islessgreater, x<y || x> y)
 GPUVEC_PREDICATE(isunordered, !(x <= y || x > y))
 #undef GPUVEC_PREDICATE
 
 template <detail::device_value X> [[nodiscard]] auto isnormal(X&& x) {
     const auto size = gpu::fabs(std::forward<X>(x));
-    return gpu::isfinite(size) && size >= (std::is_same_v<detail::element_of<X>, float> ? double{FLT_MIN} : DBL_MIN);
+    return gpu::isfinite(size) &&
+           size >= (std::is_same_v<detail::element_of<X>, float> ? double{FLT_MIN} : DBL_MIN);
 }
 
 /// INT_MIN for 0 and NaN, INT_MAX for an infinity.
@@ -99,7 +108,8 @@ template <detail::device_value X> [[nodiscard]] auto modf(X&& x) {
 template <class X, class Y, class Z>
     requires detail::operands<X, Y, Z>
 [[nodiscard]] auto hypot(X&& x, Y&& y, Z&& z) {
-    if constexpr (detail::operands<X, Y>) return gpu::hypot(gpu::hypot(std::forward<X>(x), std::forward<Y>(y)), std::forward<Z>(z));
+    if constexpr (detail::operands<X, Y>)
+        return gpu::hypot(gpu::hypot(std::forward<X>(x), std::forward<Y>(y)), std::forward<Z>(z));
     else return gpu::hypot(std::forward<X>(x), gpu::hypot(std::forward<Y>(y), std::forward<Z>(z)));
 }
 
@@ -108,7 +118,8 @@ template <class X, class Y, class Z>
     requires detail::operands<X, Y, Z>
 [[nodiscard]] auto lerp(const X& from, const Y& to, const Z& part) {
     using T = decltype(detail::fold<detail::common_floating, X, Y, Z>());
-    auto rest = detail::apply<T>(GPUVEC_OP_FMA, detail::apply<T>(GPUVEC_OP_NEGATE, part), from, from);
+    auto rest =
+        detail::apply<T>(GPUVEC_OP_FMA, detail::apply<T>(GPUVEC_OP_NEGATE, part), from, from);
     return detail::apply<T>(GPUVEC_OP_FMA, part, to, std::move(rest));
 }
 

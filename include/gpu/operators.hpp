@@ -5,13 +5,15 @@
 
 namespace gpu {
 
-#define GPUVEC_BINARY(function, OP, Rule, Result, needs_integers) \
-    template <class X, class Y> \
-        requires detail::operands<X, Y> \
-    [[nodiscard]] auto function(X&& x, Y&& y) { \
-        static_assert(!(needs_integers) || (std::is_integral_v<detail::element_of<X>> && std::is_integral_v<detail::element_of<Y>>), \
-                      "gpu: % & | ^ << >> need integers; see gpu::fmod, gpu::ldexp and gpu::bit_cast"); \
-        using T = detail::Rule<X, Y>; \
+#define GPUVEC_BINARY(function, OP, Rule, Result, needs_integers)                                \
+    template <class X, class Y>                                                                  \
+        requires detail::operands<X, Y>                                                          \
+    [[nodiscard]] auto function(X&& x, Y&& y) {                                                  \
+        static_assert(                                                                           \
+            !(needs_integers) || (std::is_integral_v<detail::element_of<X>> &&                   \
+                                  std::is_integral_v<detail::element_of<Y>>),                    \
+            "gpu: % & | ^ << >> need integers; see gpu::fmod, gpu::ldexp and gpu::bit_cast");    \
+        using T = detail::Rule<X, Y>;                                                            \
         return detail::apply<T, Result>(GPUVEC_OP_##OP, std::forward<X>(x), std::forward<Y>(y)); \
     }
 
@@ -49,12 +51,15 @@ template <detail::device_value X> [[nodiscard]] auto operator+(X&& x) {
 }
 
 template <detail::device_value X> [[nodiscard]] auto operator-(X&& x) {
-    return detail::apply<detail::promoted<detail::element_of<X>>>(GPUVEC_OP_NEGATE, std::forward<X>(x));
+    return detail::apply<detail::promoted<detail::element_of<X>>>(GPUVEC_OP_NEGATE,
+                                                                  std::forward<X>(x));
 }
 
 template <detail::device_value X> [[nodiscard]] auto operator~(X&& x) {
-    static_assert(std::is_integral_v<detail::element_of<X>>, "gpu: ~ needs integers; see gpu::bit_cast");
-    return detail::apply<detail::promoted<detail::element_of<X>>>(GPUVEC_OP_BIT_NOT, std::forward<X>(x));
+    static_assert(std::is_integral_v<detail::element_of<X>>,
+                  "gpu: ~ needs integers; see gpu::bit_cast");
+    return detail::apply<detail::promoted<detail::element_of<X>>>(GPUVEC_OP_BIT_NOT,
+                                                                  std::forward<X>(x));
 }
 
 template <detail::device_value X> [[nodiscard]] auto operator!(X&& x) {

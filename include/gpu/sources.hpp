@@ -18,7 +18,8 @@ template <class T = void, detail::operand X>
 
 /// start + step * i, computed in T.
 template <class T = std::int64_t>
-[[nodiscard]] expr<T> iota(detail::count size, std::type_identity_t<T> start = 0, std::type_identity_t<T> step = 1) {
+[[nodiscard]] expr<T> iota(detail::count size, std::type_identity_t<T> start = 0,
+                           std::type_identity_t<T> step = 1) {
     const gpuvec_operand first = detail::to_operand(start);
     const gpuvec_operand gap = detail::to_operand(step);
     gpuvec_expr* result = nullptr;
@@ -29,7 +30,8 @@ template <class T = std::int64_t>
 /// `size` evenly spaced values, both ends exact. Floats are worked out in double; integers are
 /// exact and round down.
 template <class T = double>
-[[nodiscard]] expr<T> linspace(std::type_identity_t<T> first, std::type_identity_t<T> last, detail::count size) {
+[[nodiscard]] expr<T> linspace(std::type_identity_t<T> first, std::type_identity_t<T> last,
+                               detail::count size) {
     const gpuvec_operand from = detail::to_operand(first);
     const gpuvec_operand to = detail::to_operand(last);
     gpuvec_expr* result = nullptr;

@@ -23,10 +23,13 @@ public:
 
     vector(std::initializer_list<T> values) { assign(values); }
     template <detail::range_of<T> Range> vector(const Range& host) { assign(host); }
-    template <detail::iterator_of<T> Iterator> vector(Iterator first, Iterator last) { assign(std::move(first), std::move(last)); }
+    template <detail::iterator_of<T> Iterator> vector(Iterator first, Iterator last) {
+        assign(std::move(first), std::move(last));
+    }
 
     /// A deep copy, on the same device.
-    vector(const vector& other) : base(other.handle_.array ? detail::evaluate<T>(nullptr, other.operand()) : nullptr) {}
+    vector(const vector& other)
+        : base(other.handle_.array ? detail::evaluate<T>(nullptr, other.operand()) : nullptr) {}
     vector(vector&&) noexcept = default;
     ~vector() = default;
 
@@ -42,12 +45,15 @@ public:
     template <detail::assignable_to<T> X>
         requires(!std::is_same_v<X, vector>)
     vector& operator=(X&& value) {
-        if (this->handle_.array || detail::rank_of<X> == 0) this->write(std::forward<X>(value), GPUVEC_ASSIGN_RESIZE);
+        if (this->handle_.array || detail::rank_of<X> == 0)
+            this->write(std::forward<X>(value), GPUVEC_ASSIGN_RESIZE);
         else this->handle_.array = detail::evaluate<T>(nullptr, detail::to_operand(value));
         return *this;
     }
 
-    vector& operator=(const vector& other) { return operator=<const vector&>(other); } // NOLINT(*-self-assignment,*-assign-operator)
+    vector& operator=(const vector& other) {
+        return operator= <const vector&>(other);
+    } // NOLINT(*-self-assignment,*-assign-operator)
     vector& operator=(vector&&) noexcept = default;
 
     vector& operator=(std::initializer_list<T> values) {
@@ -61,7 +67,8 @@ public:
     }
 
     template <detail::needs_cast_or_saturate_to_assign<T> X>
-    vector& operator=(X&&) = delete; // this can lose values: use gpu::cast<T>(x) or gpu::saturate<T>(x)
+    vector&
+    operator=(X&&) = delete; // this can lose values: use gpu::cast<T>(x) or gpu::saturate<T>(x)
 
     void assign(detail::count size, T value) {
         const gpuvec_operand fill = detail::to_operand(value);
@@ -83,7 +90,9 @@ public:
     std::size_t capacity() const { return this->layout().capacity; }
 
     /// When the elements move to larger storage, views keep the old.
-    void reserve(detail::count room) { detail::check(gpuvec_array_reserve(this->required_handle(), room.value)); }
+    void reserve(detail::count room) {
+        detail::check(gpuvec_array_reserve(this->required_handle(), room.value));
+    }
 
     void resize(detail::count size, T value = T{}) {
         const gpuvec_operand fill = detail::to_operand(value);
@@ -139,7 +148,9 @@ private:
 };
 
 template <detail::of_rank<1> X> vector(const X&) -> vector<detail::element_of<X>>;
-template <class Range> vector(const Range&) -> vector<std::iter_value_t<detail::iterator_for<Range>>>;
-template <std::input_iterator Iterator> vector(Iterator, Iterator) -> vector<std::iter_value_t<Iterator>>;
+template <class Range>
+vector(const Range&) -> vector<std::iter_value_t<detail::iterator_for<Range>>>;
+template <std::input_iterator Iterator>
+vector(Iterator, Iterator) -> vector<std::iter_value_t<Iterator>>;
 
 } // namespace gpu

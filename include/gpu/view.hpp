@@ -36,23 +36,30 @@ public:
         return *this;
     }
 
-    view& operator=(const view& other) requires is_writable { // NOLINT(*-self-assignment): it is a write
+    view& operator=(const view& other)
+        requires is_writable
+    { // NOLINT(*-self-assignment): it is a write
         this->write(other, 0);
         return *this;
     }
 
-    view& operator=(std::initializer_list<plain> values) requires is_writable {
+    view& operator=(std::initializer_list<plain> values)
+        requires is_writable
+    {
         assign(values);
         return *this;
     }
 
     template <detail::needs_cast_or_saturate_to_assign<plain> X>
-    view& operator=(X&&) = delete; // this can lose values: use gpu::cast<T>(x) or gpu::saturate<T>(x)
+    view&
+    operator=(X&&) = delete; // this can lose values: use gpu::cast<T>(x) or gpu::saturate<T>(x)
 
     /// From a host range of the same size. Waits.
     template <detail::range_of<plain> Range>
         requires is_writable
-    void assign(const Range& host) { this->upload(std::begin(host), std::end(host), 0); }
+    void assign(const Range& host) {
+        this->upload(std::begin(host), std::end(host), 0);
+    }
 
     /// `size` elements from `first`, `stride` apart. The stride may be negative.
     view slice(detail::count first, detail::count size, std::int64_t stride = 1) const {
@@ -60,11 +67,14 @@ public:
     }
 
     /// Every `stride`-th element from `first`, as far as they go.
-    view strided(detail::count first, std::int64_t stride) const { return view(detail::adopt_t{}, this->strided_handle(first, stride)); }
+    view strided(detail::count first, std::int64_t stride) const {
+        return view(detail::adopt_t{}, this->strided_handle(first, stride));
+    }
 
     /// Checked. Reading and writing both wait.
     auto operator[](detail::count index) const {
-        if constexpr (is_writable) return detail::access::make<detail::element_reference<T>>(slice(index, 1));
+        if constexpr (is_writable)
+            return detail::access::make<detail::element_reference<T>>(slice(index, 1));
         else return this->element(index.value);
     }
 
@@ -101,13 +111,15 @@ public:
         element_.device().synchronize();
         return *this;
     }
-    element_reference& operator=(const element_reference& other) { return *this = T(other); } // NOLINT(*-self-assignment)
+    element_reference& operator=(const element_reference& other) {
+        return *this = T(other);
+    } // NOLINT(*-self-assignment)
 
-#define GPUVEC_COMPOUND(symbol) \
+#define GPUVEC_COMPOUND(symbol)                                           \
     template <host_value X> element_reference& operator symbol(X value) { \
-        element_ symbol value; \
-        element_.device().synchronize(); \
-        return *this; \
+        element_ symbol value;                                            \
+        element_.device().synchronize();                                  \
+        return *this;                                                     \
     }
     GPUVEC_COMPOUND(+=)
     GPUVEC_COMPOUND(-=)

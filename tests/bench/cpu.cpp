@@ -6,13 +6,20 @@
 namespace bench {
 namespace {
 
-template <class Formula> void compare(std::string_view name, int rounds, std::optional<double> limit, const auto&... in) {
+template <class Formula>
+void compare(std::string_view name, int rounds, std::optional<double> limit, const auto&... in) {
     const std::size_t size = std::max({in.size()...});
     gpu::vector<float> ours(size), theirs(size);
-    const auto loop = [size, out = theirs.data(), ... pointers = in.data()] { openmp_loop<Formula>(size, out, pointers...); };
+    const auto loop = [size, out = theirs.data(), ... pointers = in.data()] {
+        openmp_loop<Formula>(size, out, pointers...);
+    };
     const auto times = median_times({
-        [&] { for (int round = 0; round < rounds; ++round) ours = expression(Formula{}, in...); },
-        [&] { for (int round = 0; round < rounds; ++round) loop(); },
+        [&] {
+            for (int round = 0; round < rounds; ++round) ours = expression(Formula{}, in...);
+        },
+        [&] {
+            for (int round = 0; round < rounds; ++round) loop();
+        },
     });
     report_ratio(name, times[0], times[1], "OpenMP", limit, agree<Formula>(ours, theirs));
 }

@@ -9,12 +9,15 @@ namespace bench {
 
 auto expression(Add /*formula*/, const auto& a, const auto& b) { return gpu::add(a, b); }
 
-auto expression(Five /*formula*/, const auto& a, const auto& b, const auto& c, const auto& d, const auto& e) {
+auto expression(Five /*formula*/, const auto& a, const auto& b, const auto& c, const auto& d,
+                const auto& e) {
     return a * b + c * d - e;
 }
 
 auto expression(Poly8 /*formula*/, const auto& x) {
-    return (((((((0.9 * x + 0.8) * x + 0.7) * x + 0.6) * x + 0.5) * x + 0.4) * x + 0.3) * x + 0.2) * x + 0.1;
+    return (((((((0.9 * x + 0.8) * x + 0.7) * x + 0.6) * x + 0.5) * x + 0.4) * x + 0.3) * x + 0.2) *
+               x +
+           0.1;
 }
 
 auto expression(BlackScholes /*formula*/, const auto& spot, const auto& strike, const auto& years) {
@@ -48,8 +51,10 @@ template <class T> gpu::vector<T> test_data(std::size_t size, std::uint32_t seed
 /// Integers may differ by one only where they were rounded from floats.
 template <class Formula> bool agree(const auto& ours, const auto& theirs) {
     const auto difference = gpu::abs(gpu::cast<double>(ours) - theirs);
-    const bool is_floating = std::is_floating_point_v<typename std::remove_cvref_t<decltype(ours)>::value_type>;
-    const auto allowed = (1 + gpu::abs(gpu::cast<double>(theirs))) * (is_floating ? 1e-5 : 0.0) + std::is_same_v<Formula, FloatBlend>;
+    const bool is_floating =
+        std::is_floating_point_v<typename std::remove_cvref_t<decltype(ours)>::value_type>;
+    const auto allowed = (1 + gpu::abs(gpu::cast<double>(theirs))) * (is_floating ? 1e-5 : 0.0) +
+                         std::is_same_v<Formula, FloatBlend>;
     return gpu::equal(difference <= allowed, gpu::full(ours.size(), true));
 }
 

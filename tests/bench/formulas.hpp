@@ -17,12 +17,18 @@ struct Add {
 };
 
 struct Five {
-    template <class T> ANYWHERE T operator()(T a, T b, T c, T d, T e) const { return a * b + c * d - e; }
+    template <class T> ANYWHERE T operator()(T a, T b, T c, T d, T e) const {
+        return a * b + c * d - e;
+    }
 };
 
 struct Poly8 {
     ANYWHERE float operator()(float x) const {
-        return (((((((0.9F * x + 0.8F) * x + 0.7F) * x + 0.6F) * x + 0.5F) * x + 0.4F) * x + 0.3F) * x + 0.2F) * x + 0.1F;
+        return (((((((0.9F * x + 0.8F) * x + 0.7F) * x + 0.6F) * x + 0.5F) * x + 0.4F) * x + 0.3F) *
+                    x +
+                0.2F) *
+                   x +
+               0.1F;
     }
 };
 
@@ -49,12 +55,15 @@ struct IntegerBlend {
 struct FloatBlend {
     ANYWHERE std::uint8_t operator()(std::uint8_t a, std::uint8_t b) const {
         // Adding and truncating is the usual way to round, and cheaper than rintf.
-        return static_cast<std::uint8_t>(fminf(0.3F * static_cast<float>(a) + 0.7F * static_cast<float>(b) + 0.5F, 255));
+        return static_cast<std::uint8_t>(
+            fminf(0.3F * static_cast<float>(a) + 0.7F * static_cast<float>(b) + 0.5F, 255));
     }
 };
 
 struct Volts {
-    ANYWHERE float operator()(std::int16_t sample) const { return static_cast<float>(sample) * 0.001F + 0.25F; }
+    ANYWHERE float operator()(std::int16_t sample) const {
+        return static_cast<float>(sample) * 0.001F + 0.25F;
+    }
 };
 
 } // namespace bench

@@ -19,21 +19,33 @@ template <class T, std::uint32_t count> void with_inputs(std::size_t size, auto 
 
 /// The peer is CUB or the hand-fused kernel, whichever is faster here.
 template <class Formula, class Out>
-void compare(std::string_view name, std::optional<double> limit, std::size_t out_offset, const auto&... in) {
+void compare(std::string_view name, std::optional<double> limit, std::size_t out_offset,
+             const auto&... in) {
     const std::size_t size = std::max({in.size()...});
     gpu::vector<Out> our_storage(size + out_offset), their_storage(size + out_offset);
     gpu::view ours = our_storage.slice(out_offset, size);
     gpu::view theirs = their_storage.slice(out_offset, size);
     const auto times = median_times({
-        [&] { ours = expression(Formula{}, in...); gpu::synchronize(); },
-        [size, out = theirs.data(), ... pointers = in.data()] { hand_fused<Formula>(size, out, pointers...); wait_for_peers(); },
-        [size, out = theirs.data(), ... pointers = in.data()] { cub_transform<Formula>(size, out, pointers...); wait_for_peers(); },
+        [&] {
+            ours = expression(Formula{}, in...);
+            gpu::synchronize();
+        },
+        [size, out = theirs.data(), ... pointers = in.data()] {
+            hand_fused<Formula>(size, out, pointers...);
+            wait_for_peers();
+        },
+        [size, out = theirs.data(), ... pointers = in.data()] {
+            cub_transform<Formula>(size, out, pointers...);
+            wait_for_peers();
+        },
     });
-    report_ratio(name, times[0], std::min(times[1], times[2]), times[1] < times[2] ? "hand-fused" : "CUB", limit, agree<Formula>(ours, theirs));
+    report_ratio(name, times[0], std::min(times[1], times[2]),
+                 times[1] < times[2] ? "hand-fused" : "CUB", limit, agree<Formula>(ours, theirs));
 }
 
 template <class Formula, class Out, class In, std::uint32_t inputs>
-void large(std::string_view name, std::optional<double> limit, std::size_t in_offset = 0, std::size_t out_offset = 0) {
+void large(std::string_view name, std::optional<double> limit, std::size_t in_offset = 0,
+           std::size_t out_offset = 0) {
     const std::size_t size = gibibyte / std::max(sizeof(In), sizeof(Out));
     with_inputs<In, inputs>(size + in_offset, [&](const auto&... in) {
         compare<Formula, Out>(name, limit, out_offset, in.slice(in_offset, size)...);
@@ -52,14 +64,16 @@ template <class Formula, class T, int... inputs> void first_call(std::string_vie
     report_figure(name, first - median_times({work})[0], "ms more than later calls", 10);
 }
 
-template <class Formula, std::uint32_t inputs> void small(const std::string& name, bool has_limits) {
+template <class Formula, std::uint32_t inputs>
+void small(const std::string& name, bool has_limits) {
     constexpr std::size_t size = 1024;
     constexpr int rounds = 1000;
     with_inputs<float, inputs>(size, [&](const auto&... in) {
         gpu::vector<float> ours(size), theirs(size);
         const auto times = median_times({
             [size, out = theirs.data(), ... pointers = in.data()] {
-                for (int round = 0; round < rounds; ++round) raw_launch<Formula>(size, out, pointers...);
+                for (int round = 0; round < rounds; ++round)
+                    raw_launch<Formula>(size, out, pointers...);
                 wait_for_peers();
             },
             [&] {
@@ -67,13 +81,16 @@ template <class Formula, std::uint32_t inputs> void small(const std::string& nam
                 gpu::synchronize();
             },
             [&] {
-                for (int round = 0; round < rounds; ++round) const gpu::vector<float> made = expression(Formula{}, in...);
+                for (int round = 0; round < rounds; ++round)
+                    const gpu::vector<float> made = expression(Formula{}, in...);
                 gpu::synchronize();
             },
         });
         const bool correct = agree<Formula>(ours, theirs);
-        report_ratio(name, times[1], times[0], "raw launch", has_limits ? std::optional(1.3) : std::nullopt, correct);
-        report_ratio(name + ", into a new vector", times[2], times[0], "raw launch", has_limits ? std::optional(1.6) : std::nullopt, correct);
+        report_ratio(name, times[1], times[0], "raw launch",
+                     has_limits ? std::optional(1.3) : std::nullopt, correct);
+        report_ratio(name + ", into a new vector", times[2], times[0], "raw launch",
+                     has_limits ? std::optional(1.6) : std::nullopt, correct);
     });
 }
 
@@ -84,7 +101,8 @@ void allocations() {
         gpu::vector<float> price = expression(BlackScholes{}, in...);
         price = expression(Poly8{}, price);
         price += expression(BlackScholes{}, in...);
-        report_figure("three statements on one new vector", static_cast<double>(device.usage().allocations - before), "allocations", 1);
+        report_figure("three statements on one new vector",
+                      static_cast<double>(device.usage().allocations - before), "allocations", 1);
     });
 }
 
@@ -115,7 +133,8 @@ void run_gpu_benchmarks() {
     large<Five, float, float, 5>("five, inputs offset by one", 1.15, 1, 0);
     large<Five, float, float, 5>("five, output offset by one", 1.15, 0, 1);
     large<Five, float, float, 5>("five, all offset by one", 1.15, 1, 1);
-    large<IntegerBlend, std::uint8_t, std::uint8_t, 2>("uint8 blend, inputs offset by one", 1.15, 1, 0);
+    large<IntegerBlend, std::uint8_t, std::uint8_t, 2>("uint8 blend, inputs offset by one", 1.15, 1,
+                                                       0);
 
     heading("A statement on 1,024 floats: us, gpuvec and peer");
     small<Add, 2>("add", true);

@@ -39,28 +39,38 @@ __device__ Run<Out, count> each(const Run<In, count>... in) {
 template <class Formula, int count, class Out, class... In>
 __global__ void fused(std::size_t runs, Out* __restrict__ out, const In* __restrict__... in) {
     const std::size_t i = std::size_t{blockIdx.x} * threads + threadIdx.x;
-    if (i < runs) reinterpret_cast<Run<Out, count>*>(out)[i] = each<Formula, count, Out, In...>(reinterpret_cast<const Run<In, count>*>(in)[i]...);
+    if (i < runs)
+        reinterpret_cast<Run<Out, count>*>(out)[i] =
+            each<Formula, count, Out, In...>(reinterpret_cast<const Run<In, count>*>(in)[i]...);
 }
 
-template <class Formula, int count, class Out, class... In> void launch(std::size_t size, Out* out, const In*... in) {
-    fused<Formula, count><<<(size / count + threads - 1) / threads, threads, 0, stream()>>>(size / count, out, in...);
+template <class Formula, int count, class Out, class... In>
+void launch(std::size_t size, Out* out, const In*... in) {
+    fused<Formula, count><<<(size / count + threads - 1) / threads, threads, 0, stream()>>>(
+        size / count, out, in...);
 }
 
 } // namespace
 
-template <class Formula, class Out, class... In> void raw_launch(std::size_t size, Out* out, const In*... in) {
+template <class Formula, class Out, class... In>
+void raw_launch(std::size_t size, Out* out, const In*... in) {
     launch<Formula, 1>(size, out, in...);
 }
 
-template <class Formula, class Out, class... In> void hand_fused(std::size_t size, Out* out, const In*... in) {
+template <class Formula, class Out, class... In>
+void hand_fused(std::size_t size, Out* out, const In*... in) {
     constexpr int count = 16 / std::max({sizeof(Out), sizeof(In)...});
-    const bool aligned = (reinterpret_cast<std::uintptr_t>(out) | ... | reinterpret_cast<std::uintptr_t>(in)) % 16 == 0;
+    const bool aligned =
+        (reinterpret_cast<std::uintptr_t>(out) | ... | reinterpret_cast<std::uintptr_t>(in)) % 16 ==
+        0;
     if (aligned && size % count == 0) launch<Formula, count>(size, out, in...);
     else launch<Formula, 1>(size, out, in...);
 }
 
-template <class Formula, class Out, class... In> void cub_transform(std::size_t size, Out* out, const In*... in) {
-    check(cub::DeviceTransform::Transform(cuda::std::make_tuple(in...), out, static_cast<std::int64_t>(size), Formula{}, stream()));
+template <class Formula, class Out, class... In>
+void cub_transform(std::size_t size, Out* out, const In*... in) {
+    check(cub::DeviceTransform::Transform(cuda::std::make_tuple(in...), out,
+                                          static_cast<std::int64_t>(size), Formula{}, stream()));
 }
 
 void wait_for_peers() {
@@ -68,8 +78,8 @@ void wait_for_peers() {
     check(cudaGetLastError());
 }
 
-#define PEERS(Formula, ...) \
-    template void hand_fused<Formula>(std::size_t, __VA_ARGS__); \
+#define PEERS(Formula, ...)                                         \
+    template void hand_fused<Formula>(std::size_t, __VA_ARGS__);    \
     template void cub_transform<Formula>(std::size_t, __VA_ARGS__); \
     template void raw_launch<Formula>(std::size_t, __VA_ARGS__);
 

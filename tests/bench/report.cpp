@@ -22,7 +22,8 @@ const char* verdict(bool is_met) {
 double milliseconds(const Work& work) {
     const auto start = std::chrono::steady_clock::now();
     work();
-    return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count();
+    return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start)
+        .count();
 }
 
 std::vector<double> median_times(const std::vector<Work>& contenders) {
@@ -30,7 +31,8 @@ std::vector<double> median_times(const std::vector<Work>& contenders) {
     std::vector<std::vector<double>> times(contenders.size());
     for (const Work& work : contenders) work();
     for (std::size_t round = 0; round < rounds; ++round)
-        for (std::size_t i = 0; i < contenders.size(); ++i) times[i].push_back(milliseconds(contenders[i]));
+        for (std::size_t i = 0; i < contenders.size(); ++i)
+            times[i].push_back(milliseconds(contenders[i]));
     std::vector<double> medians;
     for (std::vector<double>& series : times) {
         std::ranges::sort(series);
@@ -41,8 +43,10 @@ std::vector<double> median_times(const std::vector<Work>& contenders) {
 
 void heading(std::string_view title) { std::printf("\n%s\n", std::string(title).c_str()); }
 
-void report_ratio(std::string_view name, double ours, double theirs, std::string_view peer, std::optional<double> limit, bool correct) {
-    std::printf("  %-36s %8.3f  %8.3f %-10s %6.3fx", std::string(name).c_str(), ours, theirs, std::string(peer).c_str(), ours / theirs);
+void report_ratio(std::string_view name, double ours, double theirs, std::string_view peer,
+                  std::optional<double> limit, bool correct) {
+    std::printf("  %-36s %8.3f  %8.3f %-10s %6.3fx", std::string(name).c_str(), ours, theirs,
+                std::string(peer).c_str(), ours / theirs);
     if (limit) std::printf("  limit %.2fx  %s", *limit, verdict(ours / theirs <= *limit));
     std::puts(correct ? "" : "  WRONG RESULT");
     std::fflush(stdout);
@@ -50,7 +54,8 @@ void report_ratio(std::string_view name, double ours, double theirs, std::string
 }
 
 void report_figure(std::string_view name, double figure, std::string_view unit, double limit) {
-    std::printf("  %-36s %8.3f %-28s  limit %-5g  %s\n", std::string(name).c_str(), figure, std::string(unit).c_str(), limit, verdict(figure <= limit));
+    std::printf("  %-36s %8.3f %-28s  limit %-5g  %s\n", std::string(name).c_str(), figure,
+                std::string(unit).c_str(), limit, verdict(figure <= limit));
 }
 
 bool finish() {

@@ -18,7 +18,8 @@ std::vector<double> median_times(const std::vector<Work>& contenders);
 void heading(std::string_view title);
 
 /// Prints our time and the peer's, and their ratio beside its limit.
-void report_ratio(std::string_view name, double ours, double theirs, std::string_view peer, std::optional<double> limit, bool correct);
+void report_ratio(std::string_view name, double ours, double theirs, std::string_view peer,
+                  std::optional<double> limit, bool correct);
 
 /// Prints a figure beside its limit.
 void report_figure(std::string_view name, double figure, std::string_view unit, double limit);

@@ -30,7 +30,7 @@ bool exit_order() {
 bool in_child(bool (*work)()) {
     const pid_t child = fork();
     if (child == 0) {
-        alarm(60); // a hang is a failure
+        alarm(60);                 // a hang is a failure
         std::exit(work() ? 0 : 1); // NOLINT(concurrency-mt-unsafe)
     }
     int status = 1;
@@ -46,7 +46,8 @@ bool fork_after_use() {
         try {
             return computes();
         } catch (const gpu::error& error) {
-            const bool is_clear = gpu::default_device().is_gpu() && std::string(error.what()).find("forked") != std::string::npos;
+            const bool is_clear = gpu::default_device().is_gpu() &&
+                                  std::string(error.what()).find("forked") != std::string::npos;
             const gpu::device_scope scope(gpu::device::cpu());
             return is_clear && computes();
         }
@@ -55,7 +56,9 @@ bool fork_after_use() {
 }
 
 bool report() {
-    gpu::set_log_handler([](gpu::log_level, std::string_view message) { std::cout << "handled: " << message << '\n'; });
+    gpu::set_log_handler([](gpu::log_level, std::string_view message) {
+        std::cout << "handled: " << message << '\n';
+    });
     std::cout << gpu::info();
     return computes() && computes();
 }
@@ -63,9 +66,13 @@ bool report() {
 } // namespace
 
 int main(int count, char** arguments) try {
-    const std::map<std::string, bool (*)()> scenarios{{"exit_order", exit_order}, {"fork_first", fork_first}, {"fork_after_use", fork_after_use}, {"report", report}};
+    const std::map<std::string, bool (*)()> scenarios{{"exit_order", exit_order},
+                                                      {"fork_first", fork_first},
+                                                      {"fork_after_use", fork_after_use},
+                                                      {"report", report}};
     return count == 2 && scenarios.at(arguments[1])() ? 0 : 1;
 } catch (const gpu::error& error) {
-    std::cout << (error.code() == gpu::errc::no_device ? "no_device: " : "error: ") << error.what() << '\n';
+    std::cout << (error.code() == gpu::errc::no_device ? "no_device: " : "error: ") << error.what()
+              << '\n';
     return 2;
 }

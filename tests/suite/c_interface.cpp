@@ -14,12 +14,14 @@ gpuvec_operand integer(i64 value) {
 }
 
 bool refused(gpuvec_status status, const std::string& part) {
-    return status == GPUVEC_INVALID_ARGUMENT && std::string(gpuvec_last_error()).find(part) != std::string::npos;
+    return status == GPUVEC_INVALID_ARGUMENT &&
+           std::string(gpuvec_last_error()).find(part) != std::string::npos;
 }
 
 } // namespace
 
-static_assert(sizeof(gpuvec_operand) == 24 && sizeof(gpuvec_layout) == 112 && sizeof(gpuvec_device_info) == 64);
+static_assert(sizeof(gpuvec_operand) == 24 && sizeof(gpuvec_layout) == 112 &&
+              sizeof(gpuvec_device_info) == 64);
 
 TEST_CASE("C builds and reads an expression, with 64-bit scalars intact") {
     const u64 size = 2;
@@ -50,17 +52,20 @@ TEST_CASE("bad arguments from C get a status and a message, and leave the output
     CHECK(refused(gpuvec_apply(0, GPUVEC_I32, two.data(), 2, &expr), "not an operation"));
     CHECK(refused(gpuvec_apply(110, GPUVEC_F32, two.data(), 1, &expr), "not an operation"));
     CHECK(refused(gpuvec_apply(GPUVEC_OP_ADD, 99, two.data(), 2, &expr), "not an element type"));
-    CHECK(refused(gpuvec_apply(GPUVEC_OP_ADD, GPUVEC_I32, two.data(), 1, &expr), "takes 2 operands"));
+    CHECK(
+        refused(gpuvec_apply(GPUVEC_OP_ADD, GPUVEC_I32, two.data(), 1, &expr), "takes 2 operands"));
     CHECK(refused(gpuvec_apply(GPUVEC_OP_ADD, GPUVEC_I32, nullptr, 2, &expr), "null"));
     CHECK(refused(gpuvec_apply(GPUVEC_OP_ADD, GPUVEC_I32, two.data(), 2, nullptr), "null"));
     CHECK(refused(gpuvec_apply(GPUVEC_OP_EXP, GPUVEC_I32, two.data(), 1, &expr), "floating"));
-    CHECK(refused(gpuvec_convert(GPUVEC_BIT_CAST, GPUVEC_I32, two.data(), &expr), "differ in size"));
+    CHECK(
+        refused(gpuvec_convert(GPUVEC_BIT_CAST, GPUVEC_I32, two.data(), &expr), "differ in size"));
     CHECK(refused(gpuvec_convert(GPUVEC_CAST, GPUVEC_I32, &unknown, &expr), "kind of operand"));
     CHECK(refused(gpuvec_convert(GPUVEC_CAST, GPUVEC_I32, &null_array, &expr), "null"));
     CHECK(refused(gpuvec_read(two.data(), 0, 1, nullptr), "null"));
     CHECK(refused(gpuvec_describe(two.data(), &layout), "struct_size"));
     CHECK(refused(gpuvec_assign(nullptr, two.data(), 0), "null"));
-    CHECK(gpuvec_array_create(nullptr, GPUVEC_I32, 2, std::array<u64, 2>{1, 1}.data(), &array) == GPUVEC_LIMIT_EXCEEDED);
+    CHECK(gpuvec_array_create(nullptr, GPUVEC_I32, 2, std::array<u64, 2>{1, 1}.data(), &array) ==
+          GPUVEC_LIMIT_EXCEEDED);
     CHECK((expr == nullptr && array == nullptr));
 }
 

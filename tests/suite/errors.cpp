@@ -6,11 +6,13 @@ using namespace test;
 
 TEST_CASE("sizes that differ fail where the expression is built") {
     gpu::vector<int> five(5, 1), four(4, 2);
-    CHECK(std::string(error_of([&] { return gpu::add(five, four); }).what()) == "gpu::add: sizes differ: 5 and 4");
+    CHECK(std::string(error_of([&] { return gpu::add(five, four); }).what()) ==
+          "gpu::add: sizes differ: 5 and 4");
     CHECK_ERROR(gpu::where(true, five, four), size_mismatch, "gpu::where");
     CHECK_ERROR(five *= four, size_mismatch, "5 and 4");
     CHECK_ERROR(five.slice(0, 3) = four, size_mismatch, "has 3 elements and the value 4");
-    CHECK_ERROR(five.slice(0, 3).assign(std::vector{1}), size_mismatch, "has 3 elements and the value 1");
+    CHECK_ERROR(five.slice(0, 3).assign(std::vector{1}), size_mismatch,
+                "has 3 elements and the value 1");
     CHECK_ERROR(five.copy_to(std::vector<int>(4)), size_mismatch, "copy_to");
     CHECK_ERROR(five + gpu::vector<int>{1}, size_mismatch, "5 and 1");
 
@@ -60,7 +62,8 @@ TEST_CASE("absurd sizes are refused at once") {
 TEST_CASE("running out of memory leaves the operands whole and the next call working") {
     constexpr u64 petabyte = u64{1} << 50;
     gpu::vector<u8> v{3, 1, 2};
-    CHECK_ERROR(gpu::vector<u8>(petabyte), out_of_memory, "allocating 1.0 PiB on " + v.device().id());
+    CHECK_ERROR(gpu::vector<u8>(petabyte), out_of_memory,
+                "allocating 1.0 PiB on " + v.device().id());
     CHECK_ERROR(v.resize(petabyte), out_of_memory, "free");
     CHECK_ERROR(v = gpu::iota<u8>(petabyte), out_of_memory, "out of memory");
     CHECK_ELEMENTS(v * 2, int, 6, 2, 4);
@@ -84,7 +87,8 @@ TEST_CASE("a device scope holds for its thread and its lifetime") {
     CHECK(gpu::info().find("In use: " + printed(outer)) != std::string::npos);
 }
 
-TEST_CASE("vectors on different devices do not mix, until one is copied over" * doctest::test_suite("gpu")) {
+TEST_CASE("vectors on different devices do not mix, until one is copied over" *
+          doctest::test_suite("gpu")) {
     gpu::vector<int> here{1, 2}, there = here.to(gpu::device::cpu());
     CHECK_ERROR(here + there, invalid_argument, "different devices");
     CHECK_ERROR(here = there, invalid_argument, "cpu");

@@ -88,7 +88,9 @@ TEST_CASE("a statement is one kernel and allocates only its output") {
     const gpu::vector<u8> bytes = gpu::iota<u8>(large_size());
     const gpu::vector<double> reals = gpu::iota<double>(large_size());
     const Meter meter;
-    const gpu::vector<float> y = gpu::where(bytes > 9, gpu::exp(-0.5F * bytes) * gpu::reverse(reals), reals / 3) + gpu::iota(bytes.size());
+    const gpu::vector<float> y =
+        gpu::where(bytes > 9, gpu::exp(-0.5F * bytes) * gpu::reverse(reals), reals / 3) +
+        gpu::iota(bytes.size());
     CHECK(meter.kernels() == 1);
     CHECK(meter.allocations() == 1);
     CHECK(y[3] == 4);
@@ -157,7 +159,8 @@ TEST_CASE("a scalar joins expressions, and waits only when it is read") {
     total += half;
     CHECK_ELEMENTS(before, double, 2.5, 5);
     CHECK_ELEMENTS(gpu::full(2, total), double, 3, 3);
-    CHECK_ELEMENTS((gpu::vector<double>{1, 6} / gpu::where(total != 0, total, 1.0) * 3), double, 1, 6);
+    CHECK_ELEMENTS((gpu::vector<double>{1, 6} / gpu::where(total != 0, total, 1.0) * 3), double, 1,
+                   6);
     const double read = total;
     CHECK(read == 3);
     CHECK(static_cast<bool>(total < 4));
@@ -169,7 +172,8 @@ TEST_CASE("equal compares whole vectors") {
     for (const int size : {1, 2, 7, 1000}) {
         const gpu::vector<int> v = gpu::iota<int>(size);
         CHECK(gpu::equal(v, gpu::iota<double>(size)).get());
-        for (const int place : {0, size / 2, size - 1}) CHECK_FALSE(gpu::equal(v, v + (v == place)).get());
+        for (const int place : {0, size / 2, size - 1})
+            CHECK_FALSE(gpu::equal(v, v + (v == place)).get());
         CHECK_FALSE(gpu::equal(v, gpu::iota<int>(size + 1)).get());
     }
     CHECK_FALSE(gpu::equal(gpu::full(1, test::nan), gpu::full(1, test::nan)).get());
@@ -183,10 +187,12 @@ TEST_CASE("sixteen threads read the same vectors, and another destroys their res
         std::vector<std::jthread> threads;
         for (int index = 0; index < 16; ++index)
             threads.emplace_back([&, index] {
-                for (int round = 0; round < 20; ++round) results[index] = round % 2 == 0 ? a.slice(0, 9) * 2 + index : a + b + index;
+                for (int round = 0; round < 20; ++round)
+                    results[index] = round % 2 == 0 ? a.slice(0, 9) * 2 + index : a + b + index;
             });
     }
-    for (int index = 0; index < 16; ++index) CHECK(results[index].to_host() == table<int>(size, [&](auto i) { return i + 5 + index; }));
+    for (int index = 0; index < 16; ++index)
+        CHECK(results[index].to_host() == table<int>(size, [&](auto i) { return i + 5 + index; }));
     std::jthread([&] { results.clear(); }).join();
 }
 

@@ -10,7 +10,8 @@ using namespace test;
 
 TEST_CASE("minimum, maximum and clamp propagate NaN, and fmin and fmax do not") {
     const gpu::vector<float> a{test::nan, 1, 5}, b{2, test::nan, 3};
-    CHECK_ELEMENTS(gpu::isnan(gpu::minimum(a, b)) && gpu::isnan(gpu::maximum(a, b)), bool, true, true, false);
+    CHECK_ELEMENTS(gpu::isnan(gpu::minimum(a, b)) && gpu::isnan(gpu::maximum(a, b)), bool, true,
+                   true, false);
     CHECK_ELEMENTS(gpu::isnan(gpu::clamp(a, 2, 4)), bool, true, false, false);
     CHECK_ELEMENTS(gpu::clamp(a.slice(1, 2), 2, 4), float, 2, 4);
     CHECK_ELEMENTS(gpu::fmin(a, b), float, 2, 1, 3);
@@ -29,7 +30,9 @@ TEST_CASE("fma rounds once, and a * b + c twice") {
 TEST_CASE("the composed functions match <cmath>") {
     const std::vector<double> host{0, -0.3, 0.5, -2.5, 3.5, 1e-310, 96, 1e15};
     const gpu::vector<double> x(host);
-    const auto each = [&](auto f) { return table<decltype(f(0.0))>(host.size(), [&](auto i) { return f(host[i]); }); };
+    const auto each = [&](auto f) {
+        return table<decltype(f(0.0))>(host.size(), [&](auto i) { return f(host[i]); });
+    };
     CHECK(gpu::lround(x).to_host() == each([](double v) { return std::lround(v); }));
     CHECK(gpu::llround(x).to_host() == each([](double v) { return std::llround(v); }));
     CHECK(gpu::lrint(x).to_host() == each([](double v) { return std::lrint(v); }));
@@ -38,13 +41,16 @@ TEST_CASE("the composed functions match <cmath>") {
     CHECK(gpu::fabs(x).to_host() == each([](double v) { return std::fabs(v); }));
     CHECK(gpu::isnormal(x).to_host() == each([](double v) { return std::isnormal(v); }));
     CHECK(gpu::scalbn(x, -3).to_host() == each([](double v) { return std::scalbn(v, -3); }));
-    CHECK(gpu::ilogb(x).to_host() == each([](double v) { return v == 0 ? INT_MIN : std::ilogb(v); }));
+    CHECK(gpu::ilogb(x).to_host() ==
+          each([](double v) { return v == 0 ? INT_MIN : std::ilogb(v); }));
     int power = 0;
     double whole = 0;
     CHECK(gpu::frexp(x).first.to_host() == each([&](double v) { return std::frexp(v, &power); }));
-    CHECK(gpu::frexp(x).second.to_host() == each([&](double v) { return std::frexp(v, &power), +power; }));
+    CHECK(gpu::frexp(x).second.to_host() ==
+          each([&](double v) { return std::frexp(v, &power), +power; }));
     CHECK(gpu::modf(x).first.to_host() == each([&](double v) { return std::modf(v, &whole); }));
-    CHECK(gpu::modf(x).second.to_host() == each([&](double v) { return std::modf(v, &whole), +whole; }));
+    CHECK(gpu::modf(x).second.to_host() ==
+          each([&](double v) { return std::modf(v, &whole), +whole; }));
     CHECK_ELEMENTS(gpu::modf(gpu::vector<float>{inf}).first, float, 0);
     CHECK_ELEMENTS(gpu::lerp(1e20, 3.0, gpu::vector<double>{0, 0.5, 1}), double, 1e20, 5e19, 3);
     CHECK(gpu::hypot(2, 3, gpu::vector<double>{6})[0] == doctest::Approx(7));
@@ -68,8 +74,10 @@ TEST_CASE("full and iota give their values without memory") {
     CHECK_ELEMENTS(gpu::iota<float>(3, 1, -0.5), float, 1, 0.5, 0);
     CHECK_ELEMENTS(gpu::iota<u8>(3, 254) + 0, int, 254, 255, 0);
     CHECK_ELEMENTS(gpu::iota<bool>(3), bool, false, true, true);
-    CHECK(gpu::iota<double>(large_size(), 7).to_host() == table<double>(large_size(), [](auto i) { return i + 7; }));
-    CHECK(gpu::iota<float>(large_size()).to_host() == table<float>(large_size(), [](auto i) { return i; }));
+    CHECK(gpu::iota<double>(large_size(), 7).to_host() ==
+          table<double>(large_size(), [](auto i) { return i + 7; }));
+    CHECK(gpu::iota<float>(large_size()).to_host() ==
+          table<float>(large_size(), [](auto i) { return i; }));
 }
 
 TEST_CASE("linspace hits both ends exactly") {

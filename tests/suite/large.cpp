@@ -11,11 +11,13 @@ TEST_CASE("elements past 2^32 are reached") {
     v += v / 64;
     const auto expected = [](u64 i) { return static_cast<u8>(i % 251 + i % 251 / 64); };
     for (const u64 first : {u64{0}, (u64{1} << 31) - 3000, size - 6000})
-        CHECK(v.slice(first, 6000).to_host() == table<u8>(6000, [&](auto i) { return expected(first + i); }));
+        CHECK(v.slice(first, 6000).to_host() ==
+              table<u8>(6000, [&](auto i) { return expected(first + i); }));
 
     constexpr u64 far = (u64{1} << 32) + 1;
     v.slice(1, 2, far) += 1;
-    CHECK_ELEMENTS(v.slice(1 + far, 2, -static_cast<i64>(far)), u8, static_cast<u8>(expected(1 + far) + 1), 2);
+    CHECK_ELEMENTS(v.slice(1 + far, 2, -static_cast<i64>(far)), u8,
+                   static_cast<u8>(expected(1 + far) + 1), 2);
 }
 
 TEST_CASE("a single operation reaches elements past 2^32" * doctest::test_suite("large gpu")) {
@@ -44,7 +46,8 @@ TEST_CASE("a split program and a strided copy work in bounded pieces") {
     CHECK(gpu::vector(total).to_host() == table<i64>(size, [](auto i) { return i; }));
 }
 
-TEST_CASE("a full GPU reports it, and works again once memory is freed" * doctest::test_suite("large gpu")) {
+TEST_CASE("a full GPU reports it, and works again once memory is freed" *
+          doctest::test_suite("large gpu")) {
     const u64 total = gpu::default_device().total_memory();
     gpu::vector<u8> most(total / 5 * 3, 1);
     CHECK_ERROR(gpu::vector<u8>(total / 5 * 3), out_of_memory, "free of");

@@ -22,14 +22,18 @@ std::vector<std::vector<Value>> combinations(int type, std::size_t arity) {
     return columns;
 }
 
-std::vector<Term> arrays(const std::vector<std::vector<Value>>& columns, std::size_t size, Placement placement = {}) {
+std::vector<Term> arrays(const std::vector<std::vector<Value>>& columns, std::size_t size,
+                         Placement placement = {}) {
     std::vector<Term> terms;
     for (const auto& column : columns) terms.push_back(array_term(column, size, placement));
     return terms;
 }
 
 /// The same values, as the result of an operation, which an interpreter holds in a register.
-Term computed(const Term& term) { return apply_term(GPUVEC_OP_WHERE, term.type(), {host_term(make_value(GPUVEC_BOOL, 1)), term, term}); }
+Term computed(const Term& term) {
+    return apply_term(GPUVEC_OP_WHERE, term.type(),
+                      {host_term(make_value(GPUVEC_BOOL, 1)), term, term});
+}
 
 /// The same values, from a program that needs a GPU's kernel for square roots in `type`.
 Term beside_sqrt(const Term& term, int type) {
@@ -38,12 +42,15 @@ Term beside_sqrt(const Term& term, int type) {
 }
 
 /// There CUDA bounds no relative error; the absolute one has a test of its own.
-bool is_near_zeros_of_lgamma(const Value& value) { return value.real > (value.type == GPUVEC_F32 ? -10.001 : -23.0001) && value.real < -2.2637; }
+bool is_near_zeros_of_lgamma(const Value& value) {
+    return value.real > (value.type == GPUVEC_F32 ? -10.001 : -23.0001) && value.real < -2.2637;
+}
 
 void for_each_op_and_type(auto check) {
     for (const OpRow& op : all_ops()) {
         for (const int type : all_types) {
-            if (!op.accepts(type) || (type == GPUVEC_BOOL && op.number == GPUVEC_OP_BIT_NOT)) continue;
+            if (!op.accepts(type) || (type == GPUVEC_BOOL && op.number == GPUVEC_OP_BIT_NOT))
+                continue;
             INFO(op.name, " in type ", type);
             check(op, type);
         }
@@ -62,7 +69,8 @@ TEST_CASE("every operation is right on the edge values of every type, on each pa
             const Term result = apply_term(op.number, type, operands);
             CHECK(mismatch(result, size, ulps) == "");
             CHECK(mismatch(result, size, ulps, {.offset = 1}) == "");
-            for (const int lane : {GPUVEC_F32, GPUVEC_F64}) CHECK(mismatch(beside_sqrt(result, lane), size, ulps) == "");
+            for (const int lane : {GPUVEC_F32, GPUVEC_F64})
+                CHECK(mismatch(beside_sqrt(result, lane), size, ulps) == "");
             operands.back() = computed(operands.back());
             CHECK(mismatch(apply_term(op.number, type, operands), size, ulps) == "");
         }
@@ -76,10 +84,12 @@ TEST_CASE("every operation is right with a host scalar in each place") {
         for (const std::size_t size : {edges.size(), large_size()}) {
             const Term values = array_term(edges, size, {.offset = size % 2});
             for (std::size_t place = 0; place < op.arity; ++place) {
-                for (std::size_t edge = 0; edge < edges.size(); edge += size == edges.size() ? 1 : 5) {
+                for (std::size_t edge = 0; edge < edges.size();
+                     edge += size == edges.size() ? 1 : 5) {
                     std::vector<Term> operands(op.arity, values);
                     operands[place] = host_term(edges[edge]);
-                    CHECK(mismatch(apply_term(op.number, type, operands), size, allowed_ulps(op.number)) == "");
+                    CHECK(mismatch(apply_term(op.number, type, operands), size,
+                                   allowed_ulps(op.number)) == "");
                 }
             }
         }
@@ -92,13 +102,18 @@ TEST_CASE("every conversion is right between every pair of types, on data and on
         const Term few = array_term(edges, edges.size()), many = array_term(edges, large_size());
         for (const int to : all_types) {
             for (const int conversion : {GPUVEC_CAST, GPUVEC_SATURATE, GPUVEC_BIT_CAST}) {
-                if (conversion == GPUVEC_BIT_CAST && (size_of(from) != size_of(to) || to == GPUVEC_BOOL)) continue;
+                if (conversion == GPUVEC_BIT_CAST &&
+                    (size_of(from) != size_of(to) || to == GPUVEC_BOOL))
+                    continue;
                 INFO("conversion ", conversion, " from type ", from, " to ", to);
                 CHECK(mismatch(convert_term(conversion, few, to), edges.size()) == "");
                 CHECK(mismatch(convert_term(conversion, many, to), large_size()) == "");
                 // A store hides what a conversion leaves in the upper bits of its lane.
-                CHECK(mismatch(convert_term(GPUVEC_CAST, convert_term(conversion, many, to), GPUVEC_F64), large_size()) == "");
-                for (const Value& edge : edges) CHECK(mismatch(convert_term(conversion, host_term(edge), to), 1) == "");
+                CHECK(mismatch(
+                          convert_term(GPUVEC_CAST, convert_term(conversion, many, to), GPUVEC_F64),
+                          large_size()) == "");
+                for (const Value& edge : edges)
+                    CHECK(mismatch(convert_term(conversion, host_term(edge), to), 1) == "");
             }
         }
     }
@@ -112,9 +127,13 @@ TEST_CASE("integers of any two types compare, and shift, by value") {
             const Term values = array_term(edges, edges.size());
             for (const Value& edge : edge_values(right)) {
                 for (const Term& other : {host_term(edge), device_scalar_term(edge)}) {
-                    for (const int op : {GPUVEC_OP_EQUAL, GPUVEC_OP_NOT_EQUAL, GPUVEC_OP_LESS, GPUVEC_OP_GREATER_EQUAL, GPUVEC_OP_GREATER, GPUVEC_OP_SHIFT_LEFT, GPUVEC_OP_SHIFT_RIGHT}) {
+                    for (const int op : {GPUVEC_OP_EQUAL, GPUVEC_OP_NOT_EQUAL, GPUVEC_OP_LESS,
+                                         GPUVEC_OP_GREATER_EQUAL, GPUVEC_OP_GREATER,
+                                         GPUVEC_OP_SHIFT_LEFT, GPUVEC_OP_SHIFT_RIGHT}) {
                         INFO("operation ", op, " on type ", left, " and ", to_string(edge));
-                        CHECK(mismatch(apply_term(op, std::max<int>(left, GPUVEC_I32), {values, other}), edges.size()) == "");
+                        CHECK(mismatch(
+                                  apply_term(op, std::max<int>(left, GPUVEC_I32), {values, other}),
+                                  edges.size()) == "");
                     }
                 }
             }
@@ -127,22 +146,26 @@ TEST_CASE("division by a constant is exact for any divisor") {
     for (const int type : {GPUVEC_I32, GPUVEC_U32}) {
         for (int round = 0; round < 300; ++round) {
             const Integer near_power = (Integer{1} << round / 3) + round % 3 - 1;
-            const Value divisor = make_value(type, round < 96 ? near_power : random() >> (32 + round % 32));
+            const Value divisor =
+                make_value(type, round < 96 ? near_power : random() >> (32 + round % 32));
             std::vector<Value> values = edge_values(type);
             for (int i = 0; i < 60; ++i) {
                 const Integer any = make_value(type, random()).integer;
-                values.push_back(make_value(type, any - any % std::max<Integer>(1, divisor.integer) + i % 3 - 1));
+                values.push_back(make_value(
+                    type, any - any % std::max<Integer>(1, divisor.integer) + i % 3 - 1));
             }
             const std::size_t size = round % 20 == 0 ? large_size() : values.size();
             for (const int op : {GPUVEC_OP_DIVIDE, GPUVEC_OP_MODULO})
-                CHECK(mismatch(apply_term(op, type, {array_term(values, size), host_term(divisor)}), size) == "");
+                CHECK(mismatch(apply_term(op, type, {array_term(values, size), host_term(divisor)}),
+                               size) == "");
         }
     }
 }
 
 TEST_CASE("a scaled operand and an addition round separately") {
     for (const int type : {GPUVEC_I32, GPUVEC_U64, GPUVEC_F32, GPUVEC_F64}) {
-        const Term factor = host_term(is_floating(type) ? make_real(type, 0.7L) : make_value(type, -77));
+        const Term factor =
+            host_term(is_floating(type) ? make_real(type, 0.7L) : make_value(type, -77));
         for (const std::size_t size : {std::size_t{16}, large_size()}) {
             std::vector<Term> terms = arrays(combinations(type, 2), size);
             for (Term& term : terms) term = apply_term(GPUVEC_OP_MULTIPLY, type, {term, factor});
@@ -158,16 +181,20 @@ TEST_CASE("math functions stay within their bounds on ordinary values") {
         std::uniform_real_distribution<double> fraction(-1, 1);
         std::vector<std::vector<Value>> columns(op.arity);
         for (auto& column : columns)
-            for (int i = 0; i < 2000; ++i) column.push_back(make_real(type, fraction(random) * (1 << i % 6)));
+            for (int i = 0; i < 2000; ++i)
+                column.push_back(make_real(type, fraction(random) * (1 << i % 6)));
         if (op.number == GPUVEC_OP_LGAMMA) std::erase_if(columns[0], is_near_zeros_of_lgamma);
-        CHECK(mismatch(apply_term(op.number, type, arrays(columns, 2000)), 2000, allowed_ulps(op.number)) == "");
+        CHECK(mismatch(apply_term(op.number, type, arrays(columns, 2000)), 2000,
+                       allowed_ulps(op.number)) == "");
     });
 }
 
 TEST_CASE("lgamma is close, in absolute terms, around its negative zeros") {
-    const std::vector<float> x = table<float>(500, [](auto i) { return -2.27 - 0.0154 * static_cast<double>(i); });
+    const std::vector<float> x =
+        table<float>(500, [](auto i) { return -2.27 - 0.0154 * static_cast<double>(i); });
     const std::vector<float> y = gpu::lgamma(gpu::vector(x)).to_host();
-    for (std::size_t i = 0; i < x.size(); ++i) CHECK(std::abs(y[i] - std::lgamma(static_cast<long double>(x[i]))) < 1e-5);
+    for (std::size_t i = 0; i < x.size(); ++i)
+        CHECK(std::abs(y[i] - std::lgamma(static_cast<long double>(x[i]))) < 1e-5);
 }
 
 TEST_CASE_TEMPLATE("every path of a device gives the same bits", T, float, double) {
@@ -177,7 +204,8 @@ TEST_CASE_TEMPLATE("every path of a device gives the same bits", T, float, doubl
         const std::vector<T> alone = gpu::vector<T>(function(x)).to_host();
         CHECK(gpu::vector<T>(function(x * 1)).to_host() == alone);
         CHECK(gpu::vector<T>(gpu::cast<double>(function(x))).to_host() == alone);
-        CHECK(function(x.slice(1, 15)).to_host() == std::vector<T>(alone.begin() + 1, alone.begin() + 16));
+        CHECK(function(x.slice(1, 15)).to_host() ==
+              std::vector<T>(alone.begin() + 1, alone.begin() + 16));
     };
     check([](const auto& v) { return gpu::exp(v); });
     check([](const auto& v) { return gpu::sin(v); });

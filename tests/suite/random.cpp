@@ -12,7 +12,8 @@ constexpr std::size_t period = 23;
 
 class Generator {
 public:
-    Generator(unsigned seed, std::size_t size) : random_(seed), size_(size), narrow_(seed % 3 == 0), aligned_(seed % 2 == 0) {}
+    Generator(unsigned seed, std::size_t size)
+        : random_(seed), size_(size), narrow_(seed % 3 == 0), aligned_(seed % 2 == 0) {}
 
     /// Every operation is used by the result, and many more than once.
     Term program(int operations) {
@@ -20,7 +21,8 @@ public:
         std::vector<Term> unused;
         for (int count = 0; count < operations; ++count) {
             const auto operand = [&] {
-                if (unused.empty() || below(3) == 0) return below(3) == 0 ? made[below(made.size())] : leaf();
+                if (unused.empty() || below(3) == 0)
+                    return below(3) == 0 ? made[below(made.size())] : leaf();
                 Term term = unused.back();
                 unused.pop_back();
                 return term;
@@ -31,7 +33,8 @@ public:
         // Floats become integers first, so that one NaN cannot hide every other term.
         Term result = unused.back();
         unused.pop_back();
-        for (const Term& term : unused) result = apply_term(GPUVEC_OP_BIT_XOR, GPUVEC_I32, {term, result});
+        for (const Term& term : unused)
+            result = apply_term(GPUVEC_OP_BIT_XOR, GPUVEC_I32, {term, result});
         return result;
     }
 
@@ -54,7 +57,8 @@ private:
         const std::vector<Value> edges = edge_values(of_type);
         if (below(4) == 0) return edges[below(edges.size())];
         const auto number = static_cast<Integer>(below(2001)) - 1000;
-        return is_floating(of_type) ? make_real(of_type, static_cast<long double>(number) / 37) : make_value(of_type, number);
+        return is_floating(of_type) ? make_real(of_type, static_cast<long double>(number) / 37)
+                                    : make_value(of_type, number);
     }
 
     Term leaf() {
@@ -74,19 +78,23 @@ private:
 
     /// Only those with one right answer, and which cannot see the sign of a NaN.
     static bool is_exact(const OpRow& op) {
-        return allowed_ulps(op.number) == 0 && op.number != GPUVEC_OP_SIGNBIT && op.number != GPUVEC_OP_COPYSIGN;
+        return allowed_ulps(op.number) == 0 && op.number != GPUVEC_OP_SIGNBIT &&
+               op.number != GPUVEC_OP_COPYSIGN;
     }
 
     Term operation(const auto& operand) {
         const int of_type = type();
-        if (below(6) == 0 || of_type == GPUVEC_BOOL) return convert_term(below(2) == 0 ? GPUVEC_CAST : GPUVEC_SATURATE, operand(), of_type);
+        if (below(6) == 0 || of_type == GPUVEC_BOOL)
+            return convert_term(below(2) == 0 ? GPUVEC_CAST : GPUVEC_SATURATE, operand(), of_type);
         const OpRow* op = nullptr;
         do op = &all_ops()[below(below(2) == 0 ? 4 : all_ops().size())];
         while (!op->accepts(of_type) || !is_exact(*op));
         std::vector<Term> operands;
         for (std::size_t place = 0; place < op->arity; ++place) operands.push_back(operand());
-        const bool shifts = op->number == GPUVEC_OP_SHIFT_LEFT || op->number == GPUVEC_OP_SHIFT_RIGHT;
-        if (shifts && is_floating(operands[1].type())) operands[1] = convert_term(GPUVEC_CAST, operands[1], GPUVEC_I8);
+        const bool shifts =
+            op->number == GPUVEC_OP_SHIFT_LEFT || op->number == GPUVEC_OP_SHIFT_RIGHT;
+        if (shifts && is_floating(operands[1].type()))
+            operands[1] = convert_term(GPUVEC_CAST, operands[1], GPUVEC_I8);
         return apply_term(op->number, of_type, operands);
     }
 
@@ -103,7 +111,8 @@ void check_programs(unsigned count, int fewest, int most) {
         INFO("seed ", seed);
         const std::size_t size = sizes[seed % sizes.size()];
         Generator generator(seed, size);
-        const Term result = generator.program(fewest + static_cast<int>(seed / sizes.size()) % (most - fewest + 1));
+        const Term result =
+            generator.program(fewest + static_cast<int>(seed / sizes.size()) % (most - fewest + 1));
         CHECK(mismatch(result, size, 0, generator.placement()) == "");
     }
 }
@@ -114,4 +123,6 @@ TEST_CASE("short random expressions match the reference") { check_programs(3000,
 
 TEST_CASE("long random expressions match the reference") { check_programs(600, 9, 70); }
 
-TEST_CASE("random expressions too large for one kernel match the reference") { check_programs(21, 900, 902); }
+TEST_CASE("random expressions too large for one kernel match the reference") {
+    check_programs(21, 900, 902);
+}

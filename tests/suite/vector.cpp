@@ -12,10 +12,14 @@ TEST_CASE("the first example prints its sum") {
     CHECK(printed(c) == "[11, 22, 33, 44, 55]");
 }
 
-TEST_CASE_TEMPLATE("add is right past one block, for every spelling of every type", T, char, signed char, unsigned char, short, unsigned short, int, unsigned, long, unsigned long, long long, unsigned long long, float, double) {
+TEST_CASE_TEMPLATE("add is right past one block, for every spelling of every type", T, char,
+                   signed char, unsigned char, short, unsigned short, int, unsigned, long,
+                   unsigned long, long long, unsigned long long, float, double) {
     for (const std::size_t size : {0, 1, 1024, 1025, (1 << 20) + 1}) {
-        const gpu::vector<T> a(table<T>(size, [](auto i) { return i % 61; })), b(table<T>(size, [](auto i) { return i % 53; }));
-        CHECK(gpu::add(a, b).to_host() == table<decltype(T{} + T{})>(size, [](auto i) { return i % 61 + i % 53; }));
+        const gpu::vector<T> a(table<T>(size, [](auto i) { return i % 61; })),
+            b(table<T>(size, [](auto i) { return i % 53; }));
+        CHECK(gpu::add(a, b).to_host() ==
+              table<decltype(T{} + T{})>(size, [](auto i) { return i % 61 + i % 53; }));
     }
 }
 
@@ -45,7 +49,9 @@ TEST_CASE("a vector is built from any host range or iterator pair") {
 }
 
 TEST_CASE("copies are deep, and moves and swaps keep the storage") {
-    static_assert(std::is_nothrow_move_constructible_v<gpu::vector<int>> && std::is_nothrow_move_assignable_v<gpu::vector<int>> && std::is_nothrow_swappable_v<gpu::vector<int>>);
+    static_assert(std::is_nothrow_move_constructible_v<gpu::vector<int>> &&
+                  std::is_nothrow_move_assignable_v<gpu::vector<int>> &&
+                  std::is_nothrow_swappable_v<gpu::vector<int>>);
     gpu::vector<int> a{1, 2}, copy = a, assigned{9, 9, 9};
     assigned = a;
     a[0] = 5;
@@ -145,7 +151,8 @@ TEST_CASE("values print in the stream's format") {
     CHECK(printed(gpu::vector<u8>{0, 65, 255}) == "[0, 65, 255]");
     CHECK(printed(gpu::vector<float>{1, 2} / 4) == "[0.25, 0.5]");
     CHECK(printed(gpu::scalar<i8>(-3)) == "-3");
-    CHECK(printed(gpu::iota(u64{1} << 40)) == "[0, 1, 2, ..., 1099511627773, 1099511627774, 1099511627775]");
+    CHECK(printed(gpu::iota(u64{1} << 40)) ==
+          "[0, 1, 2, ..., 1099511627773, 1099511627774, 1099511627775]");
     std::ostringstream out;
     out.width(3);
     out << gpu::iota<int>(2) << std::boolalpha << (gpu::iota<int>(2) > 0);

@@ -61,13 +61,15 @@ TEST_CASE("any two views of one vector can be assigned to each other") {
         const int count = 1 + static_cast<int>(random() % (round % 8 == 0 ? 3000 : 12));
         const auto pick = [&] {
             const int stride = std::array{1, 2, 3, -1, -2}[random() % 5];
-            return std::pair{static_cast<int>(random() % 4) + (stride < 0 ? (1 - count) * stride : 0), stride};
+            return std::pair{
+                static_cast<int>(random() % 4) + (stride < 0 ? (1 - count) * stride : 0), stride};
         };
         const auto [to, to_stride] = pick();
         const auto [from, from_stride] = pick();
         const std::vector<int> before = table<int>(3 * count + 4, [](auto i) { return i * i; });
         std::vector<int> expected = before;
-        for (int i = 0; i < count; ++i) expected[to + i * to_stride] += before[from + i * from_stride];
+        for (int i = 0; i < count; ++i)
+            expected[to + i * to_stride] += before[from + i * from_stride];
         gpu::vector<int> v(before);
         v.slice(to, count, to_stride) += v.slice(from, count, from_stride);
         CHECK(v.to_host() == expected);
@@ -84,18 +86,21 @@ TEST_CASE("exact, disjoint and interleaved views need no temporary") {
     CHECK_ELEMENTS(v, int, 90, 9, 30, 3, 50, 5);
 }
 
-TEST_CASE_TEMPLATE("misaligned views are right, and leave their neighbours alone", T, u8, i16, float, double) {
+TEST_CASE_TEMPLATE("misaligned views are right, and leave their neighbours alone", T, u8, i16,
+                   float, double) {
     const auto check = [](std::size_t in_offset, std::size_t out_offset, std::size_t length) {
         const std::vector<T> host = table<T>(in_offset + length, [](auto i) { return i % 97; });
         std::vector<T> expected(out_offset + length + 20, 111);
         const gpu::vector<T> in(host);
         gpu::vector<T> out(expected);
         out.slice(out_offset, length) = gpu::cast<T>(in.slice(in_offset, length) + 1);
-        for (std::size_t i = 0; i < length; ++i) expected[out_offset + i] = static_cast<T>(host[in_offset + i] + 1);
+        for (std::size_t i = 0; i < length; ++i)
+            expected[out_offset + i] = static_cast<T>(host[in_offset + i] + 1);
         CHECK(out.to_host() == expected);
     };
     for (std::size_t offset = 0; offset <= 17; ++offset) {
-        for (std::size_t length = 0; length <= 67; ++length) check(length % 2 == 0 ? offset : length % 18, offset, length);
+        for (std::size_t length = 0; length <= 67; ++length)
+            check(length % 2 == 0 ? offset : length % 18, offset, length);
         const std::size_t whole_tiles = large_size() / 2048 * 2048;
         check(offset, 0, whole_tiles);
         check(0, offset, whole_tiles - 9 + offset);

@@ -12,7 +12,8 @@ template <class T> struct doctest::StringMaker<std::vector<T>> {
     static doctest::String convert(const std::vector<T>& values) {
         std::ostringstream text;
         text.precision(17);
-        for (std::size_t i = 0; i < values.size() && i < 40; ++i) text << (i > 0 ? ", " : "") << +values[i];
+        for (std::size_t i = 0; i < values.size() && i < 40; ++i)
+            text << (i > 0 ? ", " : "") << +values[i];
         return ("{" + text.str() + "}").c_str();
     }
 };
@@ -21,12 +22,12 @@ template <class T> struct doctest::StringMaker<std::vector<T>> {
 #define CHECK_ELEMENTS(value, Type, ...) CHECK((value).to_host() == std::vector<Type>{__VA_ARGS__})
 
 /// `statement` throws a gpu::error with that code, whose text contains `part`.
-#define CHECK_ERROR(statement, error_code, part) \
-    do { \
+#define CHECK_ERROR(statement, error_code, part)                                         \
+    do {                                                                                 \
         const gpu::error caught = test::error_of([&] { static_cast<void>(statement); }); \
-        INFO(std::string(caught.what())); \
-        CHECK(caught.code() == gpu::errc::error_code); \
-        CHECK(std::string(caught.what()).find(part) != std::string::npos); \
+        INFO(std::string(caught.what()));                                                \
+        CHECK(caught.code() == gpu::errc::error_code);                                   \
+        CHECK(std::string(caught.what()).find(part) != std::string::npos);               \
     } while (false)
 
 namespace test {
@@ -43,7 +44,9 @@ inline constexpr float nan = std::numeric_limits<float>::quiet_NaN();
 inline constexpr float inf = std::numeric_limits<float>::infinity();
 
 /// Enough elements for a GPU to use its many-lane kernels, and no multiple of a tile.
-inline std::size_t large_size() { return gpu::default_device().name() == "simulated GPU" ? 4500 : 300'007; }
+inline std::size_t large_size() {
+    return gpu::default_device().name() == "simulated GPU" ? 4500 : 300'007;
+}
 
 inline gpu::error error_of(const auto& statement) {
     try {
@@ -72,7 +75,9 @@ class Meter {
 public:
     u64 kernels() const { return device_.usage().kernels - start_.kernels; }
     u64 allocations() const { return device_.usage().allocations - start_.allocations; }
-    i64 bytes() const { return static_cast<i64>(device_.usage().bytes_in_use - start_.bytes_in_use); }
+    i64 bytes() const {
+        return static_cast<i64>(device_.usage().bytes_in_use - start_.bytes_in_use);
+    }
 
 private:
     gpu::device device_ = gpu::default_device();

@@ -12,20 +12,26 @@ void require(gpuvec_status status) {
 }
 
 Term adopt(gpuvec_expr* expr, std::vector<Value> period) {
-    Term term{{GPUVEC_OPERAND_EXPR, 0, {}}, std::shared_ptr<gpuvec_expr>(expr, gpuvec_expr_release), std::move(period)};
+    Term term{{GPUVEC_OPERAND_EXPR, 0, {}},
+              std::shared_ptr<gpuvec_expr>(expr, gpuvec_expr_release),
+              std::move(period)};
     term.operand.as.expr = expr;
     return term;
 }
 
 Term adopt(gpuvec_array* array, std::vector<Value> period) {
-    Term term{{GPUVEC_OPERAND_ARRAY, 0, {}}, std::shared_ptr<gpuvec_array>(array, gpuvec_array_destroy), std::move(period)};
+    Term term{{GPUVEC_OPERAND_ARRAY, 0, {}},
+              std::shared_ptr<gpuvec_array>(array, gpuvec_array_destroy),
+              std::move(period)};
     term.operand.as.array = array;
     return term;
 }
 
 gpuvec_array* array_of(const Term& term) { return static_cast<gpuvec_array*>(term.handle.get()); }
 
-int bits_type(int type) { return type == GPUVEC_F32 ? GPUVEC_U32 : type == GPUVEC_F64 ? GPUVEC_U64 : type; }
+int bits_type(int type) {
+    return type == GPUVEC_F32 ? GPUVEC_U32 : type == GPUVEC_F64 ? GPUVEC_U64 : type;
+}
 
 // Both take the host to be little-endian.
 void encode(const Value& value, unsigned char* bytes) {
@@ -36,7 +42,8 @@ void encode(const Value& value, unsigned char* bytes) {
 Value decode(int type, const unsigned char* bytes) {
     Integer bits = 0;
     std::memcpy(&bits, bytes, size_of(type));
-    return type == GPUVEC_BOOL ? Value{type, bits} : convert(GPUVEC_BIT_CAST, make_value(bits_type(type), bits), type);
+    return type == GPUVEC_BOOL ? Value{type, bits}
+                               : convert(GPUVEC_BIT_CAST, make_value(bits_type(type), bits), type);
 }
 
 Term new_view(const std::vector<Value>& period, std::size_t size, Placement placement) {
@@ -45,12 +52,15 @@ Term new_view(const std::vector<Value>& period, std::size_t size, Placement plac
     gpuvec_array* array = nullptr;
     require(gpuvec_array_create(nullptr, period.front().type, 1, &room, &array));
     const Term whole = adopt(array, {});
-    require(gpuvec_array_slice(array_of(whole), 0, placement.stride > 0 ? placement.offset : room - 1, size, placement.stride, &array));
+    require(gpuvec_array_slice(array_of(whole), 0,
+                               placement.stride > 0 ? placement.offset : room - 1, size,
+                               placement.stride, &array));
     return adopt(array, period);
 }
 
 void repeat(std::vector<unsigned char>& bytes, std::size_t period) {
-    for (; period < bytes.size(); period *= 2) std::memcpy(&bytes[period], bytes.data(), std::min(period, bytes.size() - period));
+    for (; period < bytes.size(); period *= 2)
+        std::memcpy(&bytes[period], bytes.data(), std::min(period, bytes.size() - period));
 }
 
 } // namespace
@@ -80,7 +90,8 @@ Term array_term(const std::vector<Value>& period, std::size_t size, Placement pl
     Term term = new_view(period, size, placement);
     const std::size_t width = size_of(term.type());
     std::vector<unsigned char> bytes(size * width);
-    for (std::size_t i = 0; i < std::min(size, period.size()); ++i) encode(period[i], &bytes[i * width]);
+    for (std::size_t i = 0; i < std::min(size, period.size()); ++i)
+        encode(period[i], &bytes[i * width]);
     repeat(bytes, period.size() * width);
     require(gpuvec_write(array_of(term), bytes.data(), size, 0));
     return term;
@@ -105,7 +116,8 @@ Term apply_term(int op, int type, const std::vector<Term>& operands) {
     }
     std::vector<Value> period, values(operands.size());
     for (std::size_t i = 0; i < length; ++i) {
-        std::ranges::transform(operands, values.begin(), [i](const Term& term) { return term.at(i); });
+        std::ranges::transform(operands, values.begin(),
+                               [i](const Term& term) { return term.at(i); });
         period.push_back(apply(op, type, values));
     }
     gpuvec_expr* expr = nullptr;
@@ -129,10 +141,13 @@ std::string mismatch(const Term& term, std::size_t size, int ulps, Placement pla
     require(gpuvec_read(&out.operand, 0, size, bytes.data()));
 
     const std::size_t period = term.period.size();
-    const bool repeats = size <= period || std::memcmp(bytes.data(), &bytes[period * width], (size - period) * width) == 0;
+    const bool repeats = size <= period || std::memcmp(bytes.data(), &bytes[period * width],
+                                                       (size - period) * width) == 0;
     for (std::size_t i = 0; i < (repeats ? std::min(size, period) : size); ++i)
-        if (const Value actual = decode(term.type(), &bytes[i * width]); !agrees(actual, term.at(i), ulps))
-            return "element " + std::to_string(i) + " of " + std::to_string(size) + " is " + to_string(actual) + ", not " + to_string(term.at(i));
+        if (const Value actual = decode(term.type(), &bytes[i * width]);
+            !agrees(actual, term.at(i), ulps))
+            return "element " + std::to_string(i) + " of " + std::to_string(size) + " is " +
+                   to_string(actual) + ", not " + to_string(term.at(i));
     return "";
 }
 

@@ -1,5 +1,6 @@
 // Expressions whose types are chosen at run time, built through the C interface, each beside the
-// values that it should have. Those repeat with a short period, so large vectors are cheap to check.
+// values that it should have. Those repeat with a short period, so large vectors are cheap to
+// check.
 #pragma once
 
 #include "reference.hpp"
@@ -14,7 +15,9 @@ struct OpRow {
     std::size_t arity;
     std::string domain;
 
-    bool accepts(int type) const { return domain == "any" || (domain == "floating") == is_floating(type); }
+    bool accepts(int type) const {
+        return domain == "any" || (domain == "floating") == is_floating(type);
+    }
 };
 
 const std::vector<OpRow>& all_ops();

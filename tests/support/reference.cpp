@@ -17,16 +17,22 @@ __extension__ using Unsigned = unsigned __int128;
 int width(int type) { return type == GPUVEC_BOOL ? 1 : 8 * static_cast<int>(size_of(type)); }
 Integer lowest(int type) { return is_signed(type) ? -(Integer{1} << (width(type) - 1)) : 0; }
 Integer highest(int type) { return lowest(type) + (Integer{1} << width(type)) - 1; }
-long double as_real(const Value& value) { return is_floating(value.type) ? value.real : static_cast<long double>(value.integer); }
+long double as_real(const Value& value) {
+    return is_floating(value.type) ? value.real : static_cast<long double>(value.integer);
+}
 Value truth(bool holds) { return make_value(GPUVEC_BOOL, holds ? 1 : 0); }
 
 Value same_bits(const Value& value, int type) {
     if (value.type == type) return value;
     Integer bits = value.integer;
-    if (value.type == GPUVEC_F32) bits = std::bit_cast<std::uint32_t>(static_cast<float>(value.real));
-    if (value.type == GPUVEC_F64) bits = std::bit_cast<std::uint64_t>(static_cast<double>(value.real));
-    if (type == GPUVEC_F32) return make_real(type, std::bit_cast<float>(static_cast<std::uint32_t>(bits)));
-    if (type == GPUVEC_F64) return make_real(type, std::bit_cast<double>(static_cast<std::uint64_t>(bits)));
+    if (value.type == GPUVEC_F32)
+        bits = std::bit_cast<std::uint32_t>(static_cast<float>(value.real));
+    if (value.type == GPUVEC_F64)
+        bits = std::bit_cast<std::uint64_t>(static_cast<double>(value.real));
+    if (type == GPUVEC_F32)
+        return make_real(type, std::bit_cast<float>(static_cast<std::uint32_t>(bits)));
+    if (type == GPUVEC_F64)
+        return make_real(type, std::bit_cast<double>(static_cast<std::uint64_t>(bits)));
     return make_value(type, bits);
 }
 
@@ -42,7 +48,9 @@ template <class T> std::optional<bool> compare(int op, T a, T b) {
     }
 }
 
-Integer product(Integer a, Integer b) { return static_cast<std::int64_t>(static_cast<Unsigned>(a) * static_cast<Unsigned>(b)); }
+Integer product(Integer a, Integer b) {
+    return static_cast<std::int64_t>(static_cast<Unsigned>(a) * static_cast<Unsigned>(b));
+}
 
 Integer shift(int op, Integer a, Integer count) {
     const int places = count < 0 || count > 64 ? 64 : static_cast<int>(count);
@@ -93,15 +101,20 @@ template <class T> long double real_result(int op, T a, T b, T c) {
     case GPUVEC_OP_CLAMP: return smaller(larger(a, b), c);
     case GPUVEC_OP_FMIN: return a == b ? a : std::fmin(a, b);
     case GPUVEC_OP_FMAX: return a == b ? a : std::fmax(a, b);
-    case GPUVEC_OP_LDEXP: return std::ldexp(x, std::isnan(y) ? -5000 : static_cast<int>(std::clamp(y, -5000.0L, 5000.0L)));
+    case GPUVEC_OP_LDEXP:
+        return std::ldexp(x, std::isnan(y) ? -5000
+                                           : static_cast<int>(std::clamp(y, -5000.0L, 5000.0L)));
     case GPUVEC_OP_COPYSIGN: return std::copysign(x, y);
     case GPUVEC_OP_POW: return std::pow(x, y);
     case GPUVEC_OP_ATAN2: return std::atan2(x, y);
     case GPUVEC_OP_HYPOT: return std::hypot(x, y);
     case GPUVEC_OP_FMOD: return std::fmod(x, y);
     case GPUVEC_OP_REMAINDER: return std::remainder(x, y);
-#define GPUVEC_ROW(NAME, name, ...) if (op == GPUVEC_OP_##NAME) return std::name(x);
-    default: GPUVEC_UNARY_MATH_OPS(GPUVEC_ROW) throw std::logic_error("no reference for operation " + std::to_string(op));
+#define GPUVEC_ROW(NAME, name, ...) \
+    if (op == GPUVEC_OP_##NAME) return std::name(x);
+    default:
+        GPUVEC_UNARY_MATH_OPS(GPUVEC_ROW)
+        throw std::logic_error("no reference for operation " + std::to_string(op));
 #undef GPUVEC_ROW
     }
 }
@@ -109,8 +122,12 @@ template <class T> long double real_result(int op, T a, T b, T c) {
 } // namespace
 
 bool is_floating(int type) { return type == GPUVEC_F32 || type == GPUVEC_F64; }
-bool is_signed(int type) { return type == GPUVEC_I8 || type == GPUVEC_I16 || type == GPUVEC_I32 || type == GPUVEC_I64; }
-std::size_t size_of(int type) { return std::array<std::size_t, 12>{0, 1, 1, 1, 2, 2, 4, 4, 8, 8, 4, 8}.at(type); }
+bool is_signed(int type) {
+    return type == GPUVEC_I8 || type == GPUVEC_I16 || type == GPUVEC_I32 || type == GPUVEC_I64;
+}
+std::size_t size_of(int type) {
+    return std::array<std::size_t, 12>{0, 1, 1, 1, 2, 2, 4, 4, 8, 8, 4, 8}.at(type);
+}
 
 Value make_value(int type, Integer integer) {
     if (is_floating(type)) return make_real(type, static_cast<long double>(integer));
@@ -127,14 +144,35 @@ std::vector<Value> edge_values(int type) {
     std::vector<Value> values;
     if (is_floating(type)) {
         const bool single = type == GPUVEC_F32;
-        for (const long double real : {0.0L, 0.3L, 0.5L, 1.0L, 1.5L, 2.5L, 37.25L, 255.5L, 70000.0L, 3e9L, 1e19L, HUGE_VALL})
+        for (const long double real :
+             {0.0L, 0.3L, 0.5L, 1.0L, 1.5L, 2.5L, 37.25L, 255.5L, 70000.0L, 3e9L, 1e19L, HUGE_VALL})
             values.insert(values.end(), {make_real(type, real), make_real(type, -real)});
-        for (const double real : {single ? FLT_MAX : DBL_MAX, single ? FLT_TRUE_MIN : DBL_TRUE_MIN, std::nan("")})
+        for (const double real :
+             {single ? FLT_MAX : DBL_MAX, single ? FLT_TRUE_MIN : DBL_TRUE_MIN, std::nan("")})
             values.push_back(make_real(type, real));
         return values;
     }
     if (type == GPUVEC_BOOL) return {truth(false), truth(true)};
-    for (const Integer integer : std::initializer_list<Integer>{0, 1, -1, 2, 3, 7, -7, 31, 32, 33, 64, 255, 1000, 65536, (Integer{1} << 32) + 1, 9007199254740993, lowest(type), lowest(type) + 1, highest(type), highest(type) / 2 + 1})
+    for (const Integer integer : std::initializer_list<Integer>{0,
+                                                                1,
+                                                                -1,
+                                                                2,
+                                                                3,
+                                                                7,
+                                                                -7,
+                                                                31,
+                                                                32,
+                                                                33,
+                                                                64,
+                                                                255,
+                                                                1000,
+                                                                65536,
+                                                                (Integer{1} << 32) + 1,
+                                                                9007199254740993,
+                                                                lowest(type),
+                                                                lowest(type) + 1,
+                                                                highest(type),
+                                                                highest(type) / 2 + 1})
         values.push_back(make_value(type, integer));
     return values;
 }
@@ -143,9 +181,12 @@ Value convert(int conversion, const Value& value, int type) {
     if (conversion == GPUVEC_BIT_CAST) return same_bits(value, type);
     if (is_floating(type)) return make_real(type, as_real(value));
     if (conversion == GPUVEC_CAST && type == GPUVEC_BOOL) return truth(as_real(value) != 0);
-    if (conversion == GPUVEC_CAST && !is_floating(value.type)) return make_value(type, value.integer);
-    const long double whole = conversion == GPUVEC_CAST ? std::trunc(value.real) : std::nearbyint(as_real(value));
-    const auto integer = static_cast<Integer>(std::isnan(whole) ? 0 : std::clamp(whole, -1e30L, 1e30L));
+    if (conversion == GPUVEC_CAST && !is_floating(value.type))
+        return make_value(type, value.integer);
+    const long double whole =
+        conversion == GPUVEC_CAST ? std::trunc(value.real) : std::nearbyint(as_real(value));
+    const auto integer =
+        static_cast<Integer>(std::isnan(whole) ? 0 : std::clamp(whole, -1e30L, 1e30L));
     return make_value(type, std::clamp(integer, lowest(type), highest(type)));
 }
 
@@ -163,25 +204,35 @@ Value apply(int op, int type, const std::vector<Value>& operands) {
         return make_value(type, shift(op, a.integer, last.integer));
 
     const bool by_value = !is_floating(type) && !is_floating(first.type) && !is_floating(last.type);
-    if (const auto holds = by_value ? compare(op, first.integer, last.integer) : compare(op, as_real(a), as_real(b))) return truth(*holds);
-    if (!is_floating(type)) return make_value(type, integer_result(op, a.integer, b.integer, c.integer));
+    if (const auto holds = by_value ? compare(op, first.integer, last.integer)
+                                    : compare(op, as_real(a), as_real(b)))
+        return truth(*holds);
+    if (!is_floating(type))
+        return make_value(type, integer_result(op, a.integer, b.integer, c.integer));
 
-    const long double result = type == GPUVEC_F32 ? real_result(op, static_cast<float>(a.real), static_cast<float>(b.real), static_cast<float>(c.real))
-                                                  : real_result(op, static_cast<double>(a.real), static_cast<double>(b.real), static_cast<double>(c.real));
-    const bool is_mask = op == GPUVEC_OP_ISNAN || op == GPUVEC_OP_ISINF || op == GPUVEC_OP_ISFINITE || op == GPUVEC_OP_SIGNBIT;
+    const long double result =
+        type == GPUVEC_F32 ? real_result(op, static_cast<float>(a.real), static_cast<float>(b.real),
+                                         static_cast<float>(c.real))
+                           : real_result(op, static_cast<double>(a.real),
+                                         static_cast<double>(b.real), static_cast<double>(c.real));
+    const bool is_mask = op == GPUVEC_OP_ISNAN || op == GPUVEC_OP_ISINF ||
+                         op == GPUVEC_OP_ISFINITE || op == GPUVEC_OP_SIGNBIT;
     return is_mask ? truth(result != 0) : make_real(type, result);
 }
 
 int allowed_ulps(int op) {
     if (op == GPUVEC_OP_TGAMMA || op == GPUVEC_OP_LGAMMA) return 10;
-    const bool is_rounded = (op >= GPUVEC_OP_CBRT && op <= GPUVEC_OP_ERFC && op != GPUVEC_OP_LOGB) || op == GPUVEC_OP_POW || op == GPUVEC_OP_ATAN2 || op == GPUVEC_OP_HYPOT;
+    const bool is_rounded =
+        (op >= GPUVEC_OP_CBRT && op <= GPUVEC_OP_ERFC && op != GPUVEC_OP_LOGB) ||
+        op == GPUVEC_OP_POW || op == GPUVEC_OP_ATAN2 || op == GPUVEC_OP_HYPOT;
     return is_rounded ? 5 : 0;
 }
 
 bool agrees(const Value& actual, const Value& expected, int ulps) {
     if (actual.type != expected.type || actual.integer != expected.integer) return false;
     if (!is_floating(actual.type)) return true;
-    if (std::isnan(actual.real) || std::isnan(expected.real)) return std::isnan(actual.real) && std::isnan(expected.real);
+    if (std::isnan(actual.real) || std::isnan(expected.real))
+        return std::isnan(actual.real) && std::isnan(expected.real);
     // Floats of one sign are in the order of their bits, and the sign is worth more than any bound.
     const int bits = actual.type == GPUVEC_F32 ? GPUVEC_U32 : GPUVEC_U64;
     const Integer distance = same_bits(actual, bits).integer - same_bits(expected, bits).integer;

@@ -18,7 +18,9 @@ struct Value {
     long double real = 0;
 };
 
-inline constexpr std::array<int, 11> all_types{GPUVEC_BOOL, GPUVEC_I8, GPUVEC_U8, GPUVEC_I16, GPUVEC_U16, GPUVEC_I32, GPUVEC_U32, GPUVEC_I64, GPUVEC_U64, GPUVEC_F32, GPUVEC_F64};
+inline constexpr std::array<int, 11> all_types{GPUVEC_BOOL, GPUVEC_I8,  GPUVEC_U8,  GPUVEC_I16,
+                                               GPUVEC_U16,  GPUVEC_I32, GPUVEC_U32, GPUVEC_I64,
+                                               GPUVEC_U64,  GPUVEC_F32, GPUVEC_F64};
 
 bool is_floating(int type);
 bool is_signed(int type);

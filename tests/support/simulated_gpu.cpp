@@ -22,7 +22,8 @@ template <Op op, Type lane> struct BodyOf {
 class SimulatedGpu final : public Device, public Launcher {
 public:
     explicit SimulatedGpu(Limits limits)
-        : Device({GPUVEC_DEVICE_CUDA, 0, "cuda:0", "simulated GPU", "runs on the host", std::uint64_t{2} << 30}),
+        : Device({GPUVEC_DEVICE_CUDA, 0, "cuda:0", "simulated GPU", "runs on the host",
+                  std::uint64_t{2} << 30}),
           Launcher(limits) {}
 
     Stream& stream() override { return *this; }
@@ -30,12 +31,20 @@ public:
     std::uint64_t free_bytes() override { return facts().total_bytes - usage().bytes_in_use; }
 
     std::byte* allocate(std::uint64_t bytes) override {
-        return bytes > free_bytes() ? nullptr : static_cast<std::byte*>(::operator new((bytes + 3) / 4 * 4, alignment));
+        return bytes > free_bytes()
+                   ? nullptr
+                   : static_cast<std::byte*>(::operator new((bytes + 3) / 4 * 4, alignment));
     }
-    void free(std::byte* data, std::uint64_t /*bytes*/) noexcept override { ::operator delete(data, alignment); }
+    void free(std::byte* data, std::uint64_t /*bytes*/) noexcept override {
+        ::operator delete(data, alignment);
+    }
 
-    void upload(std::byte* to, const void* host, std::uint64_t bytes) override { std::memcpy(to, host, bytes); }
-    void download(void* host, const std::byte* from, std::uint64_t bytes) override { std::memcpy(host, from, bytes); }
+    void upload(std::byte* to, const void* host, std::uint64_t bytes) override {
+        std::memcpy(to, host, bytes);
+    }
+    void download(void* host, const std::byte* from, std::uint64_t bytes) override {
+        std::memcpy(host, from, bytes);
+    }
     void wait() override {}
 
     void copy(std::uint64_t to, std::uint64_t from, std::uint64_t bytes) override {
@@ -49,13 +58,17 @@ public:
     }
 
     void launch(const Assembly& assembly) override {
-        if (assembly.length >= assembly.geometry().capacity) fail(GPUVEC_INTERNAL, "the program is longer than its kernel takes");
-        const auto body = assembly.variant == Variant::lean ? cuda::interpret<Variant::lean> : assembly.variant == Variant::narrow ? cuda::interpret<Variant::narrow>
-                          : assembly.variant == Variant::wide ? cuda::interpret<Variant::wide> : cuda::interpret<Variant::one_lane>;
+        if (assembly.length >= assembly.geometry().capacity)
+            fail(GPUVEC_INTERNAL, "the program is longer than its kernel takes");
+        const auto body = assembly.variant == Variant::lean     ? cuda::interpret<Variant::lean>
+                          : assembly.variant == Variant::narrow ? cuda::interpret<Variant::narrow>
+                          : assembly.variant == Variant::wide   ? cuda::interpret<Variant::wide>
+                                                              : cuda::interpret<Variant::one_lane>;
         std::vector<Packet<std::byte, packet_bytes>> shared(assembly.shared_bytes() / packet_bytes);
         for (std::uint32_t block = 0; block < assembly.tiles(); ++block)
             for (std::uint32_t thread = 0; thread < block_threads; ++thread)
-                body(assembly.program.header, assembly.program.code, block, thread, reinterpret_cast<std::byte*>(shared.data()));
+                body(assembly.program.header, assembly.program.code, block, thread,
+                     reinterpret_cast<std::byte*>(shared.data()));
     }
 };
 
@@ -64,7 +77,8 @@ public:
 /// Small limits, so that small tests reach every variant, prefetching and splitting.
 Discovery discover() {
     Discovery found;
-    found.devices.push_back(std::make_unique<SimulatedGpu>(Limits{.slots = 8, .prefetch_bytes = 4096, .small_size = 16}));
+    found.devices.push_back(std::make_unique<SimulatedGpu>(
+        Limits{.slots = 8, .prefetch_bytes = 4096, .small_size = 16}));
     found.versions = "simulated";
     return found;
 }

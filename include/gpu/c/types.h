@@ -3,17 +3,17 @@
 #define GPUVEC_C_TYPES_H
 
 /* X(NAME, number) */
-#define GPUVEC_TYPES(X) \
+#define GPUVEC_TYPES(X)               \
     X(BOOL, 1) /* one byte, 0 or 1 */ \
-    X(I8, 2) \
-    X(U8, 3) \
-    X(I16, 4) \
-    X(U16, 5) \
-    X(I32, 6) \
-    X(U32, 7) \
-    X(I64, 8) \
-    X(U64, 9) \
-    X(F32, 10) \
+    X(I8, 2)                          \
+    X(U8, 3)                          \
+    X(I16, 4)                         \
+    X(U16, 5)                         \
+    X(I32, 6)                         \
+    X(U32, 7)                         \
+    X(I64, 8)                         \
+    X(U64, 9)                         \
+    X(F32, 10)                        \
     X(F64, 11)
 
 #define GPUVEC_TYPE_ENUMERATOR(NAME, number) GPUVEC_##NAME = (number),

@@ -9,7 +9,9 @@ struct adopt_t {
 
 /// The one friend of the public classes, through which the other headers reach their C handles.
 struct access {
-    template <class X, class Handle> static X make(Handle handle) { return X(adopt_t{}, static_cast<Handle&&>(handle)); }
+    template <class X, class Handle> static X make(Handle handle) {
+        return X(adopt_t{}, static_cast<Handle&&>(handle));
+    }
     template <class X> static auto& handle(X& object) { return object.handle_; }
     template <class X> static auto operand(const X& object) { return object.operand(); }
 };

@@ -7,7 +7,9 @@ namespace gpu::detail {
 
 /// What can be written to elements of T. A host integer is checked when it is written.
 template <class X, class T>
-concept assignable_to = converts_to<X, T> || (host_value<X> && (std::is_floating_point_v<T> || std::is_integral_v<element_of<X>>));
+concept assignable_to =
+    converts_to<X, T> ||
+    (host_value<X> && (std::is_floating_point_v<T> || std::is_integral_v<element_of<X>>));
 
 template <class X, class T>
 concept needs_cast_or_saturate_to_assign = operand<X> && !assignable_to<X, T>;
@@ -15,7 +17,8 @@ concept needs_cast_or_saturate_to_assign = operand<X> && !assignable_to<X, T>;
 template <class T, class Integer> void require_in_range(Integer value) {
     const auto narrowed = static_cast<T>(value);
     if (static_cast<Integer>(narrowed) != value || (narrowed > T{}) != (value > Integer{}))
-        throw error(errc::invalid_argument, "gpu::assign: " + std::to_string(+value) + " does not fit the element type");
+        throw error(errc::invalid_argument,
+                    "gpu::assign: " + std::to_string(+value) + " does not fit the element type");
 }
 
 template <class T> class array : public readable<T, 1> {
@@ -38,7 +41,8 @@ protected:
     gpuvec_array* slice_handle(count first, count size, std::int64_t stride) const {
         const array stand_in(this->handle_.array ? nullptr : create(0));
         gpuvec_array* handle = nullptr;
-        check(gpuvec_array_slice(this->handle_.array ? this->handle_.array : stand_in.handle_.array, 0, first.value, size.value, stride, &handle));
+        check(gpuvec_array_slice(this->handle_.array ? this->handle_.array : stand_in.handle_.array,
+                                 0, first.value, size.value, stride, &handle));
         return handle;
     }
 
@@ -46,7 +50,9 @@ protected:
         const std::uint64_t size = this->size();
         const auto step = static_cast<std::uint64_t>(stride);
         if (first.value >= size || stride == 0) return slice_handle(first, 0, stride);
-        return slice_handle(first, (stride > 0 ? (size - 1 - first.value) / step : first.value / (0 - step)) + 1, stride);
+        return slice_handle(
+            first, (stride > 0 ? (size - 1 - first.value) / step : first.value / (0 - step)) + 1,
+            stride);
     }
 
     T* writable_data() const {
@@ -58,13 +64,16 @@ protected:
     const T* readable_data() const { return static_cast<const T*>(this->layout().data); }
 
     template <class X> void write(X&& value, std::uint32_t flags) {
-        if constexpr (host_value<X> && std::is_integral_v<T>) require_in_range<T, element_of<X>>(value);
+        if constexpr (host_value<X> && std::is_integral_v<T>)
+            require_in_range<T, element_of<X>>(value);
         const gpuvec_operand source = to_operand(value);
-        check(gpuvec_assign(required_handle(), &source, is_expiring<X> ? flags | GPUVEC_ASSIGN_LAST_USE : flags));
+        check(gpuvec_assign(required_handle(), &source,
+                            is_expiring<X> ? flags | GPUVEC_ASSIGN_LAST_USE : flags));
         release_if_expiring<X>(value);
     }
 
-    template <class Iterator, class End> void upload(Iterator first, End last, std::uint32_t flags) {
+    template <class Iterator, class End>
+    void upload(Iterator first, End last, std::uint32_t flags) {
         with_contiguous<T>(std::move(first), last, [&](const void* host, std::uint64_t size) {
             check(gpuvec_write(required_handle(), host, size, flags));
         });

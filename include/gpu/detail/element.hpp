@@ -9,11 +9,13 @@
 namespace gpu::detail {
 
 template <class T>
-concept element = (std::is_integral_v<T> || std::is_same_v<T, float> || std::is_same_v<T, double>) &&
-                  sizeof(T) <= 8 && std::is_same_v<T, std::remove_cv_t<T>>;
+concept element =
+    (std::is_integral_v<T> || std::is_same_v<T, float> || std::is_same_v<T, double>) &&
+    sizeof(T) <= 8 && std::is_same_v<T, std::remove_cv_t<T>>;
 
 template <class T> constexpr std::int32_t number_of() {
-    static_assert(element<T>, "gpu: an element must be bool, an integer of 8 to 64 bits, float or double");
+    static_assert(element<T>,
+                  "gpu: an element must be bool, an integer of 8 to 64 bits, float or double");
     if (std::is_same_v<T, bool>) return GPUVEC_BOOL;
     if (std::is_floating_point_v<T>) return sizeof(T) == 4 ? GPUVEC_F32 : GPUVEC_F64;
     if (sizeof(T) == 1) return std::is_signed_v<T> ? GPUVEC_I8 : GPUVEC_U8;
@@ -25,12 +27,15 @@ template <class T> constexpr std::int32_t number_of() {
 template <class T> inline constexpr std::int32_t type_number = number_of<T>();
 
 /// The bits of an integer's magnitude.
-template <class T> inline constexpr int digits = std::is_same_v<T, bool> ? 1 : 8 * int{sizeof(T)} - (std::is_signed_v<T> ? 1 : 0);
+template <class T>
+inline constexpr int digits =
+    std::is_same_v<T, bool> ? 1 : 8 * int{sizeof(T)} - (std::is_signed_v<T> ? 1 : 0);
 
 /// Anything goes into a floating type; an integer takes only what it can always hold.
 template <class From, class To>
-concept fits_in = std::is_floating_point_v<To> ||
-                  (std::is_integral_v<From> && digits<From> <= digits<To> && (std::is_signed_v<To> || !std::is_signed_v<From>));
+concept fits_in =
+    std::is_floating_point_v<To> || (std::is_integral_v<From> && digits<From> <= digits<To> &&
+                                     (std::is_signed_v<To> || !std::is_signed_v<From>));
 
 /// A size or an index. A negative one becomes huge, and the library's error says so.
 struct count {

@@ -11,12 +11,15 @@
 namespace gpu::detail {
 
 /// std::vector<bool> packs its bits, so bool is staged in bytes.
-template <class T> using host_storage = std::conditional_t<std::is_same_v<T, bool>, unsigned char, T>;
+template <class T>
+using host_storage = std::conditional_t<std::is_same_v<T, bool>, unsigned char, T>;
 
 template <class T> std::vector<host_storage<T>> allocate_on_host(std::size_t size) try {
     return std::vector<host_storage<T>>(size);
 } catch (const std::bad_alloc&) {
-    throw error(errc::out_of_memory, "to_host: allocating " + std::to_string(size) + " elements on the host: out of memory; copy a slice at a time");
+    throw error(errc::out_of_memory,
+                "to_host: allocating " + std::to_string(size) +
+                    " elements on the host: out of memory; copy a slice at a time");
 }
 
 /// `long` and `long long`, for example.
@@ -24,7 +27,9 @@ template <class A, class B>
 concept same_element = element<A> && element<B> && type_number<A> == type_number<B>;
 
 template <class Iterator, class T>
-concept iterator_of = std::input_iterator<Iterator> && std::is_arithmetic_v<std::iter_value_t<Iterator>> && fits_in<std::iter_value_t<Iterator>, T>;
+concept iterator_of =
+    std::input_iterator<Iterator> && std::is_arithmetic_v<std::iter_value_t<Iterator>> &&
+    fits_in<std::iter_value_t<Iterator>, T>;
 
 template <class Range> using iterator_for = decltype(std::begin(std::declval<const Range&>()));
 
@@ -38,8 +43,10 @@ concept writable_range_of = requires(Range& range) {
 };
 
 /// Calls `use(pointer, size)` with the elements as T, copying them only if it has to.
-template <class T, class Iterator, class End, class Use> void with_contiguous(Iterator first, End last, Use use) {
-    if constexpr (std::contiguous_iterator<Iterator> && std::sized_sentinel_for<End, Iterator> && same_element<std::iter_value_t<Iterator>, T>) {
+template <class T, class Iterator, class End, class Use>
+void with_contiguous(Iterator first, End last, Use use) {
+    if constexpr (std::contiguous_iterator<Iterator> && std::sized_sentinel_for<End, Iterator> &&
+                  same_element<std::iter_value_t<Iterator>, T>) {
         use(first == last ? nullptr : &*first, static_cast<std::uint64_t>(last - first));
     } else {
         std::vector<host_storage<T>> staged;

@@ -17,7 +17,9 @@ namespace detail {
 template <class T> class element_reference;
 template <class T, int Rank> class readable;
 
-template <class T, int Rank> const readable<T, Rank>& as_readable(const readable<T, Rank>& value) { return value; }
+template <class T, int Rank> const readable<T, Rank>& as_readable(const readable<T, Rank>& value) {
+    return value;
+}
 
 /// A vector, view, expression or gpu::scalar.
 template <class X>
@@ -26,7 +28,10 @@ concept device_value = requires(const X& value) { detail::as_readable(value); };
 template <class X> struct host_element {};
 template <class T>
     requires std::is_arithmetic_v<T>
-struct host_element<T> { using value_type = T; static constexpr int rank = 0; };
+struct host_element<T> {
+    using value_type = T;
+    static constexpr int rank = 0;
+};
 template <class T> struct host_element<element_reference<T>> : host_element<T> {};
 
 /// A number, or `v[i]`.
@@ -40,7 +45,9 @@ concept operand = device_value<X> || host_value<X>;
 template <class... Xs>
 concept operands = (operand<Xs> && ...) && (device_value<Xs> || ...);
 
-template <class X> using traits = std::conditional_t<device_value<X>, std::remove_cvref_t<X>, host_element<std::remove_cvref_t<X>>>;
+template <class X>
+using traits = std::conditional_t<device_value<X>, std::remove_cvref_t<X>,
+                                  host_element<std::remove_cvref_t<X>>>;
 template <class X> using element_of = typename traits<X>::value_type;
 template <class... Xs> inline constexpr int rank_of = ((traits<Xs>::rank == 1) || ...) ? 1 : 0;
 
@@ -72,7 +79,8 @@ template <operand X> gpuvec_operand to_operand(const X& value) {
         const T number = value;
         gpuvec_operand result{GPUVEC_OPERAND_VALUE, type_number<T>, {}};
         if constexpr (std::is_floating_point_v<T>) result.as.f = static_cast<double>(number);
-        else if constexpr (std::is_signed_v<T>) result.as.i = number; // NOLINT(*-signed-char-misuse)
+        else if constexpr (std::is_signed_v<T>)
+            result.as.i = number; // NOLINT(*-signed-char-misuse)
         else result.as.u = number;
         return result;
     }

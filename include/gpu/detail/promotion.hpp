@@ -13,16 +13,20 @@ template <class T> using floating = std::conditional_t<std::is_floating_point_v<
 
 /// Whether C++ would make a signed value unsigned.
 template <class A, class B>
-inline constexpr bool loses_sign = std::is_unsigned_v<as_in_cpp<A, B>> && (std::is_signed_v<A> || std::is_signed_v<B>);
+inline constexpr bool loses_sign =
+    std::is_unsigned_v<as_in_cpp<A, B>> && (std::is_signed_v<A> || std::is_signed_v<B>);
 
 template <class Vector, class Host> constexpr auto beside_host() {
     if constexpr (std::is_floating_point_v<Vector>) return Vector{};
-    else if constexpr (std::is_signed_v<Vector> && std::is_unsigned_v<Host> && sizeof(Host) == 8) return std::int64_t{};
+    else if constexpr (std::is_signed_v<Vector> && std::is_unsigned_v<Host> && sizeof(Host) == 8)
+        return std::int64_t{};
     else return as_in_cpp<Vector, Host>{};
 }
 
 template <class A, class B> constexpr auto between_vectors() {
-    static_assert(!loses_sign<A, B> || sizeof(as_in_cpp<A, B>) < 8, "gpu: no type holds both a signed integer and uint64; use gpu::cast on one of them");
+    static_assert(
+        !loses_sign<A, B> || sizeof(as_in_cpp<A, B>) < 8,
+        "gpu: no type holds both a signed integer and uint64; use gpu::cast on one of them");
     return std::conditional_t<loses_sign<A, B>, std::int64_t, as_in_cpp<A, B>>{};
 }
 
@@ -53,7 +57,8 @@ template <template <class, class> class Rule, class X, class Y, class Z> constex
 
 /// Integers are compared by value, whatever type the library is told.
 template <class X, class Y> constexpr auto compare_in() {
-    if constexpr (std::is_integral_v<element_of<X>> && std::is_integral_v<element_of<Y>>) return int{};
+    if constexpr (std::is_integral_v<element_of<X>> && std::is_integral_v<element_of<Y>>)
+        return int{};
     else return promote<X, Y>();
 }
 

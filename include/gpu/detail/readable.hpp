@@ -52,7 +52,9 @@ public:
     template <writable_range_of<T> Range> void copy_to(Range&& host) const {
         const auto room = static_cast<std::size_t>(std::size(host));
         if (room != size())
-            throw error(errc::size_mismatch, "copy_to: sizes differ: the destination has " + std::to_string(room) + " elements and the value " + std::to_string(size()));
+            throw error(errc::size_mismatch, "copy_to: sizes differ: the destination has " +
+                                                 std::to_string(room) + " elements and the value " +
+                                                 std::to_string(size()));
         read(0, room, std::data(host));
     }
 
@@ -86,7 +88,8 @@ protected:
     }
 
     gpuvec_operand operand() const {
-        gpuvec_operand result{Rank == 0 ? GPUVEC_OPERAND_VALUE : GPUVEC_OPERAND_EMPTY, type_number<T>, {}};
+        gpuvec_operand result{
+            Rank == 0 ? GPUVEC_OPERAND_VALUE : GPUVEC_OPERAND_EMPTY, type_number<T>, {}};
         if (handle_.array) {
             result.kind = GPUVEC_OPERAND_ARRAY;
             result.as.array = handle_.array;
