@@ -1,7 +1,8 @@
 subdir('bench')
 
 # Debian's doctest has no pkg-config file, so the header is looked for first.
-if cpp.has_header('doctest/doctest.h')
+# The argument only makes Meson look again once tests are asked for, instead of trusting its cache.
+if cpp.has_header('doctest/doctest.h', args: get_option('tests').enabled() ? ['-DTESTS_ENABLED'] : [])
   doctest = declare_dependency()
 else
   doctest = dependency('doctest', required: get_option('tests'), include_type: 'system')

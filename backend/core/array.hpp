@@ -15,7 +15,7 @@ public:
     const View& view() const { return view_; }
     std::int64_t capacity() const;
 
-    void reserve(std::int64_t capacity);
+    void reserve(std::int64_t wanted);
     /// New elements take `fill`, if there is one.
     void resize(std::int64_t size, const Node* fill);
 

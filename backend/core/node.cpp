@@ -36,7 +36,6 @@ void Leaf::attach(View&& source) {
     view = std::move(source);
     Readers& readers = view.buffer->readers();
     const std::lock_guard lock(readers.mutex);
-    previous = nullptr;
     next = std::exchange(readers.first, this);
     if (next) next->previous = this;
     readers.count.store(readers.count.load(std::memory_order_relaxed) + 1,
@@ -48,6 +47,7 @@ void Leaf::detach() noexcept {
     const std::lock_guard lock(readers.mutex);
     (previous ? previous->next : readers.first) = next;
     if (next) next->previous = previous;
+    previous = next = nullptr;
     readers.count.store(readers.count.load(std::memory_order_relaxed) - 1,
                         std::memory_order_release);
 }

@@ -32,7 +32,8 @@ void fill(void* out, const void* /*a*/, const void* /*b*/, const void* /*c*/, st
 template <class T>
 void position(void* out, const void* /*a*/, const void* /*b*/, const void* /*c*/,
               std::int64_t count, std::int64_t first) {
-    for (std::int64_t i = 0; i < count; ++i) static_cast<T*>(out)[i] = static_cast<T>(first + i);
+    for (std::int64_t i = 0; i < count; ++i, ++first)
+        static_cast<T*>(out)[i] = static_cast<T>(first);
 }
 
 template <class To, class From>

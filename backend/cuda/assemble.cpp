@@ -1,6 +1,8 @@
 #include "cuda/assemble.hpp"
 
 #include "core/arena.hpp"
+#include "core/error.hpp"
+#include "cuda/opcodes.hpp"
 #include "cuda/tiling.hpp"
 
 #include <algorithm>
@@ -11,31 +13,6 @@ namespace gpuvec::cuda {
 namespace {
 
 constexpr std::uint32_t nothing = UINT32_MAX;
-
-struct Opcode {
-    std::uint16_t value = 0;
-    bool exists = false;
-    Variant variant{};
-};
-
-/// Operations have a row each, and the other actions follow.
-constexpr std::size_t row_of(Handler handler) {
-    if (handler.action == Action::operate) return number(handler.op);
-    return op_limit + number(handler.action) + (handler.op == Op::modulo ? 1 : 0);
-}
-
-constexpr auto opcodes = [] {
-    constexpr std::size_t rows = row_of({Action::divide, Op::modulo}) + 1;
-    std::array<std::array<std::array<Opcode, form_limit>, type_limit>, rows> table{};
-    for (std::uint16_t code = 0; const Handler handler : handlers)
-        table[row_of(handler)][number(handler.type)][number(handler.form)] = {code++, true,
-                                                                              first_with(handler)};
-    return table;
-}();
-
-const Opcode& opcode_of(Handler handler) {
-    return opcodes[row_of(handler)][number(handler.type)][number(handler.form)];
-}
 
 /// Granlund and Montgomery, "Division by invariant integers using multiplication",
 /// figures 4.1, 5.2.
@@ -114,21 +91,27 @@ private:
         if (slot < 64) busy_slots_ &= ~(std::uint64_t{1} << slot);
     }
 
+    /// Whether a register that holds this step has the only copy of a computed value.
+    bool is_unsaved(std::uint32_t index) const {
+        return index != nothing && steps_[index].kind == Kind::operation && slot_[index] == nothing;
+    }
+
     /// Puts a computed value in A by, unless the step at `index` is the last to read it, or stores
     /// it.
     void keep_a_if_needed(std::uint32_t index) {
-        if (a_ == nothing || steps_[a_].kind != Kind::operation || slot_[a_] != nothing) return;
+        if (!is_unsaved(a_)) return;
         const Step& step = steps_[index];
         if (step.kind == Kind::output && step.operands[0] == a_) return;
-        if (step.arity == 3 && step.operands[2] == a_) slot_[a_] = save(Form::a);
-        else if (last_use_[a_] <= index) return;
-        else if (can_wait_in_b(index)) fetch(Form::b, a_);
+        const bool needs_slot = step.arity == 3 && step.operands[2] == a_;
+        if (!needs_slot && last_use_[a_] <= index) return;
+        if (!needs_slot && can_wait_in_b(index)) fetch(Form::b, a_);
         else slot_[a_] = save(Form::a);
     }
 
     /// Whether A's value is next needed by a binary step, and the steps until then leave B alone.
     /// One copy then replaces a save and a restore.
     bool can_wait_in_b(std::uint32_t index) const {
+        if (b_ != a_ && is_unsaved(b_) && last_use_[b_] >= index) return false;
         const Step& user = steps_[last_use_[a_]];
         if (user.arity != 2 || user.operands[0] == user.operands[1] || has_constant_form(user))
             return false;
@@ -162,6 +145,7 @@ private:
         if (held == index) return;
         const Step& step = steps_[index];
         if (target == Form::b && a_ == index) emit({Action::copy, {}, Type::u32, target});
+        else if (is_unsaved(index)) fail(GPUVEC_INTERNAL, "assembling a program: a value was lost");
         else if (step.kind == Kind::operation)
             emit({Action::restore, {}, Type::u32, target}, 0, slot_[index]);
         else if (step.kind == Kind::constant)

@@ -45,6 +45,7 @@ public:
           slots_(reinterpret_cast<Run*>(slots) + thread), opcode_(header.first_opcode) {}
 
     /// False once the program has stopped. `value` is that of the instruction at `place`.
+    // NOLINTNEXTLINE(readability-function-size): one case for each opcode
     GPUVEC_METHOD bool execute(std::uint64_t value, const Instruction* place) {
 #define GPUVEC_CASE(n)                                                                            \
     case (n):                                                                                     \

@@ -33,7 +33,7 @@ template <class T> GPUVEC_INLINE T abs(T a) {
     else return a;
 }
 
-template <class T> GPUVEC_INLINE bool isnan(T a) { return a != a; } // NOLINT(misc-redundant-*)
+template <class T> GPUVEC_INLINE bool isnan(T a) { return a != a; }
 
 // A NaN on either side wins; of two equals (0 and -0), the first does.
 template <class T> GPUVEC_INLINE T minimum(T a, T b) { return b < a || isnan(b) ? b : a; }

@@ -38,7 +38,7 @@ public:
     expr(X&& value) : base(detail::convert<T>(GPUVEC_CAST, std::forward<X>(value))) {}
 
     template <detail::needs_cast_or_saturate<T> X>
-    expr(X&&) = delete; // this can lose values: use gpu::cast<T>(x) or gpu::saturate<T>(x)
+    expr(X&&) = delete; // can lose values: use gpu::cast or gpu::saturate
 
     /// Both wait.
     T get() const

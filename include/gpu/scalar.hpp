@@ -26,7 +26,7 @@ public:
     scalar(const X& value) : base(detail::evaluate<T>(nullptr, detail::to_operand(value))) {}
 
     template <detail::needs_cast_or_saturate<T> X>
-    scalar(const X&) = delete; // this can lose values: use gpu::cast<T>(x) or gpu::saturate<T>(x)
+    scalar(const X&) = delete; // can lose values: use gpu::cast or gpu::saturate
 
     /// Both wait.
     T get() const { return this->element(0); }

@@ -17,7 +17,7 @@ template <class T = void, detail::operand X>
 }
 
 /// start + step * i, computed in T.
-template <class T = std::int64_t>
+template <class T>
 [[nodiscard]] expr<T> iota(detail::count size, std::type_identity_t<T> start = 0,
                            std::type_identity_t<T> step = 1) {
     const gpuvec_operand first = detail::to_operand(start);
@@ -25,6 +25,11 @@ template <class T = std::int64_t>
     gpuvec_expr* result = nullptr;
     detail::check(gpuvec_iota(detail::type_number<T>, size.value, &first, &gap, &result));
     return detail::access::make<expr<T>>(result);
+}
+
+/// 0, 1, 2, ...
+[[nodiscard]] inline expr<std::int64_t> iota(detail::count size) {
+    return iota<std::int64_t>(size);
 }
 
 /// `size` evenly spaced values, both ends exact. Floats are worked out in double; integers are

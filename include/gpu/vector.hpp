@@ -39,7 +39,7 @@ public:
     vector(const X& value) : base(detail::evaluate<T>(nullptr, detail::to_operand(value))) {}
 
     template <detail::needs_cast_or_saturate<T> X>
-    vector(const X&) = delete; // this can lose values: use gpu::cast<T>(x) or gpu::saturate<T>(x)
+    vector(const X&) = delete; // can lose values: use gpu::cast or gpu::saturate
 
     /// Takes the size of `value`, in place if the capacity allows. A scalar fills the vector.
     template <detail::assignable_to<T> X>
@@ -51,9 +51,7 @@ public:
         return *this;
     }
 
-    vector& operator=(const vector& other) {
-        return operator= <const vector&>(other);
-    } // NOLINT(*-self-assignment,*-assign-operator)
+    vector& operator=(const vector& other) { return operator= <const vector&>(other); }
     vector& operator=(vector&&) noexcept = default;
 
     vector& operator=(std::initializer_list<T> values) {
@@ -67,8 +65,7 @@ public:
     }
 
     template <detail::needs_cast_or_saturate_to_assign<T> X>
-    vector&
-    operator=(X&&) = delete; // this can lose values: use gpu::cast<T>(x) or gpu::saturate<T>(x)
+    vector& operator=(X&&) = delete; // can lose values: use gpu::cast or gpu::saturate
 
     void assign(detail::count size, T value) {
         const gpuvec_operand fill = detail::to_operand(value);

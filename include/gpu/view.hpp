@@ -30,16 +30,19 @@ public:
 
     /// The sizes must match. A scalar fills the view.
     template <detail::assignable_to<plain> X>
-        requires is_writable
+        requires is_writable && (!std::is_same_v<std::remove_cvref_t<X>, view>)
     view& operator=(X&& value) {
         this->write(std::forward<X>(value), 0);
         return *this;
     }
 
-    view& operator=(const view& other)
+    /// A view that was default-constructed or moved from has nothing to write to, and shares
+    /// instead.
+    view& operator=(view other)
         requires is_writable
-    { // NOLINT(*-self-assignment): it is a write
-        this->write(other, 0);
+    {
+        if (this->handle_.array) this->write(other, 0);
+        else base::operator=(std::move(other));
         return *this;
     }
 
@@ -51,8 +54,7 @@ public:
     }
 
     template <detail::needs_cast_or_saturate_to_assign<plain> X>
-    view&
-    operator=(X&&) = delete; // this can lose values: use gpu::cast<T>(x) or gpu::saturate<T>(x)
+    view& operator=(X&&) = delete; // can lose values: use gpu::cast or gpu::saturate
 
     /// From a host range of the same size. Waits.
     template <detail::range_of<plain> Range>
@@ -111,9 +113,7 @@ public:
         element_.device().synchronize();
         return *this;
     }
-    element_reference& operator=(const element_reference& other) {
-        return *this = T(other);
-    } // NOLINT(*-self-assignment)
+    element_reference& operator=(const element_reference& other) { return *this = T(other); }
 
 #define GPUVEC_COMPOUND(symbol)                                           \
     template <host_value X> element_reference& operator symbol(X value) { \

@@ -66,7 +66,7 @@ TEST_CASE("real numbers have complex parts") {
 
 TEST_CASE("full and iota give their values without memory") {
     const Meter meter;
-    const auto huge = gpu::iota(u64{1} << 50, 5, 2) + gpu::full(u64{1} << 50, 1);
+    const auto huge = gpu::iota<i64>(u64{1} << 50, 5, 2) + gpu::full(u64{1} << 50, 1);
     CHECK(meter.allocations() == 0);
     CHECK(huge[u64{1} << 49] == (i64{1} << 50) + 6);
     CHECK(gpu::iota<float>(u64{1} << 40)[u64{1} << 39] == 0x1p39F);

@@ -37,6 +37,16 @@ TEST_CASE("assigning to a view writes through") {
     CHECK(whole.size() + part.size() == 8);
 }
 
+TEST_CASE("a view of nothing can be given elements, so views can be swapped") {
+    gpu::vector<int> v{1, 2, 3};
+    gpu::view<int> a, b = v.slice(1, 2);
+    a = v.slice(0, 1);
+    std::swap(a, b);
+    b = 9;
+    CHECK_ELEMENTS(a, int, 2, 3);
+    CHECK_ELEMENTS(v, int, 9, 2, 3);
+}
+
 TEST_CASE("a view keeps its storage alive") {
     const gpu::view<int> view = gpu::vector<int>{1, 2, 3}.slice(1, 2);
     const gpu::vector<int> reuses_freed_memory{7, 7, 7};

@@ -18,7 +18,7 @@ template <class T> class element_reference;
 template <class T, int Rank> class readable;
 
 template <class T, int Rank> const readable<T, Rank>& as_readable(const readable<T, Rank>& value) {
-    return value;
+    return value; // NOLINT(bugprone-return-const-ref-from-parameter)
 }
 
 /// A vector, view, expression or gpu::scalar.
