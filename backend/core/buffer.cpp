@@ -35,10 +35,14 @@ Buffer::~Buffer() {
 }
 
 void release(Buffer* buffer) noexcept {
-    const std::uint32_t readers = buffer->readers_.count.load(std::memory_order_relaxed);
-    if (readers > 0 && buffer->use_count() == readers + 1 && !buffer->is_orphan_.exchange(true))
-        ++orphans;
-    if (buffer->drop()) delete buffer;
+    std::unique_lock lock(buffer->readers_.mutex);
+    if (!buffer->drop()) return;
+    if (buffer->readers_.first) {
+        if (!buffer->is_orphan_.exchange(true)) ++orphans;
+        return;
+    }
+    lock.unlock();
+    delete buffer;
 }
 
 } // namespace gpuvec

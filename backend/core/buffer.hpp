@@ -15,9 +15,11 @@ struct Leaf;
 struct Readers {
     SpinLock mutex;
     Leaf* first = nullptr;
-    std::atomic<std::uint32_t> count{0}; ///< written under the mutex
+    std::atomic<bool> any{false}; ///< whether there is a first, for a look without the lock
 };
 
+/// Lives while it has a counted reference or a reader. Readers are not counted: they take the lock
+/// anyway, and a statement's cost on the host is largely its atomic operations.
 class Buffer : public Counted {
 public:
     static Ref<Buffer> allocate(Device& device, std::uint64_t bytes);
@@ -30,7 +32,7 @@ public:
     std::uint64_t bytes() const { return bytes_; }
     Readers& readers() { return readers_; }
 
-    /// Whether expressions alone keep it alive. Under contention it may be missed.
+    /// Whether expressions alone keep it alive.
     bool is_orphan() const { return is_orphan_.load(std::memory_order_relaxed); }
     static std::size_t live_orphans();
 

@@ -32,24 +32,27 @@ void add_operand(Node& node, Expr&& operand) noexcept {
 
 } // namespace
 
-void Leaf::attach(View&& source) {
-    view = std::move(source);
+void Leaf::attach(const View& source) {
+    view = {Ref<Buffer>::adopt(source.buffer.get()), source.type, source.shape, source.offset,
+            source.stride};
     Readers& readers = view.buffer->readers();
     const std::lock_guard lock(readers.mutex);
+    previous = nullptr;
     next = std::exchange(readers.first, this);
     if (next) next->previous = this;
-    readers.count.store(readers.count.load(std::memory_order_relaxed) + 1,
-                        std::memory_order_release);
+    readers.any.store(true, std::memory_order_release);
 }
 
 void Leaf::detach() noexcept {
-    Readers& readers = view.buffer->readers();
-    const std::lock_guard lock(readers.mutex);
+    Buffer* buffer = view.buffer.detach();
+    Readers& readers = buffer->readers();
+    std::unique_lock lock(readers.mutex);
     (previous ? previous->next : readers.first) = next;
     if (next) next->previous = previous;
-    previous = next = nullptr;
-    readers.count.store(readers.count.load(std::memory_order_relaxed) - 1,
-                        std::memory_order_release);
+    readers.any.store(readers.first != nullptr, std::memory_order_release);
+    const bool was_last = !readers.first && buffer->use_count() == 0;
+    lock.unlock();
+    if (was_last) delete buffer;
 }
 
 // Iterative, because a chain built in a loop can be deeper than the stack.
@@ -75,13 +78,13 @@ void release(const Node* node) noexcept {
     }
 }
 
-Expr make_leaf(View view) {
+Expr make_leaf(const View& view) {
     auto* leaf = new Leaf;
     leaf->kind = Kind::input;
     leaf->type = view.type;
     leaf->shape = view.shape;
     leaf->device = &view.device();
-    leaf->attach(std::move(view));
+    leaf->attach(view);
     return Expr::adopt(leaf);
 }
 

@@ -39,8 +39,8 @@ struct Leaf : Node {
     Leaf* previous = nullptr;
     Leaf* next = nullptr;
 
-    /// Both keep the buffer's list of readers in step.
-    void attach(View&& source);
+    /// Between these the leaf is among the buffer's readers, in place of a counted reference.
+    void attach(const View& source);
     void detach() noexcept;
 };
 
@@ -52,7 +52,7 @@ void release(const Node* node) noexcept;
 
 inline const Leaf& as_leaf(const Node& node) { return static_cast<const Leaf&>(node); }
 
-Expr make_leaf(View view);
+Expr make_leaf(const View& view);
 Expr make_constant(Type type, std::uint64_t bits);
 Expr make_position(Type lane, std::int64_t size);
 Expr make_alias(Expr operand, Type type, Shape shape);

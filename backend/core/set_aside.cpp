@@ -84,10 +84,10 @@ View copy_of(const View& view) {
     return duplicate;
 }
 
-void move_onto(const Node& node, View view) {
+void move_onto(const Node& node, const View& view) {
     auto& leaf = const_cast<Leaf&>(as_leaf(node));
     leaf.detach();
-    leaf.attach(std::move(view));
+    leaf.attach(view);
 }
 
 } // namespace
@@ -95,7 +95,7 @@ void move_onto(const Node& node, View view) {
 std::shared_lock<std::shared_mutex> hold_leaves() { return gate().enter(); }
 
 void set_aside(const View& target, const Node* last_use) {
-    if (target.buffer->readers().count.load(std::memory_order_acquire) == 0) return;
+    if (!target.buffer->readers().any.load(std::memory_order_acquire)) return;
     std::vector<Expr> leaves = endangered_leaves(target, last_use);
     if (leaves.empty()) return;
 
@@ -124,7 +124,7 @@ void set_aside(const View& target, const Node* last_use) {
         View view = as_leaf(*leaf).view;
         view.buffer = stretch.buffer;
         view.offset -= lowest;
-        move_onto(*leaf, std::move(view));
+        move_onto(*leaf, view);
     }
 }
 

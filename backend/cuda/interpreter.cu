@@ -4,9 +4,15 @@
 
 namespace gpuvec::cuda {
 
+#if __CUDA_ARCH__ == 750
+constexpr int lean_blocks = 8; // Turing holds only 1,024 threads
+#else
+constexpr int lean_blocks = 10;
+#endif
+
 /// The most blocks that fit a multiprocessor before the loop's own state spills from registers.
 template <Variant variant>
-constexpr int resident_blocks = variant == Variant::lean   ? 10
+constexpr int resident_blocks = variant == Variant::lean   ? lean_blocks
                                 : variant == Variant::wide ? 6
                                                            : 8;
 

@@ -13,9 +13,7 @@ constexpr int unrolled_lanes(Handler handler, int lanes) {
     if (is_one_of(handler.op, Op::tgamma, Op::lgamma, Op::fmod, Op::remainder)) return 1;
     if (handler.type != Type::f32)
         return is_floating(handler.type) || size_of(handler.type) == 4 ? 2 : 1;
-    return is_one_of(handler.op, Op::exp, Op::exp2, Op::log, Op::log2, Op::erf, Op::tanh, Op::round)
-               ? lanes
-               : 4;
+    return is_one_of(handler.op, Op::exp, Op::exp2, Op::erf, Op::tanh, Op::round) ? lanes : 4;
 }
 
 /// A handler's facts as scalar constants, which is all that device code can read.

@@ -10,10 +10,13 @@ endif
 
 fs = import('fs')
 cuda_root = fs.parent(fs.parent(nvcc.full_path()))
+# NVIDIA's installers and conda keep headers and libraries under targets/.
+cuda_target = cuda_root / 'targets' / host_machine.cpu_family() + '-linux'
+cuda_files = fs.is_dir(cuda_target / 'include') ? cuda_target : cuda_root
 cuda_dep = declare_dependency(
-  compile_args: fs.is_dir(cuda_root / 'include/crt') and cuda_root != '/usr' ? ['-isystem', cuda_root / 'include'] : [],
+  compile_args: cuda_files == '/usr' ? [] : ['-isystem', cuda_files / 'include'],
   dependencies: [
-    cpp.find_library('cudart_static', dirs: [cuda_root / 'lib64', cuda_root / 'lib', cuda_root / 'lib/x64']),
+    cpp.find_library('cudart_static', dirs: [cuda_files / 'lib64', cuda_files / 'lib', cuda_files / 'lib/x64']),
     cpp.find_library('dl', required: false),
     cpp.find_library('rt', required: false),
   ],
