@@ -77,8 +77,6 @@ private:
 
 } // namespace
 
-std::unique_ptr<Device> make_device() {
-    return std::make_unique<CpuDevice>(*supported_kernels().back());
-}
+std::unique_ptr<Device> make_device() { return std::make_unique<CpuDevice>(best_kernels()); }
 
 } // namespace gpuvec::cpu

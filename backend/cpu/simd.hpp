@@ -3,11 +3,9 @@
 
 #include "cpu/kernels.hpp"
 
-#include <vector>
-
 namespace gpuvec::cpu {
 
-/// Those that this processor can run, the widest last.
-std::vector<const Kernels*> supported_kernels();
+/// The widest that this processor can run.
+const Kernels& best_kernels();
 
 } // namespace gpuvec::cpu

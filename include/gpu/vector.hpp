@@ -145,6 +145,7 @@ private:
 };
 
 template <detail::of_rank<1> X> vector(const X&) -> vector<detail::element_of<X>>;
+template <detail::of_rank<1> X> vector(std::initializer_list<X>) -> vector<detail::element_of<X>>;
 template <class Range>
 vector(const Range&) -> vector<std::iter_value_t<detail::iterator_for<Range>>>;
 template <std::input_iterator Iterator>

@@ -133,6 +133,21 @@ public:
     GPUVEC_COMPOUND(>>=)
 #undef GPUVEC_COMPOUND
 
+    element_reference& operator++() { return *this += 1; }
+    element_reference& operator--() { return *this -= 1; }
+
+    T operator++(int) {
+        const T before = *this;
+        ++*this;
+        return before;
+    }
+
+    T operator--(int) {
+        const T before = *this;
+        --*this;
+        return before;
+    }
+
 private:
     friend access;
 

@@ -30,6 +30,7 @@ TEST_CASE("a vector is constructed like a std::vector") {
     CHECK_ELEMENTS(gpu::vector<int>{5}, int, 5);
     CHECK_ELEMENTS(gpu::vector<bool>(2, true), bool, true, true);
     CHECK_ELEMENTS(gpu::vector(2, 1.5F), float, 1.5F, 1.5F);
+    CHECK_ELEMENTS(gpu::vector{gpu::iota<int>(2)}, int, 0, 1);
     CHECK(gpu::vector<double>(9, gpu::uninitialized).size() == 9);
 }
 
@@ -107,7 +108,9 @@ TEST_CASE("growing one element at a time seldom allocates") {
 TEST_CASE("single elements are read and written") {
     gpu::vector<int> v{1, 2, 3};
     v[0] = v[2];
-    v[1] += 10;
+    v[1] += 9;
+    CHECK(v[1]++ == 11);
+    CHECK(--v[2] == 2);
     v[2] /= 0;
     const int second = v[1];
     CHECK(second == 12);
