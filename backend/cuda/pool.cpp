@@ -61,8 +61,8 @@ bool Pool::keep_small(std::byte* data, std::uint64_t bytes) {
 
 std::byte* Pool::try_allocate(std::uint64_t bytes) {
     void* data = nullptr;
-    const cudaError_t error =
-        cudaMallocFromPoolAsync(&data, granules(bytes) * granule, pool_, stream_);
+    const cudaError_t error = cudaMallocFromPoolAsync(
+        &data, bytes <= largest_small ? granules(bytes) * granule : bytes, pool_, stream_);
     if (error == cudaErrorMemoryAllocation) {
         cudaGetLastError();
         return nullptr;

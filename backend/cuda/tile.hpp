@@ -101,7 +101,7 @@ private:
     }
 
     /// Loading bytes one by one would be slower than memory, so runs that are not aligned are cut
-    /// from the whole words around them. Allocations are padded to whole words for this.
+    /// from the whole words around them.
     template <class T>
     GPUVEC_METHOD static Lanes<Word, lanes> load_realigned(std::uint64_t address) {
         Lanes<Word, lanes> to;

@@ -18,20 +18,26 @@ void lay_tiles(const Plan& plan, Assembly& assembly) {
     header.first_position = plan.first_position;
     header.origin =
         output.stride == 1 ? -static_cast<int>(output.bits % cache_line) / size_of(output.type) : 0;
-    header.first_whole_tile = header.origin < 0 ? 1 : 0;
-    const auto ended_tiles =
-        static_cast<std::uint32_t>((plan.size - header.origin) / assembly.tile_size());
-    header.whole_tiles = ended_tiles - std::min(ended_tiles, header.first_whole_tile);
 
     const int run = assembly.geometry().run();
-    const auto is_packed = [&](const Step& step) {
-        const bool is_realigned = step.kind == Kind::input && size_of(step.type) == 1 && run == 4;
-        const int alignment = is_realigned ? 1 : run * size_of(step.type);
-        return !step.streams() ||
-               (step.stride == 1 && (step.address(header.origin) & (alignment - 1U)) == 0);
-    };
-    header.packed_tiles =
-        run > 1 && std::ranges::all_of(plan.steps, is_packed) ? header.whole_tiles : 0;
+    bool is_packed = run > 1;
+    bool realigns = false;
+    for (const Step& step : plan.steps) {
+        if (!is_packed || !step.streams()) continue;
+        const bool is_aligned =
+            (step.address(header.origin) & (run * size_of(step.type) - 1U)) == 0;
+        const bool can_realign = step.kind == Kind::input && size_of(step.type) == 1 && run == 4;
+        is_packed = step.stride == 1 && (is_aligned || can_realign);
+        realigns |= !is_aligned;
+    }
+
+    // Realigning reads a little past both ends of a tile, which must still be inside the array.
+    const int margin = is_packed && realigns ? run : 0;
+    header.first_whole_tile = header.origin < margin ? 1 : 0;
+    const auto ended_tiles =
+        static_cast<std::uint32_t>((plan.size - margin - header.origin) / assembly.tile_size());
+    header.whole_tiles = ended_tiles - std::min(ended_tiles, header.first_whole_tile);
+    header.packed_tiles = is_packed ? header.whole_tiles : 0;
 }
 
 void add_prefetches(const Plan& plan, std::int64_t prefetch_bytes, Assembly& assembly) {

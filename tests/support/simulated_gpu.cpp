@@ -31,9 +31,8 @@ public:
     std::uint64_t free_bytes() override { return facts().total_bytes - usage().bytes_in_use; }
 
     std::byte* allocate(std::uint64_t bytes) override {
-        return bytes > free_bytes()
-                   ? nullptr
-                   : static_cast<std::byte*>(::operator new((bytes + 3) / 4 * 4, alignment));
+        return bytes > free_bytes() ? nullptr
+                                    : static_cast<std::byte*>(::operator new(bytes, alignment));
     }
     void free(std::byte* data, std::uint64_t /*bytes*/) noexcept override {
         ::operator delete(data, alignment);
