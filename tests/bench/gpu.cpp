@@ -64,8 +64,7 @@ template <class Formula, class T, int... inputs> void first_call(std::string_vie
     report_figure(name, first - median_times({work})[0], "ms more than later calls", 10);
 }
 
-template <class Formula, std::uint32_t inputs>
-void small(const std::string& name, bool has_limits) {
+template <class Formula, std::uint32_t inputs> void small(const std::string& name) {
     constexpr std::size_t size = 1024;
     constexpr int rounds = 1000;
     with_inputs<float, inputs>(size, [&](const auto&... in) {
@@ -87,10 +86,8 @@ void small(const std::string& name, bool has_limits) {
             },
         });
         const bool correct = agree<Formula>(ours, theirs);
-        report_ratio(name, times[1], times[0], "raw launch",
-                     has_limits ? std::optional(1.3) : std::nullopt, correct);
-        report_ratio(name + ", into a new vector", times[2], times[0], "raw launch",
-                     has_limits ? std::optional(1.6) : std::nullopt, correct);
+        report_ratio(name, times[1], times[0], "raw launch", 1.3, correct);
+        report_ratio(name + ", into a new vector", times[2], times[0], "raw launch", 1.6, correct);
     });
 }
 
@@ -137,10 +134,10 @@ void run_gpu_benchmarks() {
                                                        0);
 
     heading("A statement on 1,024 floats: us, gpuvec and peer");
-    small<Add, 2>("add", true);
-    small<Five, 5>("five", true);
-    small<Logistic, 1>("logistic", true);
-    small<BlackScholes, 3>("Black-Scholes", false);
+    small<Add, 2>("add");
+    small<Five, 5>("five");
+    small<Logistic, 1>("logistic");
+    small<BlackScholes, 3>("Black-Scholes");
 
     heading("Memory");
     allocations();
