@@ -18,8 +18,7 @@ void add_operand(Node& node, Expr&& operand) noexcept {
     if (operand->shape.rank > node.shape.rank) node.shape = operand->shape;
     if (operand->device) node.device = operand->device;
     node.depth = std::max(node.depth, operand->depth + 1);
-    // Sethi and Ullman's count: of two equally hard operands, one waits while the other is
-    // computed.
+    // Sethi and Ullman's count: of two equally hard operands, one must wait for the other.
     node.pressure = operand->pressure == node.pressure && node.pressure < UINT8_MAX
                         ? static_cast<std::uint8_t>(node.pressure + 1)
                         : std::max(node.pressure, operand->pressure);

@@ -41,8 +41,7 @@ Gate& gate() {
     return *leaked;
 }
 
-/// The leaves on `buffer` that die with `root`: those whose every reference comes from a dying
-/// node.
+/// The leaves on `buffer` that die with `root`: only dying nodes refer to them.
 std::pmr::vector<const Node*> dying_leaves(const Node* root, const Buffer& buffer, Arena& arena) {
     std::pmr::vector<const Node*> leaves(&arena);
     if (!root || root->use_count() > 1) return leaves;

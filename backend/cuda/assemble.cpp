@@ -14,8 +14,7 @@ namespace {
 
 constexpr std::uint32_t nothing = UINT32_MAX;
 
-/// Granlund and Montgomery, "Division by invariant integers using multiplication",
-/// figures 4.1, 5.2.
+/// Granlund and Montgomery's multiplier and shift for dividing by a constant.
 struct Reciprocal {
     Reciprocal(std::uint32_t divisor, bool is_signed)
         : shift(static_cast<int>(std::bit_width(divisor - 1)) - 1) {
@@ -96,8 +95,7 @@ private:
         return index != nothing && steps_[index].kind == Kind::operation && slot_[index] == nothing;
     }
 
-    /// Puts a computed value in A by, unless the step at `index` is the last to read it, or stores
-    /// it.
+    /// Saves A's value before the step at `index` overwrites it, if it will be needed again.
     void keep_a_if_needed(std::uint32_t index) {
         if (!is_unsaved(a_)) return;
         const Step& step = steps_[index];
@@ -174,8 +172,7 @@ private:
         a_ = index;
     }
 
-    /// The handler that has the step's second operand in A, or `forward` again if the order is
-    /// free.
+    /// The handler for the step's second operand in A: `forward` itself if the step commutes.
     static Handler reversed(const Step& step, Form forward, Form backward) {
         return {Action::operate, step.op, step.type,
                 commutes(step.op, step.type) ? forward : backward};

@@ -55,8 +55,7 @@ Context::Context(const Device& device)
 
 void Context::launch(CUfunction kernel, std::int64_t blocks, unsigned threads,
                      std::size_t shared_bytes, CUstream stream, const void* argument) const {
-    // Large arrays take at least 512 elements a block, so none that fits in memory needs 2^31
-    // blocks.
+    // A block takes at least 512 elements of a large array, so the count stays below 2^31.
     void* arguments = const_cast<void*>(argument);
     const CUresult result =
         launch_(kernel, static_cast<unsigned>(blocks), 1, 1, threads, 1, 1,
@@ -72,8 +71,7 @@ Context::Scope::Scope(const Context& context) : context_(context) {
 }
 
 Context::Scope::~Scope() {
-    // A thread with no context is on device 0 already, so that one can stay and save the next
-    // switch.
+    // A thread with no context is on device 0 already, so staying there saves the next switch.
     const bool stays =
         previous_ == context_.handle_ || (!previous_ && context_.device_.facts().index == 0);
     if (!stays) context_.set_current_(previous_);

@@ -92,8 +92,7 @@ template <class T> GPUVEC_INLINE T multiply_high(T a, T b) {
 template <class T>
 GPUVEC_INLINE ops::u32 widened_byte(ops::u32 low, ops::u32 high, ops::u32 shift, int index) {
 #ifdef __CUDA_ARCH__
-    // Each digit of the selector picks a byte: 4 is one of the zeros, and adding 8 spreads its
-    // sign.
+    // Each digit of the selector picks a byte: 4 gives zero, and adding 8 spreads its sign.
     const ops::u32 selector = ops::is_signed<T> ? 0x8880 + 0x1111 * index : 0x4440 + index;
     ops::u32 widened;
     asm("prmt.b32 %0, %1, 0, %2;"

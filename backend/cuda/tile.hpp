@@ -133,8 +133,7 @@ private:
         std::uint64_t address = access.address + start * step;
         GPUVEC_UNROLL
         for (int lane = 0; lane < lanes; ++lane, address += block_threads * step)
-            // The origin is less than a block early, so only the first lane can fall before the
-            // array.
+            // The origin is less than a block early, so only lane 0 can precede the array.
             if (lane * block_threads < room && (lane > 0 || start >= 0))
                 visit(lane, global_pointer<T>(address));
     }

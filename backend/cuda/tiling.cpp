@@ -48,8 +48,7 @@ void add_prefetches(const Plan& plan, std::int64_t prefetch_bytes, Assembly& ass
         ++inputs;
         bytes_per_element += size_of(step.type);
     }
-    // A program that mostly loads keeps memory busy by itself, and prefetching only gets in its
-    // way.
+    // A program that mostly loads keeps memory busy by itself; prefetching only slows it.
     const std::int64_t load_weight = bytes_per_element * 4 / assembly.geometry().word_bytes;
     if (inputs == 0 || assembly.length <= load_weight || assembly.length + inputs >= long_capacity)
         return;

@@ -36,8 +36,7 @@ public:
         return *this;
     }
 
-    /// A view that was default-constructed or moved from has nothing to write to, and shares
-    /// instead.
+    /// A default-constructed or moved-from view has nothing to write to, and shares instead.
     view& operator=(view other)
         requires is_writable
     {

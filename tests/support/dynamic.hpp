@@ -1,6 +1,5 @@
 // Expressions whose types are chosen at run time, built through the C interface, each beside the
-// values that it should have. Those repeat with a short period, so large vectors are cheap to
-// check.
+// values that it should have. Those repeat with a short period, so any size is cheap to check.
 #pragma once
 
 #include "reference.hpp"
