@@ -5,13 +5,21 @@ project('gpuvec', 'cpp',
   default_options: ['cpp_std=c++20', 'buildtype=release', 'warning_level=3'],
 )
 
+fs = import('fs')
 cpp = meson.get_compiler('cpp')
+for_windows = host_machine.system() == 'windows'
+if cpp.sizeof('void*') != 8
+  error('gpuvec is 64-bit only, as CUDA is: build for x64 or another 64-bit target')
+elif not for_windows and host_machine.system() != 'linux'
+  error('gpuvec builds for Linux and Windows, not for ' + host_machine.system())
+endif
+
 public_include = include_directories('include')
-
 subdir('backend')
-
-gpuvec_dep = declare_dependency(include_directories: public_include, link_with: gpuvec_lib)
 meson.override_dependency('gpuvec', gpuvec_dep)
+
+install_subdir('include/gpu', install_dir: get_option('includedir'), install_tag: 'devel')
+install_data('LICENSE', install_dir: get_option('datadir') / 'doc/gpuvec')
 
 with_tests = get_option('tests').disable_auto_if(meson.is_subproject()).allowed()
 if with_tests
@@ -22,7 +30,10 @@ endif
 summary({
   'CUDA backend': nvcc.found(),
   'GPU architectures': nvcc.found() ? cuda_archs : 'none',
+  'Profiler ranges (NVTX)': has_nvtx,
   'CPU threads (OpenMP)': openmp.found(),
   'CPU SIMD levels': simd_levels.keys(),
+  'Debug backend': debug_backend,
+  'Library': get_option('default_library'),
   'Tests': with_tests and doctest.found(),
 }, bool_yn: true, list_sep: ', ')

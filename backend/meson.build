@@ -1,26 +1,50 @@
 backend_include = [public_include, include_directories('.')]
 
-# Every path must give the same bits, so nothing is contracted or reassociated, whatever the
-# flags of a parent project. Kernels read one block of scratch as several types in turn.
-backend_args = ['-DGPUVEC_BUILDING', '-DGPUVEC_VERSION="@0@"'.format(meson.project_version())]
-backend_args += cpp.get_supported_arguments(
-  '-fno-fast-math', '-ffp-contract=off', '-fno-math-errno', '-fno-trapping-math', '-fno-strict-aliasing', '/fp:precise')
-
+# An application's debug build gets a fast gpuvec, unless it asks otherwise.
+is_unoptimised = get_option('optimization') in ['0', 'g']
+debug_backend = get_option('debug-backend').disable_auto_if(
+  meson.is_subproject() or not (is_unoptimised and get_option('debug'))).allowed()
+# Link-time optimisation would mix the code of the SIMD levels.
+backend_options = ['cpp_std=c++20', 'b_lto=false']
+if debug_backend
+  backend_options += ['optimization=0', 'debug=true']
+elif meson.is_subproject()
+  backend_options += 'optimization=3'
+endif
 backend_settings = {
   'include_directories': backend_include,
   'gnu_symbol_visibility': 'inlineshidden',
-  'override_options': ['cpp_std=c++20'],
+  'override_options': backend_options,
+  'pic': true,
 }
+
+# Every path must give the same bits, so nothing is contracted or reassociated, whatever the
+# flags of a parent project. Kernels read one block of scratch as several types in turn.
+backend_args = ['-DGPUVEC_BUILDING', '-DGPUVEC_VERSION="@0@"'.format(meson.project_version())]
+if cpp.get_argument_syntax() == 'msvc'
+  backend_args += ['/fp:precise', '/Zc:preprocessor', '/bigobj']
+else
+  backend_args += cpp.get_supported_arguments(
+    '-fno-fast-math', '-ffp-contract=off', '-fno-math-errno', '-fno-trapping-math', '-fno-strict-aliasing', '-fno-gnu-unique')
+endif
+backend_args += for_windows ? '-DNOMINMAX' : []
+backend_args += get_option('default_library') == 'static' ? '-DGPUVEC_STATIC' : []
 
 subdir('cpu')
 subdir('cuda')
 
-# Everything but the discovery of GPUs, which the tests replace with a simulated one.
-neutral_lib = static_library('gpuvec_neutral',
+backend_args += '-DGPUVEC_OPTIONAL_LIBRARIES="OpenMP (host threads): @0@; NVTX (profiler ranges): @1@"'.format(
+  openmp.found().to_string('yes', 'no'), has_nvtx.to_string('yes', 'no'))
+host_deps = [openmp, dependency('threads'), cpp.find_library('dl', required: false)]
+
+# Everything but the GPU's kernels and CUDA's runtime, which the tests replace with simulated ones.
+host_lib = static_library('gpuvec_host',
   'api/arguments.cpp',
   'api/arrays.cpp',
   'api/barrier.cpp',
   'api/expressions.cpp',
+  'api/handles.cpp',
+  'api/host_arrays.cpp',
   'api/registry.cpp',
   'api/runtime.cpp',
   'core/apply.cpp',
@@ -28,12 +52,14 @@ neutral_lib = static_library('gpuvec_neutral',
   'core/buffer.cpp',
   'core/constant.cpp',
   'core/convert.cpp',
+  'core/device.cpp',
   'core/equal.cpp',
   'core/error.cpp',
   'core/evaluate.cpp',
+  'core/host_transform.cpp',
   'core/log.cpp',
   'core/node.cpp',
-  'core/node_memory.cpp',
+  'core/plan.cpp',
   'core/planner.cpp',
   'core/run.cpp',
   'core/set_aside.cpp',
@@ -41,25 +67,17 @@ neutral_lib = static_library('gpuvec_neutral',
   'core/split.cpp',
   'core/transfer.cpp',
   'core/view.cpp',
-  'platform/fork.cpp',
-  'platform/host.cpp',
+  'platform/threads.cpp',
   cpu_sources,
-  cuda_planning_sources,
+  cuda_sources,
+  # Last, so that the macros of <windows.h> reach nothing else.
+  'platform' / host_machine.system() + '.cpp',
   objects: cpu_kernels,
   cpp_args: backend_args,
-  dependencies: [openmp, dependency('threads')],
+  dependencies: [host_deps, cuda_headers],
   # As one translation unit, because a statement crosses many small functions that should inline.
-  kwargs: backend_settings + {'override_options': ['cpp_std=c++20', 'unity=on', 'unity_size=100']},
+  kwargs: backend_settings + {'override_options': backend_options + ['unity=on', 'unity_size=100']},
 )
 
-export_list = meson.current_source_dir() / 'api/exports.map'
-gpuvec_lib = shared_library('gpuvec', cuda_sources,
-  link_whole: neutral_lib,
-  cpp_args: backend_args + cuda_args,
-  dependencies: [openmp, dependency('threads'), cuda_dep],
-  # The runtime is never torn down, so the library must never be unloaded.
-  link_args: host_machine.system() == 'linux' ? ['-Wl,--version-script=' + export_list, '-Wl,-z,nodelete'] : [],
-  link_depends: export_list,
-  version: meson.project_version(),
-  kwargs: backend_settings,
-)
+subdir('package')
+subdir('tool')

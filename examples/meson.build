@@ -1,2 +1,4 @@
-add_example = executable('add', 'add.cpp', dependencies: gpuvec_dep)
-fused_example = executable('fused', 'fused.cpp', dependencies: gpuvec_dep)
+# The folders beside these are projects of their own, which `./dev ship` builds.
+foreach name : ['add', 'diagnostics', 'fused', 'host_transform']
+  executable(name, name + '.cpp', dependencies: gpuvec_dep, link_args: self_contained)
+endforeach

@@ -1,4 +1,6 @@
-subdir('bench')
+if not for_windows
+  subdir('bench')
+endif
 
 # Debian's doctest has no pkg-config file, so the header is looked for first.
 # The argument only makes Meson look again once tests are asked for, instead of trusting its cache.
@@ -12,41 +14,47 @@ if not doctest.found()
 endif
 
 threads = dependency('threads')
+tests_include = include_directories('.')
 suite_objects = static_library('suite_objects',
   'suite/c_interface.cpp',
   'suite/errors.cpp',
   'suite/expr.cpp',
   'suite/functions.cpp',
+  'suite/host_transform.cpp',
   'suite/large.cpp',
   'suite/operations.cpp',
   'suite/promotion.cpp',
   'suite/random.cpp',
+  'suite/shutdown.cpp',
+  'suite/transfer.cpp',
   'suite/vector.cpp',
   'suite/view.cpp',
   'support/dynamic.cpp',
   'support/main.cpp',
   'support/reference.cpp',
-  include_directories: public_include,
   # The reference must round each operation, as the library does.
   cpp_args: cpp.get_supported_arguments('-ffp-contract=off'),
-  dependencies: doctest,
+  dependencies: [doctest, gpuvec_dep.partial_dependency(compile_args: true, includes: true)],
   override_options: ['optimization=1'],
 ).extract_all_objects(recursive: false)
 
-executable('suite', objects: suite_objects, dependencies: [gpuvec_dep, threads], link_language: 'cpp')
-
-executable('suite_simulated', 'support/simulated_gpu.cpp',
+executable('suite',
   objects: suite_objects,
-  include_directories: backend_include,
-  cpp_args: backend_args,
-  link_with: neutral_lib,
-  dependencies: [openmp, threads],
-  override_options: ['optimization=1'],
+  dependencies: [gpuvec_dep, threads],
+  link_args: self_contained,
+  link_language: 'cpp',
 )
+if for_windows
+  subdir_done()
+endif
 
 executable('scenarios', 'process/scenarios.cpp', dependencies: [gpuvec_dep, threads])
 if nvcc.found()
+  subdir('simulated')
   subdir('old_driver')
+endif
+if has_nvtx
+  subdir('profiler')
 endif
 
 test('all', find_program('run'), args: meson.project_build_root(), timeout: 1200, verbose: true)

@@ -2,8 +2,57 @@
 
 #include "api/registry.hpp"
 #include "core/constant.hpp"
+#include "platform/host.hpp"
 
 namespace gpuvec::api {
+namespace {
+
+/// Above this, asking the system about an array's memory costs nothing beside moving it.
+constexpr std::uint64_t probed_bytes = std::uint64_t{1} << 20;
+
+template <class Opaque> Opaque* as_pointer(std::uint64_t handle) {
+    return reinterpret_cast<Opaque*>(handle); // NOLINT(performance-no-int-to-ptr)
+}
+
+} // namespace
+
+Device& device_of(const gpuvec_device* device, std::string_view name) {
+    Device* found = device_numbered(reinterpret_cast<std::uintptr_t>(device) -
+                                    make_handle(HandleKind::device, 0));
+    if (!found) refuse_handle(HandleKind::device, device, name);
+    return *found;
+}
+
+gpuvec_device* to_handle(const Device* device) {
+    if (!device) return nullptr;
+    return as_pointer<gpuvec_device>(make_handle(HandleKind::device, number_of(*device)));
+}
+
+gpuvec_array* to_handle(View view, Array::Role role) {
+    auto array = std::make_unique<Array>(std::move(view), role);
+    const std::uint64_t handle = open_handle(HandleKind::array, array.get());
+    array.release(); // NOLINT(bugprone-unused-return-value): the handle owns it now
+    return as_pointer<gpuvec_array>(handle);
+}
+
+gpuvec_expr* to_handle(Expr expr) {
+    const std::uint64_t handle = open_handle(HandleKind::expr, const_cast<Node*>(expr.get()));
+    expr.detach();
+    return as_pointer<gpuvec_expr>(handle);
+}
+
+void require_host_array(const void* host, Type type, std::int64_t count, std::string_view name) {
+    if (count == 0) return;
+    if (!host) refuse_null(name);
+    const auto first = reinterpret_cast<std::uintptr_t>(host);
+    const auto bytes = static_cast<std::uint64_t>(count * size_of(type));
+    if (first % size_of(type) != 0)
+        fail(GPUVEC_INVALID_ARGUMENT, "the argument `", name, "` is not aligned for ",
+             name_of(type));
+    if (bytes >= probed_bytes && (first + bytes < first || !platform::is_mapped(first + bytes - 1)))
+        fail(GPUVEC_INVALID_ARGUMENT, "the argument `", name, "` cannot hold ", count,
+             " elements of ", name_of(type), ": the process has no memory where they would end");
+}
 
 Type checked_type(std::int32_t type) {
     if (type < 1 || static_cast<std::size_t>(type) >= type_limit)
@@ -21,9 +70,8 @@ Shape checked_shape(std::string_view caller, std::int32_t rank, const std::uint6
 Expr to_expr(const gpuvec_operand* operand) {
     switch (required(operand, "operand").kind) {
     case GPUVEC_OPERAND_ARRAY:
-        return make_leaf(required(operand->as.array, "operand.as.array").view());
-    case GPUVEC_OPERAND_EXPR:
-        return Expr::share(required(from_handle(operand->as.expr), "operand.as.expr"));
+        return make_leaf(array_of(operand->as.array, "operand.as.array").view());
+    case GPUVEC_OPERAND_EXPR: return Expr::share(node_of(operand->as.expr, "operand.as.expr"));
     case GPUVEC_OPERAND_EMPTY: {
         const Type type = checked_type(operand->type);
         return make_alias(make_constant(type, 0), type, Shape::vector(0));

@@ -2,22 +2,27 @@
 #pragma once
 
 #include "api/barrier.hpp"
+#include "api/handles.hpp"
 #include "core/array.hpp"
-
-struct gpuvec_array : gpuvec::Array {
-    using Array::Array;
-};
 
 namespace gpuvec::api {
 
-inline Device* from_handle(gpuvec_device* device) { return reinterpret_cast<Device*>(device); }
-inline gpuvec_device* to_handle(Device* device) { return reinterpret_cast<gpuvec_device*>(device); }
-inline const Node* from_handle(const gpuvec_expr* expr) {
-    return reinterpret_cast<const Node*>(expr);
+// Each of these throws unless the handle is good. `name` is the argument's, for the message.
+Device& device_of(const gpuvec_device* device, std::string_view name = "device");
+inline Array& array_of(const gpuvec_array* array, std::string_view name = "array") {
+    return *static_cast<Array*>(entry_of(HandleKind::array, array, name).object);
 }
-inline gpuvec_expr* to_handle(Expr expr) {
-    return reinterpret_cast<gpuvec_expr*>(const_cast<Node*>(expr.detach()));
+inline const Node& node_of(const gpuvec_expr* expr, std::string_view name) {
+    return *static_cast<const Node*>(entry_of(HandleKind::expr, expr, name).object);
 }
+
+/// Null for null.
+gpuvec_device* to_handle(const Device* device);
+gpuvec_array* to_handle(View view, Array::Role role);
+gpuvec_expr* to_handle(Expr expr);
+
+/// Throws if `host` is null, misaligned, or plainly cannot hold `count` elements.
+void require_host_array(const void* host, Type type, std::int64_t count, std::string_view name);
 
 Type checked_type(std::int32_t type);
 Shape checked_shape(std::string_view caller, std::int32_t rank, const std::uint64_t* shape);

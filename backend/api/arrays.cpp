@@ -37,7 +37,7 @@ gpuvec_status gpuvec_describe(const gpuvec_operand* operand, gpuvec_layout* layo
             const Expr value = to_expr(operand);
             return describe(value->type, value->shape, value->device, out);
         }
-        const Array& array = required(operand->as.array, "operand.as.array");
+        const Array& array = array_of(operand->as.array, "operand.as.array");
         const View& view = array.view();
         describe(view.type, view.shape, &view.device(), out);
         out.capacity = static_cast<uint64_t>(array.capacity());
@@ -52,8 +52,9 @@ gpuvec_status gpuvec_read(const gpuvec_operand* operand, uint64_t first, uint64_
         const Expr value = to_expr(operand);
         require_within(value->shape.size, first, count);
         if (count == 0) return;
-        download(&required(static_cast<std::byte*>(host), "host"), *value,
-                 static_cast<int64_t>(first), static_cast<int64_t>(count), device_for(*value));
+        require_host_array(host, value->type, static_cast<int64_t>(count), "host");
+        download(host, *value, static_cast<int64_t>(first), static_cast<int64_t>(count),
+                 device_for(*value));
     });
 }
 
@@ -62,9 +63,9 @@ gpuvec_status gpuvec_array_create(gpuvec_device* device, int32_t type, int32_t r
     return guarded([&] {
         gpuvec_array*& out = required(array, "array");
         const Shape checked = checked_shape("gpu::vector", rank, shape);
-        out = new gpuvec_array(View::allocate(device ? *from_handle(device) : default_device(),
-                                              checked_type(type), checked),
-                               Array::Role::owner);
+        out = to_handle(View::allocate(device ? device_of(device) : default_device(),
+                                       checked_type(type), checked),
+                        Array::Role::owner);
     });
 }
 
@@ -73,11 +74,11 @@ gpuvec_status gpuvec_array_from(gpuvec_device* device, int32_t type, const gpuve
     return guarded([&] {
         gpuvec_array*& out = required(array, "array");
         const Expr source = to_expr(value);
-        Device& target = device ? *from_handle(device) : device_for(*source);
+        Device& target = device ? device_of(device) : device_for(*source);
         const bool crosses = source->device && source->device != &target;
-        out = new gpuvec_array(crosses ? transfer(*cast(source, checked_type(type)), target)
-                                       : evaluate(*source, checked_type(type), target),
-                               Array::Role::owner);
+        out = to_handle(crosses ? transfer(*cast(source, checked_type(type)), target)
+                                : evaluate(*source, checked_type(type), target),
+                        Array::Role::owner);
     });
 }
 
@@ -85,43 +86,48 @@ gpuvec_status gpuvec_array_slice(const gpuvec_array* array, int32_t axis, uint64
                                  uint64_t count, int64_t stride, gpuvec_array** view) {
     return guarded([&] {
         gpuvec_array*& out = required(view, "view");
-        const View& whole = required(array, "array").view();
+        const View& whole = array_of(array).view();
         if (axis < 0 || axis >= whole.shape.rank)
             fail(GPUVEC_INVALID_ARGUMENT, "slice: there is no axis ", axis, ": the rank is ",
                  whole.shape.rank);
-        out = new gpuvec_array(slice(whole, first, count, stride), Array::Role::view);
+        out = to_handle(slice(whole, first, count, stride), Array::Role::view);
     });
 }
 
-void gpuvec_array_destroy(gpuvec_array* array) { delete array; }
+gpuvec_status gpuvec_array_destroy(gpuvec_array* array) {
+    return guarded([&] {
+        if (array)
+            delete static_cast<Array*>(release_handle(entry_of(HandleKind::array, array, "array")));
+    });
+}
 
 gpuvec_status gpuvec_array_resize(gpuvec_array* array, uint64_t size, const gpuvec_operand* fill) {
     return guarded([&] {
-        required(array, "array")
-            .resize(checked_size("resize", size), fill ? to_expr(fill).get() : nullptr);
+        array_of(array).resize(checked_size("resize", size), fill ? to_expr(fill).get() : nullptr);
     });
 }
 
 gpuvec_status gpuvec_array_reserve(gpuvec_array* array, uint64_t capacity) {
-    return guarded([&] { required(array, "array").reserve(checked_size("reserve", capacity)); });
+    return guarded([&] { array_of(array).reserve(checked_size("reserve", capacity)); });
 }
 
 gpuvec_status gpuvec_array_data(gpuvec_array* array, void** data) {
     return guarded([&] {
         void*& out = required(data, "data");
-        set_aside(required(array, "array").view());
-        out = array->view().data();
+        const View& view = array_of(array).view();
+        set_aside(view);
+        out = view.data();
     });
 }
 
 gpuvec_status gpuvec_assign(gpuvec_array* array, const gpuvec_operand* value, uint32_t flags) {
     return guarded([&] {
-        Array& target = required(array, "array");
+        Array& target = array_of(array);
         require_flags(flags, GPUVEC_ASSIGN_RESIZE | GPUVEC_ASSIGN_LAST_USE);
         // The caller's expression is only borrowed: a second reference would hide its last use.
         const Expr made =
             required(value, "value").kind == GPUVEC_OPERAND_EXPR ? Expr{} : to_expr(value);
-        const Node& source = made ? *made : required(from_handle(value->as.expr), "value.as.expr");
+        const Node& source = made ? *made : node_of(value->as.expr, "value.as.expr");
         const bool last_use = made || (flags & GPUVEC_ASSIGN_LAST_USE) != 0;
         if ((flags & GPUVEC_ASSIGN_RESIZE) != 0) target.replace(source, last_use);
         else assign(target.view(), source, last_use);
@@ -130,10 +136,10 @@ gpuvec_status gpuvec_assign(gpuvec_array* array, const gpuvec_operand* value, ui
 
 gpuvec_status gpuvec_write(gpuvec_array* array, const void* host, uint64_t count, uint32_t flags) {
     return guarded([&] {
-        Array& target = required(array, "array");
+        Array& target = array_of(array);
         require_flags(flags, GPUVEC_ASSIGN_RESIZE);
         const int64_t size = checked_size("gpu::assign", count);
-        if (size > 0) required(static_cast<const std::byte*>(host), "host");
+        require_host_array(host, target.view().type, size, "host");
         if ((flags & GPUVEC_ASSIGN_RESIZE) != 0) return target.replace(host, size);
         require_size(target.view(), size);
         upload(target.view(), host);

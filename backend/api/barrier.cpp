@@ -31,6 +31,32 @@ gpuvec_status record_failure() noexcept {
     }
 }
 
+void refuse_null(std::string_view name) {
+    fail(GPUVEC_INVALID_ARGUMENT, "the argument `", name, "` is null");
+}
+
 } // namespace gpuvec::api
+
+const char* gpuvec_status_name(gpuvec_status status) {
+    static constexpr std::array names{"ok",
+                                      "invalid_argument",
+                                      "size_mismatch",
+                                      "out_of_range",
+                                      "out_of_memory",
+                                      "no_device",
+                                      "device_lost",
+                                      "library_missing",
+                                      "limit_exceeded",
+                                      "numerical",
+                                      "device_failure",
+                                      "internal",
+                                      "allocation_failed",
+                                      "upload_failed",
+                                      "launch_failed",
+                                      "wait_failed",
+                                      "download_failed"};
+    const auto place = static_cast<std::size_t>(status);
+    return place < names.size() ? names[place] : "unknown";
+}
 
 const char* gpuvec_last_error() { return gpuvec::api::last_error.data(); }

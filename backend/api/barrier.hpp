@@ -17,8 +17,10 @@ template <class Body> gpuvec_status guarded(Body body) noexcept {
     }
 }
 
+[[noreturn]] void refuse_null(std::string_view name);
+
 template <class T> T& required(T* pointer, std::string_view name) {
-    if (!pointer) fail(GPUVEC_INVALID_ARGUMENT, "the argument `", name, "` is null");
+    if (!pointer) refuse_null(name);
     return *pointer;
 }
 

@@ -92,10 +92,27 @@ gpuvec_status gpuvec_equal(int32_t type, const gpuvec_operand* left, const gpuve
     });
 }
 
-void gpuvec_expr_retain(const gpuvec_expr* expr) {
-    if (expr) from_handle(expr)->retain();
+gpuvec_status gpuvec_placeholder(int32_t type, uint64_t size, gpuvec_expr** expr) {
+    return build_into(expr, [&] {
+        return make_placeholder(checked_type(type), checked_size("gpu::host_transform", size));
+    });
 }
 
-void gpuvec_expr_release(const gpuvec_expr* expr) {
-    if (expr) release(from_handle(expr));
+// Each reference to a handle is one to its node too, which tells an assignment who else can read
+// it.
+gpuvec_status gpuvec_expr_retain(const gpuvec_expr* expr) {
+    return guarded([&] {
+        if (!expr) return;
+        HandleEntry& entry = entry_of(HandleKind::expr, expr, "expr");
+        entry.references.fetch_add(1, std::memory_order_relaxed);
+        static_cast<const Node*>(entry.object)->retain();
+    });
+}
+
+gpuvec_status gpuvec_expr_release(const gpuvec_expr* expr) {
+    return guarded([&] {
+        if (expr)
+            release(
+                static_cast<const Node*>(release_handle(entry_of(HandleKind::expr, expr, "expr"))));
+    });
 }

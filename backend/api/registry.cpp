@@ -24,7 +24,7 @@ Device& cpu_device() {
 
 const cuda::Discovery& gpus() {
     static const auto* const found = new cuda::Discovery(cuda::discover());
-    gpus_were_sought = true;
+    if (!gpus_were_sought) gpus_were_sought = true;
     return *found;
 }
 
@@ -79,7 +79,7 @@ const Choice& process_choice() {
     static const auto* const choice = new Choice(choose());
     static std::atomic_flag warned;
     if (choice->deserves_warning && !warned.test_and_set())
-        warn("using the CPU because " + choice->reason);
+        log_message(GPUVEC_LOG_WARNING, "using the CPU because " + choice->reason);
     return *choice;
 }
 
@@ -92,11 +92,19 @@ std::vector<Device*> all_devices() {
     return devices;
 }
 
-std::vector<Device*> started_devices() {
-    if (!gpus_were_sought) return {};
-    std::vector<Device*> devices = all_devices();
-    std::erase_if(devices, [](const Device* device) { return !device->started(); });
-    return devices;
+std::vector<Device*> known_devices() {
+    return gpus_were_sought ? all_devices() : std::vector{&cpu_device()};
+}
+
+std::uint64_t number_of(const Device& device) {
+    const DeviceFacts& facts = device.facts();
+    return facts.kind == GPUVEC_DEVICE_CPU ? 0 : static_cast<std::uint64_t>(facts.index) + 1;
+}
+
+Device* device_numbered(std::uint64_t number) {
+    if (number == 0) return &cpu_device();
+    if (!gpus_were_sought || number > gpus().devices.size()) return nullptr;
+    return gpus().devices[number - 1].get();
 }
 
 Device& find_device(std::int32_t kind, std::int32_t index) {
@@ -107,7 +115,8 @@ Device& find_device(std::int32_t kind, std::int32_t index) {
     if (devices.empty()) fail(GPUVEC_NO_DEVICE, "choosing cuda:", index, ": ", gpus().problem);
     if (index < 0 || std::cmp_greater_equal(index, devices.size()))
         fail(GPUVEC_NO_DEVICE, "choosing cuda:", index,
-             ": there is no such GPU; the last is cuda:", devices.size() - 1);
+             ": there is no such GPU (cudaErrorInvalidDevice); the last is cuda:",
+             devices.size() - 1);
     Device& device = *devices[static_cast<std::size_t>(index)];
     device.stream();
     return device;
@@ -130,7 +139,8 @@ std::string report() {
     if (!current || current->facts().kind == GPUVEC_DEVICE_CPU)
         lines += text("No GPU is in use: ",
                       thread_device ? "this thread has chosen the CPU" : choice.reason, "\n");
-    lines += text("CUDA: ", gpus().versions, "\nDevices:\n");
+    lines += text("CUDA: ", gpus().versions, "\n");
+    lines += "Optional libraries: " GPUVEC_OPTIONAL_LIBRARIES "\nDevices:\n";
     for (const Device* device : all_devices())
         lines += text("  ", device->label(), ": ", bytes_text(device->facts().total_bytes), ", ",
                       device->facts().details, "\n");

@@ -2,6 +2,7 @@
 #include "api/arguments.hpp"
 #include "api/registry.hpp"
 #include "core/log.hpp"
+#include "platform/threads.hpp"
 
 using namespace gpuvec;
 using namespace gpuvec::api;
@@ -48,13 +49,22 @@ gpuvec_status gpuvec_device_find(int32_t kind, int32_t index, gpuvec_device** de
 
 gpuvec_status gpuvec_device_describe(const gpuvec_device* device, gpuvec_device_info* info) {
     return guarded([&] {
-        const Device& described = required(reinterpret_cast<const Device*>(device), "device");
+        const Device& described = device_of(device);
         const DeviceFacts& facts = described.facts();
         const Usage& usage = described.usage();
         gpuvec_device_info& out = required_struct(info, "info");
-        out = {out.struct_size,    facts.kind,         facts.index,
-               facts.id.c_str(),   facts.name.c_str(), facts.total_bytes,
-               usage.bytes_in_use, usage.allocations,  usage.kernels};
+        out = {out.struct_size,    facts.kind,        facts.index,        facts.id.c_str(),
+               facts.name.c_str(), facts.total_bytes, usage.bytes_in_use, usage.allocations,
+               usage.kernels,      usage.pinned_bytes};
+    });
+}
+
+gpuvec_status gpuvec_device_free_bytes(gpuvec_device* device, uint64_t* bytes) {
+    return guarded([&] {
+        uint64_t& out = required(bytes, "bytes");
+        Device& asked = device_of(device);
+        const Device::Claim claim(asked);
+        out = asked.stream().free_bytes();
     });
 }
 
@@ -63,14 +73,26 @@ gpuvec_status gpuvec_default_device(gpuvec_device** device) {
 }
 
 gpuvec_status gpuvec_set_thread_device(gpuvec_device* device, gpuvec_device** previous) {
-    Device* earlier = set_thread_device(from_handle(device));
-    if (previous) *previous = to_handle(earlier);
-    return GPUVEC_OK;
+    return guarded([&] {
+        const Device* earlier = set_thread_device(device ? &device_of(device) : nullptr);
+        if (previous) *previous = to_handle(earlier);
+    });
 }
 
 gpuvec_status gpuvec_synchronize(gpuvec_device* device) {
     return guarded([&] {
-        for (Device* each : device ? std::vector{from_handle(device)} : started_devices())
+        for (Device* each : device ? std::vector{&device_of(device)} : known_devices()) {
+            const Device::Claim claim(*each);
             if (each->started()) each->stream().wait();
+        }
+    });
+}
+
+gpuvec_status gpuvec_shutdown() {
+    return guarded([] {
+        const std::vector<Device*> devices = known_devices();
+        for (const Device* device : devices) device->require_unclaimed();
+        for (Device* device : devices) device->stop();
+        platform::release_threads();
     });
 }

@@ -17,12 +17,14 @@ Ref<Buffer> Buffer::allocate(Device& device, std::uint64_t bytes) {
 
 Buffer::Buffer(Device& device, std::uint64_t bytes) : device_(device), bytes_(bytes) {
     if (bytes == 0) return;
+    claim_.emplace(device);
     stream_ = &device.stream();
-    if (bytes <= device.facts().total_bytes) data_ = stream_->allocate(bytes);
+    const DeviceFacts& facts = device.facts();
+    if (bytes <= facts.total_bytes) data_ = stream_->allocate(bytes);
     if (!data_)
-        fail(GPUVEC_OUT_OF_MEMORY, "allocating ", bytes_text(bytes), " on ", device.label(),
-             ": out of memory, ", bytes_text(device.free_bytes()), " free of ",
-             bytes_text(device.facts().total_bytes), "; destroy other vectors or work in pieces");
+        fail(GPUVEC_OUT_OF_MEMORY, "allocating ", bytes_text(bytes), " on ", device.label(), ": ",
+             facts.memory_error, ", ", bytes_text(stream_->free_bytes()), " free of ",
+             bytes_text(facts.total_bytes), "; destroy other vectors or work in pieces");
     device.usage().bytes_in_use.fetch_add(bytes, std::memory_order_relaxed);
     device.usage().allocations.fetch_add(1, std::memory_order_relaxed);
 }

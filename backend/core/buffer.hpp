@@ -6,6 +6,7 @@
 #include "core/spin_lock.hpp"
 
 #include <mutex>
+#include <optional>
 
 namespace gpuvec {
 
@@ -43,6 +44,7 @@ private:
 
     Device& device_;
     std::uint64_t bytes_;
+    std::optional<Device::Claim> claim_;
     Stream* stream_ = nullptr;
     std::byte* data_ = nullptr;
     Readers readers_;

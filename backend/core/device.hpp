@@ -5,6 +5,8 @@
 
 #include <atomic>
 #include <cstdint>
+#include <memory>
+#include <mutex>
 #include <string>
 
 namespace gpuvec {
@@ -17,15 +19,18 @@ public:
     /// Aligned to at least 64 bytes. Null if there is no room, even after giving back what is idle.
     virtual std::byte* allocate(std::uint64_t bytes) = 0;
     virtual void free(std::byte* data, std::uint64_t bytes) noexcept = 0;
+    /// What could still be allocated.
+    virtual std::uint64_t free_bytes() = 0;
 
     /// Whether the plan can run as one kernel. One with a single operation always can.
     virtual bool fits(const Plan& plan) const = 0;
-    /// False, having done nothing, if the plan does not fit.
-    [[nodiscard]] virtual bool try_run(const Plan& plan) = 0;
+    /// The name of the path that it took. Null, having done nothing, if the plan does not fit.
+    [[nodiscard]] virtual const char* try_run(const Plan& plan) = 0;
 
-    /// Both wait, so the host memory is the caller's again when they return.
+    /// These three wait, so the host memory is the caller's again when they return.
     virtual void upload(std::byte* to, const void* host, std::uint64_t bytes) = 0;
     virtual void download(void* host, const std::byte* from, std::uint64_t bytes) = 0;
+    virtual void transform(const HostJob& job) = 0;
 
     virtual void wait() = 0;
 };
@@ -37,12 +42,14 @@ struct DeviceFacts {
     std::string name;
     std::string details; ///< for the report
     std::uint64_t total_bytes;
+    std::string memory_error; ///< what its vendor calls running out of memory
 };
 
 struct Usage {
     std::atomic<std::uint64_t> bytes_in_use{0};
     std::atomic<std::uint64_t> allocations{0};
     std::atomic<std::uint64_t> kernels{0};
+    std::atomic<std::uint64_t> pinned_bytes{0};
 };
 
 /// Never destroyed, so that vectors can outlive `main`.
@@ -51,10 +58,30 @@ public:
     explicit Device(DeviceFacts facts) : facts_(std::move(facts)) {}
     virtual ~Device() = default;
 
+    /// While one lives the device cannot be stopped. Whoever uses the stream holds one, or a
+    /// buffer.
+    class Claim {
+    public:
+        explicit Claim(Device& device) : device_(device) { ++device.claims_; }
+        Claim(const Claim&) = delete;
+        Claim& operator=(const Claim&) = delete;
+        ~Claim() { --device_.claims_; }
+
+    private:
+        Device& device_;
+    };
+
     /// Starts the device at first use; throws GPUVEC_NO_DEVICE if it cannot start.
-    virtual Stream& stream() = 0;
-    virtual bool started() const = 0;
-    virtual std::uint64_t free_bytes() = 0;
+    Stream& stream() {
+        Stream* running = stream_.load();
+        return running ? *running : start();
+    }
+    bool started() const { return stream_.load() != nullptr; }
+
+    /// Throws if there is a claim on it.
+    void require_unclaimed() const;
+    /// Finishes its work and destroys the stream, unless there is a claim on it.
+    void stop();
 
     const DeviceFacts& facts() const { return facts_; }
     Usage& usage() { return usage_; }
@@ -64,8 +91,14 @@ public:
     std::string label() const { return facts_.id + " (" + facts_.name + ")"; }
 
 private:
+    virtual std::unique_ptr<Stream> make_stream() = 0;
+    Stream& start();
+
     DeviceFacts facts_;
     Usage usage_;
+    std::mutex changing_;
+    std::atomic<Stream*> stream_{nullptr};
+    std::atomic<std::uint64_t> claims_{0};
 };
 
 } // namespace gpuvec

@@ -54,7 +54,8 @@ View evaluate_part(const Node& value, std::int64_t first, std::int64_t count, De
 
 Expr limit_backlog(Expr value, std::uint32_t depth_before) {
     // Looking only when the depth passes a power of two keeps the cost of building linear.
-    if (value->depth < backlog_depth || Buffer::live_orphans() < backlog_vectors ||
+    if (value->depth < backlog_depth || value->reads_placeholder ||
+        Buffer::live_orphans() < backlog_vectors ||
         std::bit_width(value->depth) == std::bit_width(depth_before))
         return value;
 

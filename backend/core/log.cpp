@@ -1,6 +1,7 @@
 #include "core/log.hpp"
 
 #include <cstdio>
+#include <cstdlib>
 #include <memory>
 #include <mutex>
 #include <utility>
@@ -31,12 +32,23 @@ void set_log_handler(gpuvec_log_handler handler, void* user, void (*release)(voi
     std::swap(state().sink, sink);
 }
 
-void warn(const std::string& message) {
+void log_message(std::int32_t level, const std::string& message) {
     std::unique_lock lock(state().mutex);
     const Sink sink = state().sink;
     lock.unlock();
-    if (sink.handler) sink.handler(GPUVEC_LOG_WARNING, message.c_str(), sink.user.get());
-    else std::fprintf(stderr, "gpuvec: warning: %s\n", message.c_str());
+    if (sink.handler) sink.handler(level, message.c_str(), sink.user.get());
+    else
+        std::fprintf(stderr, "gpuvec: %s%s\n", level == GPUVEC_LOG_WARNING ? "warning: " : "",
+                     message.c_str());
+}
+
+bool is_tracing() {
+    static const bool is_on = [] {
+        const char* setting = std::getenv("GPUVEC_LOG"); // NOLINT(concurrency-mt-unsafe)
+        const std::string_view value = setting ? setting : "";
+        return !value.empty() && value != "0" && value != "off";
+    }();
+    return is_on;
 }
 
 } // namespace gpuvec

@@ -17,6 +17,7 @@ Node* new_node(Kind kind, Type type, Shape shape) {
 void add_operand(Node& node, Expr&& operand) noexcept {
     if (operand->shape.rank > node.shape.rank) node.shape = operand->shape;
     if (operand->device) node.device = operand->device;
+    node.reads_placeholder |= operand->reads_placeholder;
     node.depth = std::max(node.depth, operand->depth + 1);
     // Sethi and Ullman's count: of two equally hard operands, one must wait for the other.
     node.pressure = operand->pressure == node.pressure && node.pressure < UINT8_MAX
@@ -95,6 +96,12 @@ Expr make_constant(Type type, std::uint64_t bits) {
 
 Expr make_position(Type lane, std::int64_t size) {
     return Expr::adopt(new_node(Kind::position, lane, Shape::vector(size)));
+}
+
+Expr make_placeholder(Type type, std::int64_t size) {
+    Node* node = new_node(Kind::placeholder, type, Shape::vector(size));
+    node->reads_placeholder = true;
+    return Expr::adopt(node);
 }
 
 Expr make_alias(Expr operand, Type type, Shape shape) {

@@ -2,12 +2,19 @@
 #pragma once
 
 #include "core/arena.hpp"
-#include "core/node_memory.hpp"
+#include "core/thread_cache.hpp"
 #include "core/view.hpp"
 
 #include <unordered_set>
 
 namespace gpuvec {
+
+struct NodeMemory {
+    static constexpr std::size_t bytes = 144;
+
+    static void* take() { return ::operator new(bytes); }
+    static void give(void* node) noexcept { ::operator delete(node); }
+};
 
 struct Node : Counted {
     Kind kind = Kind::constant;
@@ -18,6 +25,7 @@ struct Node : Counted {
     std::uint8_t pressure = 0; ///< values held at once while computing it, in the best order
     std::array<std::uint8_t, 3>
         order{}; ///< of its operands: hardest first, so that few values wait
+    bool reads_placeholder = false;
     std::uint32_t depth = 0;
     Shape shape;
     Device* device = nullptr; ///< null while it reads no buffer
@@ -27,8 +35,8 @@ struct Node : Counted {
         const Node* next_dead;  ///< chains nodes during destruction
     };
 
-    static void* operator new(std::size_t /*size*/) { return allocate_node(); }
-    static void operator delete(void* node) noexcept { free_node(node); }
+    static void* operator new(std::size_t /*size*/) { return ThreadCache<NodeMemory>::take(); }
+    static void operator delete(void* node) noexcept { ThreadCache<NodeMemory>::give(node); }
 
     std::span<const Node* const> reads() const { return {operands.data(), arity}; }
 };
@@ -44,7 +52,7 @@ struct Leaf : Node {
     void detach() noexcept;
 };
 
-static_assert(sizeof(Leaf) <= node_bytes);
+static_assert(sizeof(Leaf) <= NodeMemory::bytes);
 
 using Expr = Ref<const Node>;
 
@@ -55,6 +63,7 @@ inline const Leaf& as_leaf(const Node& node) { return static_cast<const Leaf&>(n
 Expr make_leaf(const View& view);
 Expr make_constant(Type type, std::uint64_t bits);
 Expr make_position(Type lane, std::int64_t size);
+Expr make_placeholder(Type type, std::int64_t size);
 Expr make_alias(Expr operand, Type type, Shape shape);
 
 /// `op` in `type`, on operands that are already in its lane and agree in shape and device.

@@ -7,17 +7,19 @@
 #include <cstring>
 #include <memory_resource>
 #include <span>
+#include <string>
 #include <vector>
 
 namespace gpuvec {
 
 enum class Kind : std::uint8_t {
-    constant,  ///< the same `bits` at every position
-    position,  ///< each element's own index, converted to a lane
-    input,     ///< elements from memory, widened to their lane
-    operation, ///< `op` on earlier steps
-    output,    ///< its one operand, cut to `type` and written to memory
-    alias,     ///< expression nodes only: the operand's bits under another type or shape
+    constant,    ///< the same `bits` at every position
+    position,    ///< each element's own index, converted to a lane
+    input,       ///< elements from memory, widened to their lane
+    operation,   ///< `op` on earlier steps
+    output,      ///< its one operand, cut to `type` and written to memory
+    alias,       ///< expression nodes only: the operand's bits under another type or shape
+    placeholder, ///< expression nodes only: host elements, whose address comes with the plan
 };
 
 struct Step {
@@ -28,6 +30,14 @@ struct Step {
     std::array<std::uint32_t, 3> operands{};
     std::uint64_t bits = 0;  ///< a constant's value, or the address of element 0
     std::int64_t stride = 0; ///< in elements; 0 reads one element for all
+
+    /// An input or output of elements of `type`.
+    static Step access(Kind kind, Type type, const void* elements, std::int64_t stride = 1) {
+        return {.kind = kind,
+                .type = kind == Kind::input ? loaded_as(type) : bits_of(type),
+                .bits = reinterpret_cast<std::uintptr_t>(elements),
+                .stride = stride};
+    }
 
     bool operator==(const Step&) const = default;
 
@@ -61,15 +71,17 @@ struct Plan {
     std::int64_t first_position = 0; ///< what Kind::position gives for element 0
 };
 
+/// A plan whose `host_steps` are contiguous elements in ordinary host memory. The last of them is
+/// the output, and no step outside them writes.
+struct HostJob {
+    const Plan& plan;
+    std::span<const std::uint32_t> host_steps;
+};
+
 /// For each step, the last step that reads it, or itself if none does.
-inline std::pmr::vector<std::uint32_t> last_uses(const Plan& plan,
-                                                 std::pmr::memory_resource* memory) {
-    std::pmr::vector<std::uint32_t> last(plan.steps.size(), memory);
-    for (std::uint32_t index = 0; index < last.size(); ++index) {
-        last[index] = index;
-        for (const std::uint32_t operand : plan.steps[index].reads()) last[operand] = index;
-    }
-    return last;
-}
+std::pmr::vector<std::uint32_t> last_uses(const Plan& plan, std::pmr::memory_resource* memory);
+
+/// "1024 elements, 3 inputs: multiply add"
+std::string summary(const Plan& plan);
 
 } // namespace gpuvec

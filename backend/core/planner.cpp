@@ -70,8 +70,10 @@ private:
 /// Walks the graph with a stack of its own, because a chain can be deeper than the thread's.
 class Planner {
 public:
-    Planner(Planned& result, const View& out, Arena& arena)
-        : result_(result), out_(out), steps_(result.plan, arena), shared_(&arena), path_(&arena) {
+    /// `out` is null if the destination is not a view.
+    Planner(Planned& result, const View* out, std::span<const Binding> bindings, Arena& arena)
+        : result_(result), out_(out), bindings_(bindings), steps_(result.plan, arena),
+          shared_(&arena), path_(&arena) {
         path_.reserve(usual_steps);
     }
 
@@ -98,8 +100,8 @@ private:
     std::uint32_t enter(const Node& node) {
         if (node.kind == Kind::input) {
             const View& view = as_leaf(node).view;
-            if (view.buffer.get() == out_.buffer.get())
-                result_.overlaps_unsafely |= overlaps_unsafely(view, out_);
+            if (out_ && view.buffer.get() == out_->buffer.get())
+                result_.overlaps_unsafely |= overlaps_unsafely(view, *out_);
             return steps_.insert(view.access(Kind::input, result_.plan.first_position));
         }
         if (node.kind == Kind::constant)
@@ -107,11 +109,22 @@ private:
                 {.kind = node.kind, .type = bits_of(node.lane), .bits = node.bits});
         if (node.kind == Kind::position)
             return steps_.insert({.kind = node.kind, .type = node.lane});
+        if (node.kind == Kind::placeholder)
+            return steps_.insert(Step::access(Kind::input, node.type, data_of(node)));
         if (node.use_count() > 1)
             if (const auto known = shared_.find(&node); known != shared_.end())
                 return known->second;
         path_.push_back({&node});
         return none;
+    }
+
+    const void* data_of(const Node& placeholder) const {
+        const auto binding = std::ranges::find(bindings_, &placeholder, &Binding::placeholder);
+        if (binding == bindings_.end())
+            fail(GPUVEC_INVALID_ARGUMENT,
+                 "evaluating an expression: it reads an input of gpu::host_transform, which only "
+                 "that call can compute, element by element; copy the input to a gpu::vector");
+        return binding->data;
     }
 
     std::uint32_t leave() {
@@ -130,7 +143,8 @@ private:
     }
 
     Planned& result_;
-    const View& out_;
+    const View* out_;
+    std::span<const Binding> bindings_;
     StepSet steps_;
     std::pmr::unordered_map<const Node*, std::uint32_t> shared_;
     std::pmr::vector<Visit> path_;
@@ -147,17 +161,31 @@ const Node& without_final_wrap(const Node& value, Type stored) {
     return implied ? *node->operands[0] : *node;
 }
 
+Step storing(Step output, std::uint32_t value) {
+    output.arity = 1;
+    output.operands[0] = value;
+    return output;
+}
+
 } // namespace
 
 Planned make_plan(const Node& value, std::int64_t first, const View& out, Arena& arena) {
     Planned result{Plan(&arena)};
     result.plan.size = out.shape.size;
     result.plan.first_position = first;
-    Step store = out.access(Kind::output);
-    store.arity = 1;
-    store.operands[0] = Planner(result, out, arena).add(without_final_wrap(value, out.type));
-    result.plan.steps.push_back(store);
+    const auto last = Planner(result, &out, {}, arena).add(without_final_wrap(value, out.type));
+    result.plan.steps.push_back(storing(out.access(Kind::output), last));
     return result;
+}
+
+Plan make_host_plan(const Node& value, std::span<const Binding> bindings, void* out,
+                    std::int64_t size, Arena& arena) {
+    Planned result{Plan(&arena)};
+    result.plan.size = size;
+    const auto last =
+        Planner(result, nullptr, bindings, arena).add(without_final_wrap(value, value.type));
+    result.plan.steps.push_back(storing(Step::access(Kind::output, value.type, out), last));
+    return std::move(result.plan);
 }
 
 } // namespace gpuvec

@@ -2,6 +2,7 @@
 
 #include "core/arena.hpp"
 #include "core/error.hpp"
+#include "core/log.hpp"
 #include "core/split.hpp"
 
 #include <algorithm>
@@ -14,7 +15,9 @@ constexpr std::int64_t scratch_budget = std::int64_t{256} << 20;
 constexpr std::int64_t strip_unit = 256;
 
 bool try_run(const Plan& plan, Device& device) {
-    if (!device.stream().try_run(plan)) return false;
+    const char* path = device.stream().try_run(plan);
+    if (!path) return false;
+    if (is_tracing()) trace(device.facts().id, ": ", path, ": ", summary(plan));
     device.usage().kernels.fetch_add(1, std::memory_order_relaxed);
     return true;
 }
@@ -27,6 +30,8 @@ void run_in_pieces(const Plan& whole, Device& device) {
         (std::min(whole.size, affordable) + strip_unit - 1) / strip_unit * strip_unit;
     const Ref<Buffer> scratch =
         Buffer::allocate(device, static_cast<std::uint64_t>(strip * split.scratch_per_element));
+    trace(device.facts().id, ": splitting ", whole.steps.size(), " steps into ",
+          split.pieces.size(), " kernels");
     const auto scratch_address = reinterpret_cast<std::uintptr_t>(scratch->data());
 
     Plan plan(std::pmr::new_delete_resource());

@@ -26,10 +26,8 @@ View View::part(std::int64_t first, std::int64_t count, std::int64_t step) const
 }
 
 Step View::access(Kind kind, std::int64_t first) const {
-    Step step{.kind = kind,
-              .type = kind == Kind::input ? loaded_as(type) : bits_of(type),
-              .bits = reinterpret_cast<std::uintptr_t>(data()),
-              .stride = kind == Kind::input && shape.rank == 0 ? 0 : stride};
+    Step step =
+        Step::access(kind, type, data(), kind == Kind::input && shape.rank == 0 ? 0 : stride);
     step.bits = step.address(first);
     return step;
 }

@@ -9,7 +9,8 @@
 namespace gpuvec::cpu {
 namespace {
 
-// `omp simd` holds because an output is apart from the operands or matches one exactly.
+// The iterations are independent, because an output is apart from the operands or matches one
+// exactly.
 template <Op op, Type lane>
 void operate(void* out, const void* a, const void* b, const void* c, std::int64_t count,
              std::int64_t /*extra*/) {
@@ -17,7 +18,11 @@ void operate(void* out, const void* a, const void* b, const void* c, std::int64_
     const auto* first = static_cast<const FirstOperand<op, lane>*>(a);
     const auto* second = static_cast<const Stored<lane>*>(b);
     const auto* third = static_cast<const Stored<lane>*>(c);
+#ifdef _MSC_VER
+#pragma loop(ivdep)
+#else
 #pragma omp simd
+#endif
     for (std::int64_t i = 0; i < count; ++i)
         result[i] = compute<op, lane>(first[i], arity<op> > 1 ? second[i] : 0,
                                       arity<op> > 2 ? third[i] : 0);

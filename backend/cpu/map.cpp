@@ -1,12 +1,9 @@
 #include "cpu/map.hpp"
 
 #include "core/arena.hpp"
+#include "platform/threads.hpp"
 
 #include <algorithm>
-
-#ifdef _OPENMP
-#include <omp.h>
-#endif
 
 namespace gpuvec::cpu {
 namespace {
@@ -142,23 +139,22 @@ private:
     std::int64_t scratch_bytes_ = 0;
 };
 
-int thread_count([[maybe_unused]] const Plan& plan) {
-#ifdef _OPENMP
-    if (plan.size >= parallel_work / static_cast<std::int64_t>(plan.steps.size()))
-        return omp_get_max_threads();
-#endif
-    return 1;
+int thread_count(const Plan& plan) {
+    return plan.size >= parallel_work / std::ssize(plan.steps) ? platform::thread_limit() : 1;
 }
 
 } // namespace
 
-void map(const Plan& plan, const Kernels& kernels) {
+int map(const Plan& plan, const Kernels& kernels) {
     Arena arena;
     const Schedule schedule(plan, kernels, arena);
     const int threads = thread_count(plan);
     auto* scratch = static_cast<std::byte*>(arena.allocate(
         static_cast<std::size_t>(threads * schedule.scratch_bytes() + 1), cache_line));
-    if (threads == 1) return schedule.run(scratch, 0, plan.size);
+    if (threads == 1) {
+        schedule.run(scratch, 0, plan.size);
+        return 1;
+    }
 
     const std::int64_t share =
         ((plan.size + threads - 1) / threads + block_size - 1) / block_size * block_size;
@@ -166,6 +162,7 @@ void map(const Plan& plan, const Kernels& kernels) {
     for (int part = 0; part < threads; ++part)
         schedule.run(scratch + part * schedule.scratch_bytes(), part * share,
                      std::min(plan.size, (part + 1) * share));
+    return threads;
 }
 
 } // namespace gpuvec::cpu

@@ -9,6 +9,7 @@ namespace gpuvec::cpu {
 /// Bounds a thread's scratch, which holds at most one block for each step.
 inline constexpr std::size_t max_plan_steps = 1024;
 
-void map(const Plan& plan, const Kernels& kernels);
+/// Returns the number of threads that shared the work.
+int map(const Plan& plan, const Kernels& kernels);
 
 } // namespace gpuvec::cpu

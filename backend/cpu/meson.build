@@ -1,11 +1,13 @@
 openmp = dependency('openmp', required: false)
-backend_args += openmp.found() ? [] : cpp.get_supported_arguments('-fopenmp-simd', '-Wno-unknown-pragmas')
+backend_args += openmp.found() or cpp.get_argument_syntax() == 'msvc' ? [] : cpp.get_supported_arguments('-fopenmp-simd', '-Wno-unknown-pragmas')
 
 cpu_sources = files('device.cpp', 'map.cpp', 'simd.cpp')
 
 simd_levels = {'baseline': []}
-if host_machine.cpu_family() == 'x86_64' and cpp.get_argument_syntax() == 'gcc'
-  avx2 = ['-mavx2', '-mfma']
+# GCC for Windows does not align its stack for AVX (bug 54412), so its moves must not count on that.
+safe_moves = for_windows and cpp.get_id() == 'gcc' ? ['-Wa,-muse-unaligned-vector-move'] : []
+avx2 = ['-mavx2', '-mfma'] + safe_moves
+if host_machine.cpu_family() == 'x86_64' and cpp.get_argument_syntax() == 'gcc' and cpp.has_multi_arguments(avx2)
   simd_levels += {'avx2': avx2, 'avx512': avx2 + ['-mavx512f', '-mavx512bw', '-mavx512dq', '-mavx512vl']}
   backend_args += '-DGPUVEC_X86_SIMD'
 endif

@@ -55,22 +55,17 @@ private:
         return place == 0 ? header_.first_opcode : out_.program.code[place - 1].next_opcode;
     }
 
-    void append(std::uint32_t opcode, std::int64_t argument, std::uint64_t value,
-                std::uint32_t source) {
+    void emit(Handler handler, std::int64_t argument = 0, std::uint64_t value = 0,
+              std::uint32_t source = nothing) {
+        const Opcode& opcode = opcode_of(handler);
+        out_.variant = std::max(out_.variant, opcode.variant);
         if (out_.length < long_capacity) {
-            opcode_at(out_.length) = opcode;
+            opcode_at(out_.length) = opcode.value;
             out_.program.code[out_.length] = {stop_opcode, static_cast<std::uint32_t>(argument),
                                               value};
             out_.sources[out_.length] = source;
         }
         ++out_.length;
-    }
-
-    void emit(Handler handler, std::int64_t argument = 0, std::uint64_t value = 0,
-              std::uint32_t source = nothing) {
-        const Opcode& opcode = opcode_of(handler);
-        out_.variant = std::max(out_.variant, opcode.variant);
-        append(opcode.value, argument, value, source);
     }
 
     /// An instruction whose value is the address or constant of `step`.

@@ -9,6 +9,7 @@
 namespace gpuvec::cuda {
 namespace {
 
+constexpr const char* exiting = "the process is exiting";
 std::atomic<const char*> unavailable_because{nullptr};
 
 void require_available(const Device& device) {
@@ -19,8 +20,12 @@ void require_available(const Device& device) {
 template <class Function> Function driver_function(const char* name, const Device& device) {
     require_available(device);
     void* function = nullptr;
+#if CUDART_VERSION >= 12050
     check(cudaGetDriverEntryPointByVersion(name, &function, 12000, cudaEnableDefault, nullptr),
-          name, device);
+          {name}, device);
+#else
+    check(cudaGetDriverEntryPoint(name, &function, cudaEnableDefault, nullptr), {name}, device);
+#endif
     if (!function) fail(GPUVEC_NO_DEVICE, "the driver has no ", name);
     return reinterpret_cast<Function>(function);
 }
@@ -33,14 +38,16 @@ void watch_process() {
                               "fork first, or use the CPU device";
     });
     // Registered after CUDA's own handler, so it runs before it.
-    std::atexit([] { unavailable_because = "the process is exiting"; });
+    std::atexit([] { unavailable_because = exiting; });
 }
 
 bool is_available() noexcept {
     return unavailable_because.load(std::memory_order_relaxed) == nullptr;
 }
 
-Context::Context(const Device& device)
+bool is_exiting() noexcept { return unavailable_because.load() == exiting; }
+
+Context::Context(Device& device)
     : device_(device),
       get_current_(driver_function<decltype(get_current_)>("cuCtxGetCurrent", device)),
       set_current_(driver_function<decltype(set_current_)>("cuCtxSetCurrent", device)),
@@ -50,7 +57,7 @@ Context::Context(const Device& device)
     const cudaError_t error = cudaSetDevice(device.facts().index);
     get_current_(&handle_);
     set_current_(previous);
-    check(error, "creating a context", device);
+    check(error, {"creating a context"}, device);
 }
 
 void Context::launch(CUfunction kernel, std::int64_t blocks, unsigned threads,
@@ -61,7 +68,7 @@ void Context::launch(CUfunction kernel, std::int64_t blocks, unsigned threads,
         launch_(kernel, static_cast<unsigned>(blocks), 1, 1, threads, 1, 1,
                 static_cast<unsigned>(shared_bytes), stream, &arguments, nullptr);
     // The driver and the runtime give these errors the same numbers.
-    check(static_cast<cudaError_t>(result), "launching a kernel", device_);
+    check(static_cast<cudaError_t>(result), launching, device_);
 }
 
 Context::Scope::Scope(const Context& context) : context_(context) {

@@ -11,11 +11,12 @@ namespace gpuvec::cuda {
 /// the process exits, where any CUDA call is undefined.
 void watch_process();
 bool is_available() noexcept;
+bool is_exiting() noexcept;
 
 /// A device's primary context, which every user of CUDA's runtime in the process shares.
 class Context {
 public:
-    explicit Context(const Device& device);
+    explicit Context(Device& device);
 
     /// While it lives, the context is the calling thread's current one.
     class Scope {
@@ -30,14 +31,14 @@ public:
         CUcontext previous_ = nullptr;
     };
 
-    const Device& device() const { return device_; }
+    Device& device() const { return device_; }
 
     /// The context must be current. Costs the host 0.2 us less than cudaLaunchKernel.
     void launch(CUfunction kernel, std::int64_t blocks, unsigned threads, std::size_t shared_bytes,
                 CUstream stream, const void* argument) const;
 
 private:
-    const Device& device_;
+    Device& device_;
     CUcontext handle_ = nullptr;
     // The driver's calls, because cudaSetDevice cannot restore "no context" or a private one.
     decltype(&cuCtxGetCurrent) get_current_;

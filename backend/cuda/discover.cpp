@@ -12,17 +12,20 @@ std::string version_text(int version) { return text(version / 1000, ".", version
 
 void explain(cudaError_t error, int driver, Discovery& found) {
     const std::string cause = take_error(error);
+    const std::string name = text(" (", cudaGetErrorName(error), ")");
+    const std::string needed = text("one for CUDA ", CUDART_VERSION / 1000, " or later");
     // No driver and an old driver give the same error, and differ in the version.
     if (driver == 0) {
-        found.problem = "no NVIDIA driver is installed";
+        found.problem = text("no NVIDIA driver is installed", name, "; install ", needed);
     } else if (error == cudaErrorNoDevice) {
-        found.problem = "the NVIDIA driver sees no GPU; check CUDA_VISIBLE_DEVICES";
+        found.problem = text("the NVIDIA driver sees no GPU", name,
+                             "; check nvidia-smi and CUDA_VISIBLE_DEVICES");
     } else {
         found.driver_is_unusable = true;
         found.problem =
             error == cudaErrorInsufficientDriver
                 ? text("the NVIDIA driver is too old: it supports CUDA ", version_text(driver),
-                       " and this build needs ", CUDART_VERSION / 1000, "; update the driver")
+                       name, "; update to ", needed)
                 : text("the NVIDIA driver does not start: ", cause, "; check it with nvidia-smi");
     }
 }
@@ -34,9 +37,9 @@ Discovery discover() {
     int driver = 0;
     int count = 0;
     cudaDriverGetVersion(&driver);
-    found.versions =
-        text("runtime ", version_text(CUDART_VERSION), ", driver ",
-             driver == 0 ? "none" : version_text(driver), ", built for " GPUVEC_CUDA_ARCHS);
+    found.versions = text("runtime ", version_text(CUDART_VERSION), ", driver ",
+                          driver == 0 ? "none" : version_text(driver),
+                          ", built for architectures " GPUVEC_CUDA_ARCHS);
     cudaError_t error = cudaGetDeviceCount(&count);
     if (error == cudaSuccess) watch_process();
     for (int index = 0; index < count && error == cudaSuccess; ++index) {

@@ -13,7 +13,6 @@ namespace gpuvec::cuda {
 
 inline constexpr int block_threads = 128;
 inline constexpr int packet_bytes = 16; ///< the widest access that one thread can make
-inline constexpr int largest_slot_bytes = 64 * block_threads;
 
 enum class Action : std::uint8_t {
     stop,
@@ -179,6 +178,8 @@ struct Geometry {
 
     /// The lanes that one access can move.
     constexpr int run() const { return std::min(lanes, packet_bytes / word_bytes); }
+    /// Whether a run of bytes can be loaded from any address, as parts of two words.
+    constexpr bool realigns_bytes() const { return run() == 4; }
     constexpr int tile_size() const { return lanes * block_threads; }
     constexpr int slot_bytes() const { return tile_size() * word_bytes; }
 };
@@ -200,6 +201,7 @@ template <Variant variant> struct Layout {
     using Arguments = Program<geometry.capacity>;
     static constexpr int lanes = geometry.lanes;
     static constexpr int run = geometry.run();
+    static constexpr bool realigns_bytes = geometry.realigns_bytes();
     static constexpr int tile_size = geometry.tile_size();
 };
 

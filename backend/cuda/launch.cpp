@@ -27,35 +27,43 @@ bool Launcher::fits(const Plan& plan) const {
     return assemble(plan, limits_, assembly);
 }
 
-bool Launcher::try_run(const Plan& plan) {
-    if (is_copy(plan))
+const char* Launcher::try_run(const Plan& plan) {
+    if (is_copy(plan)) {
         copy(plan.steps[1].bits, plan.steps[0].bits,
              static_cast<std::uint64_t>(plan.size * size_of(plan.steps[0].type)));
-    else if (const std::optional<Single> single = as_single(plan)) launch(*single);
-    else return interpret(plan);
-    return true;
+        return "device copy";
+    }
+    const std::optional<Single> single = as_single(plan);
+    if (!single) return interpret(plan);
+    launch(*single);
+    return "single kernel";
 }
 
-bool Launcher::interpret(const Plan& plan) {
+const char* Launcher::launch_named(const Assembly& assembly) {
+    static constexpr std::array<const char*, variant_limit> paths{
+        "interpreter (lean)", "interpreter (narrow)", "interpreter (wide)",
+        "interpreter (one_lane)", "interpreter (one_lane_short)"};
+    launch(assembly);
+    return paths[number(assembly.variant)];
+}
+
+const char* Launcher::interpret(const Plan& plan) {
     if (plan.size <= limits_.small_size) {
         Recent& recent = recent_[structure_hash(plan) % recent_.size()];
         if (const std::unique_lock lock(recent.mutex, std::try_to_lock); lock)
             return launch_recent(plan, recent);
     }
     Assembly assembly;
-    if (!assemble(plan, limits_, assembly)) return false;
-    launch(assembly);
-    return true;
+    return assemble(plan, limits_, assembly) ? launch_named(assembly) : nullptr;
 }
 
-bool Launcher::launch_recent(const Plan& plan, Recent& recent) {
+const char* Launcher::launch_recent(const Plan& plan, Recent& recent) {
     if (!reassemble(plan, recent.steps, recent.assembly)) {
         recent.steps.clear();
-        if (!assemble(plan, limits_, recent.assembly)) return false;
+        if (!assemble(plan, limits_, recent.assembly)) return nullptr;
         recent.steps.assign(plan.steps.begin(), plan.steps.end());
     }
-    launch(recent.assembly);
-    return true;
+    return launch_named(recent.assembly);
 }
 
 } // namespace gpuvec::cuda

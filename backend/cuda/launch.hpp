@@ -15,7 +15,7 @@ public:
     explicit Launcher(Limits limits) : limits_(limits) {}
 
     bool fits(const Plan& plan) const final;
-    bool try_run(const Plan& plan) final;
+    const char* try_run(const Plan& plan) final;
 
 protected:
     virtual void copy(std::uint64_t to, std::uint64_t from, std::uint64_t bytes) = 0;
@@ -32,8 +32,9 @@ private:
         Assembly assembly;
     };
 
-    bool interpret(const Plan& plan);
-    bool launch_recent(const Plan& plan, Recent& recent);
+    const char* launch_named(const Assembly& assembly);
+    const char* interpret(const Plan& plan);
+    const char* launch_recent(const Plan& plan, Recent& recent);
 
     Limits limits_;
     std::array<Recent, 64> recent_;

@@ -1,26 +1,27 @@
-cuda_planning_sources = files('assemble.cpp', 'launch.cpp', 'single.cpp', 'tiling.cpp')
-
-nvcc = find_program('nvcc', '/usr/local/cuda/bin/nvcc', required: get_option('cuda'))
+cuda_option = get_option('cuda').require(not for_windows or cpp.get_argument_syntax() == 'msvc',
+  error_message: 'on Windows nvcc works only with Visual Studio, so a MinGW build has only the CPU backend')
+nvcc = find_program('nvcc', '/usr/local/cuda/bin/nvcc', required: cuda_option)
+cuda_kernels = []
+has_nvtx = false
 if not nvcc.found()
   cuda_sources = files('absent.cpp')
-  cuda_args = []
-  cuda_dep = declare_dependency()
+  cuda_headers = declare_dependency()
+  cuda_runtime = declare_dependency()
   subdir_done()
 endif
 
-fs = import('fs')
 cuda_root = fs.parent(fs.parent(nvcc.full_path()))
 # NVIDIA's installers and conda keep headers and libraries under targets/.
 cuda_target = cuda_root / 'targets' / host_machine.cpu_family() + '-linux'
 cuda_files = fs.is_dir(cuda_target / 'include') ? cuda_target : cuda_root
-cuda_dep = declare_dependency(
-  compile_args: cuda_files == '/usr' ? [] : ['-isystem', cuda_files / 'include'],
-  dependencies: [
-    cpp.find_library('cudart_static', dirs: [cuda_files / 'lib64', cuda_files / 'lib', cuda_files / 'lib/x64']),
-    cpp.find_library('dl', required: false),
-    cpp.find_library('rt', required: false),
-  ],
-)
+cuda_library_dirs = [cuda_files / 'lib64', cuda_files / 'lib', cuda_files / 'lib/x64']
+cuda_include = [for_windows ? '-I' : '-isystem', cuda_files / 'include']
+cuda_headers = declare_dependency(compile_args: cuda_files == '/usr' ? [] : cuda_include)
+cuda_runtime = declare_dependency(dependencies: [
+  cpp.find_library('cudart_static', dirs: cuda_library_dirs),
+  cpp.find_library('rt', required: false),
+])
+has_nvtx = fs.is_file(cuda_files / 'include/nvtx3/nvToolsExt.h')
 
 cuda_archs = get_option('cuda-archs')
 device_query = find_program(cuda_root / 'bin/__nvcc_device_query', required: false)
@@ -36,12 +37,24 @@ endif
 # nvcc runs as a custom target: Meson 1.0's CUDA language misses header changes, and would make
 # parent projects link with nvcc.
 nvcc_args = [
-  '-std=c++20', '-O3', '-fmad=false',
+  '-std=c++20', '-fmad=false',
   '-I' + meson.project_source_root() / 'include',
   '-I' + meson.project_source_root() / 'backend',
 ]
-nvcc_args += host_machine.system() == 'windows' ? [] : ['-Xcompiler=-fPIC,-fvisibility=hidden']
-nvcc_args += get_option('debug') ? ['-lineinfo'] : []
+if for_windows
+  # Every object in a DLL must name the same C runtime.
+  crt = get_option('b_vscrt')
+  crt_suffix = get_option('buildtype') == 'debug' ? 'd' : ''
+  crt_flags = {
+    'none': [], 'md': ['-Xcompiler=/MD'], 'mdd': ['-Xcompiler=/MDd'], 'mt': ['-Xcompiler=/MT'], 'mtd': ['-Xcompiler=/MTd'],
+    'from_buildtype': ['-Xcompiler=/MD' + crt_suffix], 'static_from_buildtype': ['-Xcompiler=/MT' + crt_suffix],
+  }
+  nvcc_args += crt_flags[crt] + ['-Xcompiler=/EHsc,/Zc:preprocessor', '-DNOMINMAX']
+else
+  nvcc_args += '-Xcompiler=-fPIC,-fvisibility=hidden,-fno-gnu-unique'
+endif
+nvcc_args += debug_backend ? ['-g', '-G'] : ['-O3']
+nvcc_args += get_option('debug') and not debug_backend ? ['-lineinfo'] : []
 nvcc_args += get_option('werror') ? ['-Werror=all-warnings'] : []
 nvcc_gencode = []
 newest = 0
@@ -56,8 +69,24 @@ nvcc_args += nvcc_help.contains('--compress-mode') ? ['--compress-mode=size'] : 
 # The interpreter's switch must be one jump, not a tree of comparisons.
 nvcc_args += nvcc_help.contains('--jump-table-density') ? ['--jump-table-density=0'] : []
 
-cuda_sources = files('context.cpp', 'device.cpp', 'discover.cpp', 'pool.cpp', 'status.cpp', 'stream.cpp')
-cuda_args = ['-DGPUVEC_CUDA_ARCHS="@0@"'.format(' '.join(cuda_archs))]
+backend_args += '-DGPUVEC_CUDA_ARCHS="@0@"'.format(','.join(cuda_archs))
+backend_args += has_nvtx ? '-DGPUVEC_NVTX' : []
+cuda_sources = files(
+  'assemble.cpp',
+  'context.cpp',
+  'conveyor.cpp',
+  'device.cpp',
+  'discover.cpp',
+  'host_transform.cpp',
+  'launch.cpp',
+  'pool.cpp',
+  'single.cpp',
+  'status.cpp',
+  'stream.cpp',
+  'tiling.cpp',
+  'transfer.cpp',
+  'range.cpp', # last, because it may include <windows.h>
+)
 foreach name, source : {
   'interpreter_wide': ['interpreter.cu', ['-DGPUVEC_VARIANT=wide']],
   'interpreter_narrow': ['interpreter.cu', ['-DGPUVEC_VARIANT=narrow']],
@@ -66,9 +95,9 @@ foreach name, source : {
   'interpreter_lean': ['interpreter.cu', ['-DGPUVEC_VARIANT=lean']],
   'single_kernels': ['single_kernels.cu', []],
 }
-  cuda_sources += custom_target(name,
+  cuda_kernels += custom_target(name,
     input: source[0],
-    output: name + '.o',
+    output: name + (for_windows ? '.obj' : '.o'),
     depfile: name + '.d',
     command: [nvcc, nvcc_args, nvcc_gencode, source[1], '-MD', '-MF', '@DEPFILE@', '-c', '@INPUT@', '-o', '@OUTPUT@'],
   )

@@ -1,18 +1,25 @@
 #include "cuda/pool.hpp"
 
-#include "cuda/status.hpp"
-
 namespace gpuvec::cuda {
 
 Pool::Pool(const Context& context, cudaStream_t stream) : context_(context), stream_(stream) {
     cudaMemPoolProps properties{};
     properties.allocType = cudaMemAllocationTypePinned;
     properties.location = {cudaMemLocationTypeDevice, context.device().facts().index};
-    check(cudaMemPoolCreate(&pool_, &properties), "creating a memory pool", context.device());
+    cudaMemPool_t pool = nullptr;
+    check(cudaMemPoolCreate(&pool, &properties), {"creating a memory pool"}, context.device());
+    pool_.reset(pool);
     // By default every wait would hand the idle memory back to the driver.
     std::uint64_t keep_all = UINT64_MAX;
-    check(cudaMemPoolSetAttribute(pool_, cudaMemPoolAttrReleaseThreshold, &keep_all),
-          "setting up the memory pool", context.device());
+    check(cudaMemPoolSetAttribute(pool_.get(), cudaMemPoolAttrReleaseThreshold, &keep_all),
+          {"setting up the memory pool"}, context.device());
+}
+
+Pool::~Pool() {
+    if (!is_available()) return;
+    free_small();
+    // CUDA would put off releasing the pool until its frees have run.
+    ignore(cudaStreamSynchronize(stream_));
 }
 
 std::byte* Pool::allocate(std::uint64_t bytes) {
@@ -26,15 +33,15 @@ std::byte* Pool::allocate(std::uint64_t bytes) {
 void Pool::free(std::byte* data, std::uint64_t bytes) noexcept try {
     if (!is_available() || keep_small(data, bytes)) return;
     const Context::Scope scope(context_);
-    if (cudaFreeAsync(data, stream_) != cudaSuccess) cudaGetLastError();
+    ignore(cudaFreeAsync(data, stream_));
 } catch (const std::exception&) { // NOLINT(bugprone-empty-catch): a destructor has no one to tell
 }
 
 std::uint64_t Pool::idle_bytes() const {
     std::uint64_t reserved = 0;
     std::uint64_t used = 0;
-    cudaMemPoolGetAttribute(pool_, cudaMemPoolAttrReservedMemCurrent, &reserved);
-    cudaMemPoolGetAttribute(pool_, cudaMemPoolAttrUsedMemCurrent, &used);
+    cudaMemPoolGetAttribute(pool_.get(), cudaMemPoolAttrReservedMemCurrent, &reserved);
+    cudaMemPoolGetAttribute(pool_.get(), cudaMemPoolAttrUsedMemCurrent, &used);
     return reserved - std::min(used, reserved);
 }
 
@@ -62,27 +69,29 @@ bool Pool::keep_small(std::byte* data, std::uint64_t bytes) {
 std::byte* Pool::try_allocate(std::uint64_t bytes) {
     void* data = nullptr;
     const cudaError_t error = cudaMallocFromPoolAsync(
-        &data, bytes <= largest_small ? granules(bytes) * granule : bytes, pool_, stream_);
+        &data, bytes <= largest_small ? granules(bytes) * granule : bytes, pool_.get(), stream_);
     if (error == cudaErrorMemoryAllocation) {
         cudaGetLastError();
         return nullptr;
     }
-    check(error, "allocating", context_.device());
+    check(error, allocating, context_.device());
     return static_cast<std::byte*>(data);
 }
 
-void Pool::trim() {
-    {
-        const std::lock_guard lock(mutex_);
-        for (std::vector<std::byte*>& idle : small_) {
-            for (std::byte* data : idle) cudaFreeAsync(data, stream_);
-            idle.clear();
-        }
-        kept_ = 0;
+void Pool::free_small() {
+    const std::lock_guard lock(mutex_);
+    for (std::vector<std::byte*>& idle : small_) {
+        for (std::byte* data : idle) ignore(cudaFreeAsync(data, stream_));
+        idle.clear();
     }
+    kept_ = 0;
+}
+
+void Pool::trim() {
+    free_small();
     // Only frees that the host has seen complete can be trimmed.
-    check(cudaStreamSynchronize(stream_), "waiting for memory", context_.device());
-    check(cudaMemPoolTrimTo(pool_, 0), "giving back idle memory", context_.device());
+    check(cudaStreamSynchronize(stream_), waiting, context_.device());
+    check(cudaMemPoolTrimTo(pool_.get(), 0), allocating, context_.device());
 }
 
 } // namespace gpuvec::cuda

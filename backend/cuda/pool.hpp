@@ -1,9 +1,7 @@
 // Device memory for one stream: a private CUDA pool, behind lists of idle small blocks.
 #pragma once
 
-#include "cuda/context.hpp"
-
-#include <cuda_runtime_api.h>
+#include "cuda/owned.hpp"
 
 #include <mutex>
 
@@ -11,8 +9,11 @@ namespace gpuvec::cuda {
 
 class Pool {
 public:
-    /// The context must be current.
+    /// The context must be current for both.
     Pool(const Context& context, cudaStream_t stream);
+    Pool(const Pool&) = delete;
+    Pool& operator=(const Pool&) = delete;
+    ~Pool();
 
     /// Null if there is no room, even after everything idle was given back.
     std::byte* allocate(std::uint64_t bytes);
@@ -32,11 +33,12 @@ private:
     std::byte* take_small(std::uint64_t bytes);
     bool keep_small(std::byte* data, std::uint64_t bytes);
     std::byte* try_allocate(std::uint64_t bytes);
+    void free_small();
     void trim();
 
     const Context& context_;
     cudaStream_t stream_;
-    cudaMemPool_t pool_ = nullptr;
+    Owned<cudaMemPool_t, cudaMemPoolDestroy> pool_;
     std::mutex mutex_;
     std::array<std::vector<std::byte*>, largest_small / granule + 1> small_;
     std::uint64_t kept_ = 0;

@@ -26,7 +26,8 @@ private:
     Lanes<Word, count> b_{};
 };
 
-#ifdef __CUDACC__
+// A debug build inlines too little for named registers, and the debugger can print variables.
+#if defined(__CUDACC__) && !defined(__CUDACC_DEBUG__)
 
 // clang-format off
 #define GPUVEC_LANES_8(F, x) F(x, 0) F(x, 1) F(x, 2) F(x, 3) F(x, 4) F(x, 5) F(x, 6) F(x, 7)

@@ -13,6 +13,11 @@ bool is_sticky(cudaError_t error) {
     return std::ranges::find(sticky, static_cast<int>(error)) != sticky.end();
 }
 
+bool lacks_code(cudaError_t error) {
+    return error == cudaErrorNoKernelImageForDevice || error == cudaErrorUnsupportedPtxVersion ||
+           error == cudaErrorJitCompilerNotFound || error == cudaErrorJitCompilationDisabled;
+}
+
 } // namespace
 
 std::string take_error(cudaError_t error) {
@@ -20,12 +25,16 @@ std::string take_error(cudaError_t error) {
     return text(cudaGetErrorString(error), " (", cudaGetErrorName(error), ")");
 }
 
-void throw_error(cudaError_t error, std::string_view step, const Device& device) {
-    const std::string message = text(step, " on ", device.label(), ": ", take_error(error));
+void throw_error(cudaError_t error, const Purpose& purpose, const Device& device) {
+    const std::string message = text(purpose.name, " on ", device.label(), ": ", take_error(error));
     if (is_sticky(error))
         fail(GPUVEC_DEVICE_LOST, message, "; only a new process can use the GPU again");
-    fail(error == cudaErrorMemoryAllocation ? GPUVEC_OUT_OF_MEMORY : GPUVEC_DEVICE_FAILURE,
-         message);
+    if (lacks_code(error))
+        fail(purpose.status, message,
+             "; this build has code for architectures " GPUVEC_CUDA_ARCHS
+             ", none of which this driver can run on this GPU (",
+             device.facts().details, "); build gpuvec with the GPU's architecture in -Dcuda-archs");
+    fail(error == cudaErrorMemoryAllocation ? GPUVEC_OUT_OF_MEMORY : purpose.status, message);
 }
 
 } // namespace gpuvec::cuda

@@ -1,16 +1,19 @@
 #include "cuda/stream.hpp"
 
+#include "cuda/host_transform.hpp"
 #include "cuda/kernels.hpp"
-#include "cuda/status.hpp"
+#include "cuda/range.hpp"
+#include "cuda/transfer.hpp"
 
 namespace gpuvec::cuda {
 namespace {
 
 constexpr int most_slots = 24;
+constexpr Purpose loading{"loading a kernel", GPUVEC_LAUNCH_FAILED};
 
 int attribute(cudaDeviceAttr which, const Device& device) {
     int value = 0;
-    check(cudaDeviceGetAttribute(&value, which, device.facts().index), "reading an attribute",
+    check(cudaDeviceGetAttribute(&value, which, device.facts().index), {"reading an attribute"},
           device);
     return value;
 }
@@ -19,13 +22,13 @@ Limits limits_of(const Device& device) {
     const int resident_threads = attribute(cudaDevAttrMultiProcessorCount, device) *
                                  attribute(cudaDevAttrMaxThreadsPerMultiProcessor, device);
     return {std::min(most_slots, attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin, device) /
-                                     largest_slot_bytes),
+                                     geometry_of(Variant::narrow).slot_bytes()),
             attribute(cudaDevAttrL2CacheSize, device) / 20, resident_threads / 2};
 }
 
 CUfunction load(const void* kernel, const Device& device) {
     CUfunction function = nullptr;
-    check(cudaGetFuncBySymbol(&function, kernel), "loading a kernel", device);
+    check(cudaGetFuncBySymbol(&function, kernel), loading, device);
     return function;
 }
 
@@ -35,7 +38,7 @@ template <Variant variant> CUfunction load_interpreter(int slots, const Device& 
     const void* kernel = interpreter_kernel<variant>();
     check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
                                slots * geometry_of(variant).slot_bytes()),
-          "loading a kernel", device);
+          loading, device);
     return load(kernel, device);
 }
 
@@ -47,61 +50,74 @@ std::array<CUfunction, variant_limit> load_interpreters(int slots, const Device&
             load_interpreter<Variant::one_lane_short>(slots, device)};
 }
 
-cudaStream_t create_stream(const Device& device) {
-    cudaStream_t stream = nullptr;
-    check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "creating a stream", device);
-    return stream;
-}
-
 } // namespace
 
-CudaStream::CudaStream(const Context& context)
-    : Launcher(limits_of(context.device())), context_(context),
-      interpreters_(load_interpreters(limits().slots, context.device())),
-      stream_(create_stream(context.device())), pool_(context, stream_) {
-    load(single_kernel(Op::add, Type::f32), context.device()); // and with it the module of them all
+CudaStream::CudaStream(Device& device)
+    : Launcher(limits_of(device)), context_(device), scope_(std::in_place, context_),
+      interpreters_(load_interpreters(limits().slots, device)), stream_(create_stream(device)),
+      pool_(context_, stream_.get()), conveyor_(context_, stream_.get()) {
+    load(single_kernel(Op::add, Type::f32), device); // and with it the module of them all
+    scope_.reset();
+}
+
+CudaStream::~CudaStream() {
+    if (is_available()) scope_.emplace(context_);
+}
+
+std::uint64_t CudaStream::free_bytes() {
+    const Context::Scope scope(context_);
+    std::size_t free = 0;
+    std::size_t total = 0;
+    check(cudaMemGetInfo(&free, &total), {"asking for free memory"}, context_.device());
+    return free + pool_.idle_bytes();
 }
 
 void CudaStream::copy(std::uint64_t to, std::uint64_t from, std::uint64_t bytes) {
     const Context::Scope scope(context_);
+    const ProfilerRange range("copy", static_cast<std::int64_t>(bytes));
+    // Either side may be a pinned chunk.
     check(cudaMemcpyAsync(global_pointer<void>(to), global_pointer<void>(from), bytes,
-                          cudaMemcpyDeviceToDevice, stream_),
-          "copying", context_.device());
+                          cudaMemcpyDefault, stream_.get()),
+          {"copying", GPUVEC_LAUNCH_FAILED}, context_.device());
 }
 
 void CudaStream::launch(const Single& single) {
     const Context::Scope scope(context_);
+    // NOLINTNEXTLINE(*-stringview-data-usage): the names are string literals
+    const ProfilerRange range(info(single.op).name.data(), single.job.size);
     std::atomic<CUfunction>& kernel = singles_[number(single.op)][number(single.lane)];
     if (!kernel.load()) kernel = load(single_kernel(single.op, single.lane), context_.device());
-    context_.launch(kernel, single.blocks(), single_threads, 0, stream_, &single.job);
+    context_.launch(kernel, single.blocks(), single_threads, 0, stream_.get(), &single.job);
 }
 
 void CudaStream::launch(const Assembly& assembly) {
     const Context::Scope scope(context_);
+    const ProfilerRange range("expression", assembly.program.header.size);
     // A short program is the beginning of a long one, and the kernel takes as much as it declares.
     context_.launch(interpreters_[number(assembly.variant)], assembly.tiles(), block_threads,
-                    assembly.shared_bytes(), stream_, &assembly.program);
-}
-
-// With ordinary host memory a copy may or may not have finished when the call returns.
-void CudaStream::copy_and_wait(void* to, const void* from, std::uint64_t bytes, cudaMemcpyKind kind,
-                               std::string_view step) {
-    const Context::Scope scope(context_);
-    check(cudaMemcpyAsync(to, from, bytes, kind, stream_), step, context_.device());
-    check(cudaStreamSynchronize(stream_), step, context_.device());
+                    assembly.shared_bytes(), stream_.get(), &assembly.program);
 }
 
 void CudaStream::upload(std::byte* to, const void* host, std::uint64_t bytes) {
-    copy_and_wait(to, host, bytes, cudaMemcpyHostToDevice, "uploading");
+    const Context::Scope scope(context_);
+    cuda::upload(to, host, static_cast<std::int64_t>(bytes), conveyor_);
 }
 
 void CudaStream::download(void* host, const std::byte* from, std::uint64_t bytes) {
-    copy_and_wait(host, from, bytes, cudaMemcpyDeviceToHost, "downloading");
+    const Context::Scope scope(context_);
+    cuda::download(host, from, static_cast<std::int64_t>(bytes), conveyor_);
+}
+
+void CudaStream::transform(const HostJob& job) {
+    const Context::Scope scope(context_);
+    cuda::transform(job, conveyor_);
 }
 
 void CudaStream::wait() {
+    if (is_exiting()) return; // so that a global's destructor may call gpu::shutdown()
     const Context::Scope scope(context_);
-    check(cudaStreamSynchronize(stream_), "waiting", context_.device());
+    const ProfilerRange range("wait", 0);
+    check(cudaStreamSynchronize(stream_.get()), waiting, context_.device());
 }
 
 } // namespace gpuvec::cuda

@@ -1,6 +1,7 @@
-// A CUDA stream, with the memory and the kernels that work on it needs.
+// All that gpuvec holds on one GPU: a stream, with the memory and the kernels that its work needs.
 #pragma once
 
+#include "cuda/conveyor.hpp"
 #include "cuda/launch.hpp"
 #include "cuda/pool.hpp"
 
@@ -8,30 +9,31 @@ namespace gpuvec::cuda {
 
 class CudaStream final : public Launcher {
 public:
-    /// The context must be current.
-    explicit CudaStream(const Context& context);
+    explicit CudaStream(Device& device);
+    ~CudaStream() override;
 
     std::byte* allocate(std::uint64_t bytes) override { return pool_.allocate(bytes); }
     void free(std::byte* data, std::uint64_t bytes) noexcept override { pool_.free(data, bytes); }
+    std::uint64_t free_bytes() override;
     void upload(std::byte* to, const void* host, std::uint64_t bytes) override;
     void download(void* host, const std::byte* from, std::uint64_t bytes) override;
+    void transform(const HostJob& job) override;
     void wait() override;
-
-    const Pool& pool() const { return pool_; }
 
 private:
     void copy(std::uint64_t to, std::uint64_t from, std::uint64_t bytes) override;
     void launch(const Single& single) override;
     void launch(const Assembly& assembly) override;
-    void copy_and_wait(void* to, const void* from, std::uint64_t bytes, cudaMemcpyKind kind,
-                       std::string_view step);
 
-    const Context& context_;
+    Context context_;
+    /// Set while the members below are made and destroyed.
+    std::optional<Context::Scope> scope_;
     std::array<CUfunction, variant_limit> interpreters_;
-    std::array<std::array<std::atomic<CUfunction>, type_limit>, op_limit>
-        singles_{}; ///< loaded at first use
-    cudaStream_t stream_;
+    /// Loaded at first use.
+    std::array<std::array<std::atomic<CUfunction>, type_limit>, op_limit> singles_{};
+    OwnedStream stream_;
     Pool pool_;
+    Conveyor conveyor_;
 };
 
 } // namespace gpuvec::cuda

@@ -40,7 +40,7 @@ public:
     template <class T, Form target>
     GPUVEC_METHOD void load(Registers<Word, lanes>& registers, const Access& access) const {
         const std::uint64_t address = access.address + first() * sizeof(T);
-        constexpr bool realigns = sizeof(T) == 1 && run == 4;
+        constexpr bool realigns = sizeof(T) == 1 && Layout<variant>::realigns_bytes;
         if (packed_ && (!realigns || address % 4 == 0))
             return registers.template write<target>(load_packed<T>(address));
         if constexpr (realigns)

@@ -26,7 +26,8 @@ void lay_tiles(const Plan& plan, Assembly& assembly) {
         if (!is_packed || !step.streams()) continue;
         const bool is_aligned =
             (step.address(header.origin) & (run * size_of(step.type) - 1U)) == 0;
-        const bool can_realign = step.kind == Kind::input && size_of(step.type) == 1 && run == 4;
+        const bool can_realign = step.kind == Kind::input && size_of(step.type) == 1 &&
+                                 assembly.geometry().realigns_bytes();
         is_packed = step.stride == 1 && (is_aligned || can_realign);
         realigns |= !is_aligned;
     }

@@ -16,4 +16,7 @@ HostMemory host_memory();
 
 std::string processor_name();
 
+/// Whether the process has memory at this address.
+bool is_mapped(std::uintptr_t address);
+
 } // namespace gpuvec::platform

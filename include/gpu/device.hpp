@@ -12,6 +12,7 @@ struct device_usage {
     std::uint64_t bytes_in_use; ///< by live vectors, views and expressions
     std::uint64_t allocations;  ///< since the process began
     std::uint64_t kernels;      ///< element-wise passes since the process began
+    std::uint64_t pinned_bytes; ///< of host memory, held for transfers
 };
 
 /// Where vectors live and expressions run. A small value that stays valid for the whole process.
@@ -29,9 +30,16 @@ public:
     int index() const { return describe().index; }
     std::uint64_t total_memory() const { return describe().total_bytes; }
 
+    /// The bytes that gpuvec could still allocate. Starts the device.
+    std::uint64_t free_memory() const {
+        std::uint64_t bytes = 0;
+        detail::check(gpuvec_device_free_bytes(handle_, &bytes));
+        return bytes;
+    }
+
     device_usage usage() const {
         const gpuvec_device_info info = describe();
-        return {info.bytes_in_use, info.allocations, info.kernels};
+        return {info.bytes_in_use, info.allocations, info.kernels, info.pinned_bytes};
     }
 
     /// Waits for the work queued on this device.
@@ -97,5 +105,9 @@ private:
 
 /// Waits for the work queued on every device.
 inline void synchronize() { detail::check(gpuvec_synchronize(nullptr)); }
+
+/// Finishes all work and releases what gpuvec holds on every device, so that traces and leak checks
+/// are complete. Throws errc::invalid_argument while vectors live. Later calls start it again.
+inline void shutdown() { detail::check(gpuvec_shutdown()); }
 
 } // namespace gpu

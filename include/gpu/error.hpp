@@ -20,7 +20,17 @@ enum class errc : std::int32_t {
     numerical = GPUVEC_NUMERICAL,
     device_failure = GPUVEC_DEVICE_FAILURE,
     internal = GPUVEC_INTERNAL,
+    allocation_failed = GPUVEC_ALLOCATION_FAILED,
+    upload_failed = GPUVEC_UPLOAD_FAILED,
+    launch_failed = GPUVEC_LAUNCH_FAILED,
+    wait_failed = GPUVEC_WAIT_FAILED,
+    download_failed = GPUVEC_DOWNLOAD_FAILED,
 };
+
+/// "size_mismatch"
+inline const char* error_name(errc code) noexcept {
+    return gpuvec_status_name(static_cast<gpuvec_status>(code));
+}
 
 /// What every failed call throws. Its operands are as they were, and the library stays usable.
 class error : public std::runtime_error {

@@ -17,10 +17,13 @@ inline std::string info() {
     return report;
 }
 
-enum class log_level : std::int32_t { warning = GPUVEC_LOG_WARNING };
+enum class log_level : std::int32_t {
+    warning = GPUVEC_LOG_WARNING,
+    trace = GPUVEC_LOG_TRACE, ///< each launch and transfer, if the environment has GPUVEC_LOG=1
+};
 
 /// Sends the library's messages to `handler(log_level, std::string_view)` in place of stderr. It
-/// may be called on any thread, and must not throw.
+/// may be called on any thread, and must neither throw nor call gpuvec.
 template <class Handler> void set_log_handler(Handler handler) {
     const auto call = [](std::int32_t level, const char* message, void* user) noexcept {
         (*static_cast<Handler*>(user))(static_cast<log_level>(level), std::string_view(message));

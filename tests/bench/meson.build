@@ -2,7 +2,7 @@ bench_sources = files('cpu.cpp', 'main.cpp', 'report.cpp')
 bench_args = []
 if nvcc.found()
   bench_args += '-DBENCH_CUDA'
-  bench_sources += [files('gpu.cpp'), custom_target('peers',
+  bench_sources += [files('gpu.cpp', 'host_memory.cpp'), custom_target('peers',
     input: 'peers.cu',
     output: 'peers.o',
     depfile: 'peers.d',
@@ -19,6 +19,6 @@ cpu_peers = static_library('cpu_peers', 'cpu_peers.cpp',
 executable('bench', bench_sources,
   cpp_args: bench_args,
   link_with: cpu_peers,
-  dependencies: [gpuvec_dep, cuda_dep, openmp, dependency('threads')],
+  dependencies: [gpuvec_dep, cuda_runtime, host_deps],
   build_by_default: false,
 )

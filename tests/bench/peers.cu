@@ -78,6 +78,30 @@ void wait_for_peers() {
     check(cudaGetLastError());
 }
 
+void plain_copy(void* to, const void* from, std::size_t bytes) {
+    check(cudaMemcpy(to, from, bytes, cudaMemcpyDefault));
+    check(cudaStreamSynchronize(nullptr)); // an upload may return before it has landed
+}
+
+void textbook_add(std::size_t size, float* out, const float* a, const float* b) {
+    const std::size_t bytes = size * sizeof(float);
+    float* arrays[3] = {};
+    for (float*& array : arrays) check(cudaMalloc(&array, bytes));
+    check(cudaMemcpy(arrays[0], a, bytes, cudaMemcpyHostToDevice));
+    check(cudaMemcpy(arrays[1], b, bytes, cudaMemcpyHostToDevice));
+    fused<Add, 1>
+        <<<(size + threads - 1) / threads, threads>>>(size, arrays[2], arrays[0], arrays[1]);
+    check(cudaMemcpy(out, arrays[2], bytes, cudaMemcpyDeviceToHost));
+    for (float* array : arrays) check(cudaFree(array));
+}
+
+std::size_t free_device_bytes() {
+    std::size_t free = 0;
+    std::size_t total = 0;
+    check(cudaMemGetInfo(&free, &total));
+    return free;
+}
+
 #define PEERS(Formula, ...)                                         \
     template void hand_fused<Formula>(std::size_t, __VA_ARGS__);    \
     template void cub_transform<Formula>(std::size_t, __VA_ARGS__); \

@@ -18,6 +18,14 @@ template <class Formula, class Out, class... In>
 void raw_launch(std::size_t size, Out* out, const In*... in);
 void wait_for_peers();
 
+// These wait.
+
+/// Allocate, copy in, launch, copy out, free.
+void textbook_add(std::size_t size, float* out, const float* a, const float* b);
+/// cudaMemcpy, in either direction.
+void plain_copy(void* to, const void* from, std::size_t bytes);
+std::size_t free_device_bytes();
+
 /// Built with -O3 -march=native.
 template <class Formula, class Out, class... In>
 void openmp_loop(std::size_t size, Out* out, const In*... in);

@@ -17,6 +17,18 @@ const char* verdict(bool is_met) {
     return is_met ? "met" : "MISSED";
 }
 
+void begin_row(std::string_view name, double ours, double theirs, std::string_view peer,
+               double ratio) {
+    std::printf("  %-36s %8.3f  %8.3f %-10s %6.3fx", std::string(name).c_str(), ours, theirs,
+                std::string(peer).c_str(), ratio);
+}
+
+void end_row(bool correct) {
+    std::puts(correct ? "" : "  WRONG RESULT");
+    std::fflush(stdout);
+    wrong += correct ? 0 : 1;
+}
+
 } // namespace
 
 double milliseconds(const Work& work) {
@@ -45,12 +57,17 @@ void heading(std::string_view title) { std::printf("\n%s\n", std::string(title).
 
 void report_ratio(std::string_view name, double ours, double theirs, std::string_view peer,
                   std::optional<double> limit, bool correct) {
-    std::printf("  %-36s %8.3f  %8.3f %-10s %6.3fx", std::string(name).c_str(), ours, theirs,
-                std::string(peer).c_str(), ours / theirs);
+    begin_row(name, ours, theirs, peer, ours / theirs);
     if (limit) std::printf("  limit %.2fx  %s", *limit, verdict(ours / theirs <= *limit));
-    std::puts(correct ? "" : "  WRONG RESULT");
-    std::fflush(stdout);
-    wrong += correct ? 0 : 1;
+    end_row(correct);
+}
+
+void report_speedup(std::string_view name, double ours, double theirs, std::string_view peer,
+                    std::optional<double> least, bool correct) {
+    begin_row(name, ours, theirs, peer, theirs / ours);
+    std::printf(" faster");
+    if (least) std::printf("  least %.2fx  %s", *least, verdict(theirs / ours >= *least));
+    end_row(correct);
 }
 
 void report_figure(std::string_view name, double figure, std::string_view unit, double limit) {

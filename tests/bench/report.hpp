@@ -21,6 +21,10 @@ void heading(std::string_view title);
 void report_ratio(std::string_view name, double ours, double theirs, std::string_view peer,
                   std::optional<double> limit, bool correct);
 
+/// The same, for a target that says how many times faster we must be.
+void report_speedup(std::string_view name, double ours, double theirs, std::string_view peer,
+                    std::optional<double> least, bool correct);
+
 /// Prints a figure beside its limit.
 void report_figure(std::string_view name, double figure, std::string_view unit, double limit);
 
@@ -28,6 +32,7 @@ void report_figure(std::string_view name, double figure, std::string_view unit, 
 bool finish();
 
 void run_gpu_benchmarks();
+void run_host_memory_benchmarks();
 void run_cpu_benchmarks();
 
 } // namespace bench

@@ -18,9 +18,11 @@ struct Operands {
     gpu::vector<unsigned char> bytes;
     gpu::vector<unsigned long long> sizes;
     const gpu::vector<int> fixed;
+    std::vector<int> host;
 
     void use() {
         std::cout << gpu::clamp(ints + floats, 0, 1) << bytes << sizes << fixed;
+        gpu::host_transform(host, [](auto x) { return gpu::minimum(x, 1); }, host);
 #ifdef STATEMENT
         STATEMENT;
 #endif
@@ -43,4 +45,7 @@ struct Operands {
 // MISUSE auto e = gpu::bit_cast<double>(floats) => differ in size
 // MISUSE fixed.slice(0, 1) = 1 => operator=
 // MISUSE fixed += 1 => +=
+// MISUSE gpu::host_transform(host, [](auto x) { return x * 0.5; }, host) => use gpu::cast
+// MISUSE gpu::host_transform(host, [](auto) { return 1; }, host) => must return a gpu expression
+// MISUSE gpu::host_transform(host, [](auto x) { return x; }, ints) => contiguous_host_range
 // MISUSE for (int x : ints) {} => begin

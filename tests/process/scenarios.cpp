@@ -27,6 +27,11 @@ bool exit_order() {
     return true;
 }
 
+bool shutdown_at_exit() {
+    // Registered before CUDA starts, so it runs after CUDA's own clean-up.
+    return std::atexit(gpu::shutdown) == 0 && computes();
+}
+
 bool in_child(bool (*work)()) {
     const pid_t child = fork();
     if (child == 0) {
@@ -41,7 +46,7 @@ bool in_child(bool (*work)()) {
 bool fork_first() { return in_child(computes) && computes(); }
 
 bool fork_after_use() {
-    global = gpu::iota<int>(size);
+    global = std::vector<int>(size, 1); // large enough to start the threads that stage copies
     const auto works_or_says_why = [] {
         try {
             return computes();
@@ -67,6 +72,7 @@ bool report() {
 
 int main(int count, char** arguments) try {
     const std::map<std::string, bool (*)()> scenarios{{"exit_order", exit_order},
+                                                      {"shutdown_at_exit", shutdown_at_exit},
                                                       {"fork_first", fork_first},
                                                       {"fork_after_use", fork_after_use},
                                                       {"report", report}};

@@ -15,5 +15,9 @@ int main(int count, char** arguments) {
         std::cout << "Skipped: " << error.what() << '\n';
         return error.code() == gpu::errc::no_device ? skipped : 1;
     }
-    return doctest::Context(count, arguments).run();
+    const int status = doctest::Context(count, arguments).run();
+    // Refused if a test has leaked a vector, and lets a leak checker see the rest.
+    if (gpuvec_shutdown() == GPUVEC_OK) return status;
+    std::cout << gpuvec_last_error() << '\n';
+    return 1;
 }

@@ -2,7 +2,8 @@
  *
  * A function that can fail returns a status. After a failure its operands and outputs are as they
  * were, and gpuvec_last_error() names the cause. Work is queued in call order, and only the
- * functions that say so wait for it.
+ * functions that say so wait for it. Every handle is checked: one that was destroyed, is of
+ * another kind or is no handle at all gives GPUVEC_INVALID_ARGUMENT.
  */
 #ifndef GPUVEC_C_GPUVEC_H
 #define GPUVEC_C_GPUVEC_H
@@ -12,12 +13,19 @@
 #include <gpu/c/types.h>
 #include <stdint.h>
 
-#if defined(_WIN32) && defined(GPUVEC_BUILDING)
-#define GPUVEC_API __declspec(dllexport)
-#elif defined(_WIN32)
-#define GPUVEC_API __declspec(dllimport)
-#else
+#if UINTPTR_MAX < UINT64_MAX
+#error "gpuvec is 64-bit only, as CUDA is: build for x64 or another 64-bit target"
+#endif
+
+/* On Windows, users of the static library define GPUVEC_STATIC. */
+#if !defined(_WIN32)
 #define GPUVEC_API __attribute__((visibility("default")))
+#elif defined(GPUVEC_STATIC)
+#define GPUVEC_API
+#elif defined(GPUVEC_BUILDING)
+#define GPUVEC_API __declspec(dllexport)
+#else
+#define GPUVEC_API __declspec(dllimport)
 #endif
 
 #ifdef __cplusplus
@@ -40,8 +48,14 @@ enum {
     GPUVEC_LIBRARY_MISSING = 7,
     GPUVEC_LIMIT_EXCEEDED = 8,
     GPUVEC_NUMERICAL = 9,
-    GPUVEC_DEVICE_FAILURE = 10, /* the driver refused a call; the device stays usable */
-    GPUVEC_INTERNAL = 11
+    GPUVEC_DEVICE_FAILURE = 10, /* the driver refused a call that is none of the steps below */
+    GPUVEC_INTERNAL = 11,
+    /* The driver refused one step, and the device stays usable. */
+    GPUVEC_ALLOCATION_FAILED = 12,
+    GPUVEC_UPLOAD_FAILED = 13,
+    GPUVEC_LAUNCH_FAILED = 14,
+    GPUVEC_WAIT_FAILED = 15,
+    GPUVEC_DOWNLOAD_FAILED = 16
 };
 
 GPUVEC_API uint32_t gpuvec_abi_version(void);
@@ -49,12 +63,18 @@ GPUVEC_API uint32_t gpuvec_abi_version(void);
 GPUVEC_API const char* gpuvec_version(void);
 /* The text of the calling thread's latest failure, valid until its next one. Never null. */
 GPUVEC_API const char* gpuvec_last_error(void);
+/* "ok", "size_mismatch" and so on; "unknown" for a number that is no status. */
+GPUVEC_API const char* gpuvec_status_name(gpuvec_status status);
 
 /* A report on the backend, the devices, versions, and why a GPU is not in use. Writes at most
  * `capacity` bytes, the terminator included; `length` (optional) gets the whole text's length. */
 GPUVEC_API gpuvec_status gpuvec_info(char* text, uint64_t capacity, uint64_t* length);
 
-enum { GPUVEC_LOG_WARNING = 1 };
+enum {
+    GPUVEC_LOG_WARNING = 1,
+    GPUVEC_LOG_TRACE = 2 /* each launch and transfer, if the environment has GPUVEC_LOG=1 */
+};
+/* May be called on any thread, and must not call gpuvec. */
 typedef void (*gpuvec_log_handler)(int32_t level, const char* message, void* user);
 /* Replaces the log handler; null restores the default, which writes to stderr. `release`
  * (optional) is called with `user` once this handler has itself been replaced and is idle. */
@@ -78,6 +98,7 @@ typedef struct gpuvec_device_info {
     uint64_t bytes_in_use; /* by gpuvec's live arrays and expressions */
     uint64_t allocations;  /* since the process began */
     uint64_t kernels;      /* element-wise passes since the process began */
+    uint64_t pinned_bytes; /* of host memory, held for transfers to and from this device */
 } gpuvec_device_info;
 
 /* 0 GPUs is a success. */
@@ -89,12 +110,17 @@ GPUVEC_API gpuvec_status gpuvec_device_at(int32_t position, gpuvec_device** devi
 GPUVEC_API gpuvec_status gpuvec_device_find(int32_t kind, int32_t index, gpuvec_device** device);
 GPUVEC_API gpuvec_status gpuvec_device_describe(const gpuvec_device* device,
                                                 gpuvec_device_info* info);
+/* The bytes that gpuvec could still allocate there. Starts the device. */
+GPUVEC_API gpuvec_status gpuvec_device_free_bytes(gpuvec_device* device, uint64_t* bytes);
 /* The calling thread's device if one is set, else the process's. */
 GPUVEC_API gpuvec_status gpuvec_default_device(gpuvec_device** device);
 /* Null unsets it. `previous` (optional) gets the earlier setting, which may be null. */
 GPUVEC_API gpuvec_status gpuvec_set_thread_device(gpuvec_device* device, gpuvec_device** previous);
 /* Waits for the work queued on `device`; null means every device in use. */
 GPUVEC_API gpuvec_status gpuvec_synchronize(gpuvec_device* device);
+/* Finishes all work and releases what gpuvec holds on every device. Refused while an array or
+ * expression holds memory. Any later call starts the library again. */
+GPUVEC_API gpuvec_status gpuvec_shutdown(void);
 
 /* ---- Operands ---- */
 
@@ -159,7 +185,7 @@ GPUVEC_API gpuvec_status gpuvec_array_from(gpuvec_device* device, int32_t type,
 GPUVEC_API gpuvec_status gpuvec_array_slice(const gpuvec_array* array, int32_t axis, uint64_t first,
                                             uint64_t count, int64_t stride, gpuvec_array** view);
 /* Null is ignored. */
-GPUVEC_API void gpuvec_array_destroy(gpuvec_array* array);
+GPUVEC_API gpuvec_status gpuvec_array_destroy(gpuvec_array* array);
 
 /* Vectors only, not views. New elements take `fill`, or are unspecified if it is null. */
 GPUVEC_API gpuvec_status gpuvec_array_resize(gpuvec_array* array, uint64_t size,
@@ -213,8 +239,39 @@ GPUVEC_API gpuvec_status gpuvec_equal(int32_t type, const gpuvec_operand* left,
                                       const gpuvec_operand* right, gpuvec_expr** expr);
 
 /* Both ignore null. */
-GPUVEC_API void gpuvec_expr_retain(const gpuvec_expr* expr);
-GPUVEC_API void gpuvec_expr_release(const gpuvec_expr* expr);
+GPUVEC_API gpuvec_status gpuvec_expr_retain(const gpuvec_expr* expr);
+GPUVEC_API gpuvec_status gpuvec_expr_release(const gpuvec_expr* expr);
+
+/* ---- Host arrays in and out ----
+ *
+ * These wait, and take any size through a fixed amount of device memory. The output may overlap
+ * the inputs. If the device fails part of the way through, some of it may have been written. */
+
+/* out[i] = a[i] + b[i], on the default device. Integers wrap. */
+GPUVEC_API gpuvec_status gpuvec_add_i32(const int32_t* a, const int32_t* b, int32_t* out,
+                                        uint64_t n);
+GPUVEC_API gpuvec_status gpuvec_add_i64(const int64_t* a, const int64_t* b, int64_t* out,
+                                        uint64_t n);
+GPUVEC_API gpuvec_status gpuvec_add_f32(const float* a, const float* b, float* out, uint64_t n);
+GPUVEC_API gpuvec_status gpuvec_add_f64(const double* a, const double* b, double* out, uint64_t n);
+
+/* An expression that stands for `size` host elements. Only gpuvec_host_transform can compute
+ * what is built from it. */
+GPUVEC_API gpuvec_status gpuvec_placeholder(int32_t type, uint64_t size, gpuvec_expr** expr);
+
+#define GPUVEC_MAX_HOST_INPUTS 256
+
+typedef struct gpuvec_host_input {
+    const gpuvec_expr* placeholder;
+    const void* data; /* the placeholder's number of elements, of its type */
+} gpuvec_host_input;
+
+/* Writes `value`, cast to `type`, to `size` host elements at `out`. Each of the `count` inputs
+ * gives the elements of one placeholder. Runs on the device of the arrays that `value` reads, or
+ * on the default device if it reads none. */
+GPUVEC_API gpuvec_status gpuvec_host_transform(int32_t type, void* out, uint64_t size,
+                                               const gpuvec_operand* value,
+                                               const gpuvec_host_input* inputs, int32_t count);
 
 #ifdef __cplusplus
 }

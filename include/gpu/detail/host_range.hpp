@@ -36,10 +36,21 @@ template <class Range> using iterator_for = decltype(std::begin(std::declval<con
 template <class Range, class T>
 concept range_of = iterator_of<iterator_for<Range>, T>;
 
+/// Const if the range cannot be written.
+template <class Range>
+using stored_in = std::remove_pointer_t<decltype(std::data(std::declval<Range&>()))>;
+
+template <class Range>
+concept contiguous_host_range = requires(Range& range) {
+    std::size(range);
+    std::begin(range); // a gpu::vector has data() and size() too
+    requires element<std::remove_const_t<stored_in<Range>>>;
+};
+
 template <class Range, class T>
 concept writable_range_of = requires(Range& range) {
     std::size(range);
-    requires same_element<std::remove_pointer_t<decltype(std::data(range))>, T>;
+    requires same_element<stored_in<Range>, T>;
 };
 
 /// Calls `use(pointer, size)` with the elements as T, copying them only if it has to.

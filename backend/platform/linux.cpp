@@ -1,26 +1,24 @@
+#include "platform/fork.hpp"
 #include "platform/host.hpp"
 
-#include <fstream>
-
-#ifdef _WIN32
-#include <windows.h>
-#else
+#include <pthread.h>
+#include <sys/mman.h>
 #include <sys/sysinfo.h>
-#endif
+#include <unistd.h>
+
+#include <cerrno>
+#include <fstream>
 
 namespace gpuvec::platform {
 
+void before_fork(void (*hook)()) { pthread_atfork(hook, nullptr, nullptr); }
+void after_fork_in_child(void (*hook)()) { pthread_atfork(nullptr, nullptr, hook); }
+
 HostMemory host_memory() {
-#ifdef _WIN32
-    MEMORYSTATUSEX status{sizeof status};
-    GlobalMemoryStatusEx(&status);
-    return {status.ullTotalPageFile, status.ullAvailPageFile};
-#else
     struct sysinfo status{};
     sysinfo(&status);
     return {(status.totalram + status.totalswap) * status.mem_unit,
             (status.freeram + status.freeswap) * status.mem_unit};
-#endif
 }
 
 std::string processor_name() {
@@ -30,6 +28,13 @@ std::string processor_name() {
             line.starts_with("model name") && colon != std::string::npos)
             return line.substr(colon + 2);
     return "CPU";
+}
+
+bool is_mapped(std::uintptr_t address) {
+    const std::uintptr_t page = address - address % static_cast<std::uintptr_t>(getpagesize());
+    unsigned char is_resident = 0;
+    // NOLINTNEXTLINE(performance-no-int-to-ptr)
+    return mincore(reinterpret_cast<void*>(page), 1, &is_resident) == 0 || errno != ENOMEM;
 }
 
 } // namespace gpuvec::platform

@@ -1,0 +1,118 @@
+#include "api/handles.hpp"
+
+#include "api/barrier.hpp"
+#include "core/spin_lock.hpp"
+#include "core/thread_cache.hpp"
+#include "platform/fork.hpp"
+
+#include <mutex>
+
+namespace gpuvec::api {
+namespace {
+
+constexpr std::uint64_t most_handles = std::uint64_t{1} << 28;
+constexpr std::uint64_t page_entries = 4096;
+constexpr std::uint64_t without_kind = (std::uint64_t{1} << handle_kind_shift) - 1;
+
+/// Pages are never freed, so that a lookup needs no lock.
+class HandleTable {
+public:
+    static HandleEntry* at(std::uint64_t place) {
+        Page* page = pages_[place / page_entries].load(std::memory_order_acquire);
+        return page ? &(*page)[place % page_entries] : nullptr;
+    }
+
+    static void* take() {
+        const std::lock_guard lock(mutex_);
+        if (HandleEntry* entry = idle_) {
+            idle_ = static_cast<HandleEntry*>(entry->object);
+            return entry;
+        }
+        if (used_ == most_handles)
+            fail(GPUVEC_LIMIT_EXCEEDED, "there are ", most_handles,
+                 " vectors, views and expressions, which is the limit; destroy some");
+        if (used_ % page_entries == 0) pages_[used_ / page_entries] = new Page{};
+        HandleEntry* entry = at(used_);
+        entry->handle = used_++;
+        return entry;
+    }
+
+    static void give(void* block) noexcept {
+        const std::lock_guard lock(mutex_);
+        static_cast<HandleEntry*>(block)->object = idle_;
+        idle_ = static_cast<HandleEntry*>(block);
+    }
+
+    /// The thread that held the lock does not exist in a forked child.
+    static void recover_from_fork() {
+        idle_ = nullptr;
+        mutex_.unlock();
+    }
+
+private:
+    using Page = std::array<HandleEntry, page_entries>;
+
+    static inline constinit std::array<std::atomic<Page*>, most_handles / page_entries> pages_{};
+    static inline constinit SpinLock mutex_;
+    static inline HandleEntry* idle_ = nullptr;
+    static inline std::uint64_t used_ = 0;
+};
+
+[[maybe_unused]] const bool table_survives_fork =
+    (platform::after_fork_in_child(HandleTable::recover_from_fork), true);
+
+const char* name_of(HandleKind kind) {
+    switch (kind) {
+    case HandleKind::device: return "a device";
+    case HandleKind::array: return "an array";
+    case HandleKind::expr: return "an expression";
+    default: return nullptr;
+    }
+}
+
+HandleKind kind_of(const void* handle) {
+    return static_cast<HandleKind>(reinterpret_cast<std::uintptr_t>(handle) >> handle_kind_shift);
+}
+
+} // namespace
+
+std::uint64_t open_handle(HandleKind kind, void* object) {
+    auto& entry = *static_cast<HandleEntry*>(ThreadCache<HandleTable>::take());
+    const std::uint64_t earlier = entry.handle.load(std::memory_order_relaxed);
+    const std::uint64_t handle = make_handle(kind, (earlier + most_handles) & without_kind);
+    entry.object = object;
+    entry.references.store(1, std::memory_order_relaxed);
+    entry.handle.store(handle, std::memory_order_release);
+    return handle;
+}
+
+HandleEntry& entry_of(HandleKind kind, const void* handle, std::string_view argument) {
+    const auto number = reinterpret_cast<std::uintptr_t>(handle);
+    HandleEntry* entry = HandleTable::at(number % most_handles);
+    if (kind_of(handle) != kind || !entry ||
+        entry->handle.load(std::memory_order_acquire) != number)
+        refuse_handle(kind, handle, argument);
+    return *entry;
+}
+
+void* release_handle(HandleEntry& entry) noexcept {
+    void* object = entry.object;
+    // A sole owner needs no atomic write.
+    if (entry.references.load(std::memory_order_acquire) == 1 || --entry.references == 0) {
+        entry.handle.store(entry.handle.load(std::memory_order_relaxed) & without_kind,
+                           std::memory_order_relaxed);
+        ThreadCache<HandleTable>::give(&entry);
+    }
+    return object;
+}
+
+void refuse_handle(HandleKind kind, const void* handle, std::string_view argument) {
+    if (!handle) refuse_null(argument);
+    const char* actual = name_of(kind_of(handle));
+    fail(GPUVEC_INVALID_ARGUMENT, "the argument `", argument, "` is not ", name_of(kind), ": it ",
+         !actual                   ? "is no handle of gpuvec's"
+         : kind_of(handle) == kind ? "was destroyed or released, or never made"
+                                   : text("is ", actual));
+}
+
+} // namespace gpuvec::api

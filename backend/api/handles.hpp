@@ -1,0 +1,36 @@
+// The handles that C callers hold. They are numbers, not addresses, so that any value can be
+// checked without following it: a kind, a place in a table, and how often that place was used.
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <string_view>
+
+namespace gpuvec::api {
+
+enum class HandleKind : std::uint8_t { device = 0x51, array, expr };
+
+inline constexpr int handle_kind_shift = 56;
+
+constexpr std::uint64_t make_handle(HandleKind kind, std::uint64_t rest) {
+    return std::uint64_t{static_cast<std::uint8_t>(kind)} << handle_kind_shift | rest;
+}
+
+struct HandleEntry {
+    void* object;                      ///< while it is idle, the next idle entry
+    std::atomic<std::uint64_t> handle; ///< without its kind while it is idle
+    std::atomic<std::uint64_t> references;
+};
+
+/// A new handle, with one reference.
+std::uint64_t open_handle(HandleKind kind, void* object);
+
+/// Throws unless it is an open handle of this kind. `argument` names it in the message.
+HandleEntry& entry_of(HandleKind kind, const void* handle, std::string_view argument);
+
+/// Drops a reference, and with the last closes the handle. Returns its object.
+void* release_handle(HandleEntry& entry) noexcept;
+
+[[noreturn]] void refuse_handle(HandleKind kind, const void* handle, std::string_view argument);
+
+} // namespace gpuvec::api

@@ -1,0 +1,56 @@
+#include "core/host_transform.hpp"
+
+#include "core/set_aside.hpp"
+
+#include <algorithm>
+
+namespace gpuvec {
+namespace {
+
+/// Whether writing one element of the output can change an input at another position.
+bool output_overlaps_an_input(const Plan& plan) {
+    const Step& out = plan.steps.back();
+    return std::ranges::any_of(plan.steps, [&](const Step& in) {
+        if (in.kind != Kind::input) return false;
+        if (in.bits == out.bits && in.stride == 1 && size_of(in.type) == size_of(out.type))
+            return false;
+        const std::uint64_t last = in.address(plan.size - 1);
+        return std::min(in.bits, last) < out.address(plan.size) &&
+               out.bits < std::max(in.bits, last) + size_of(in.type);
+    });
+}
+
+std::vector<std::uint32_t> host_steps_of(const Plan& plan, std::span<const Binding> inputs) {
+    const auto is_on_host = [&](const Step& step) {
+        return step.kind == Kind::output ||
+               (step.kind == Kind::input && step.stride == 1 &&
+                std::ranges::any_of(inputs, [&](const Binding& input) {
+                    return reinterpret_cast<std::uintptr_t>(input.data) == step.bits;
+                }));
+    };
+    std::vector<std::uint32_t> steps;
+    for (std::uint32_t index = 0; index < plan.steps.size(); ++index)
+        if (is_on_host(plan.steps[index])) steps.push_back(index);
+    return steps;
+}
+
+} // namespace
+
+void host_transform(void* out, std::int64_t size, const Node& value,
+                    std::span<const Binding> inputs, Device& device) {
+    if (size == 0) return;
+    const Device::Claim claim(device);
+    Arena arena;
+    const auto held = hold_leaves();
+    Plan plan = make_host_plan(value, inputs, out, size, arena);
+    const std::vector<std::uint32_t> host_steps = host_steps_of(plan, inputs);
+    if (!output_overlaps_an_input(plan)) return device.stream().transform({plan, host_steps});
+
+    const auto bytes = static_cast<std::size_t>(size * size_of(value.type));
+    const void* temporary = arena.allocate(bytes);
+    plan.steps.back().bits = reinterpret_cast<std::uintptr_t>(temporary);
+    device.stream().transform({plan, host_steps});
+    std::memcpy(out, temporary, bytes);
+}
+
+} // namespace gpuvec

@@ -1,0 +1,121 @@
+#include "cuda/host_transform.hpp"
+
+#include "core/arena.hpp"
+#include "core/log.hpp"
+#include "core/run.hpp"
+#include "cuda/intrinsics.hpp"
+#include "cuda/range.hpp"
+
+namespace gpuvec::cuda {
+namespace {
+
+static_assert((GPUVEC_MAX_HOST_INPUTS + 1) * Cut::unit * 8 <= Cut::most_slot_bytes);
+
+std::int64_t bytes_per_position(const HostJob& job) {
+    std::int64_t bytes = 0;
+    for (const std::uint32_t index : job.host_steps) bytes += size_of(job.plan.steps[index].type);
+    return bytes;
+}
+
+/// In a slot, on the host as on the device, a chunk's inputs lie in a row and its output follows.
+class Pipeline {
+public:
+    Pipeline(const HostJob& job, Conveyor& conveyor)
+        : job_(job), conveyor_(conveyor), device_(conveyor.device()),
+          position_bytes_(bytes_per_position(job)), cut_(job.plan.size, position_bytes_) {}
+
+    void run() {
+        // With nothing to overlap, a kernel that reaches across the bus is done sooner than copies.
+        const bool in_place = cut_.chunks == 1;
+        trace(device_.facts().id, ": host_transform of ", cut_.size, " elements in ", cut_.chunks,
+              in_place ? " pinned chunk, in place" : " pinned chunks", ", threads: ", cut_.threads);
+        if (!in_place) {
+            slots_ = Buffer::allocate(device_, cut_.slots * cut_.slot_bytes);
+            // The other streams may touch that memory only once its allocation has run.
+            check(cudaStreamSynchronize(conveyor_.work()), waiting, device_);
+        }
+        conveyor_.run(cut_, {[this](const Chunk& chunk) { fill(chunk); },
+                             [this](const Chunk& chunk) { return queue(chunk); },
+                             [this](const Chunk& chunk) { drain(chunk); }, waiting});
+    }
+
+private:
+    const Step& output() const { return job_.plan.steps.back(); }
+
+    static std::int64_t padded(const Chunk& chunk) {
+        return (chunk.count + Cut::unit - 1) / Cut::unit * Cut::unit;
+    }
+    std::int64_t output_offset(const Chunk& chunk) const {
+        return padded(chunk) * (position_bytes_ - size_of(output().type));
+    }
+
+    cudaStream_t queue(const Chunk& chunk) const {
+        if (!slots_) {
+            compute(chunk, chunk.pinned);
+            return conveyor_.work();
+        }
+        std::byte* slot = slots_->data() + chunk.slot * cut_.slot_bytes;
+        const std::int64_t offset = output_offset(chunk);
+        check(cudaMemcpyAsync(slot, chunk.pinned, offset, cudaMemcpyHostToDevice, conveyor_.up()),
+              uploading, device_);
+        hand_over(chunk, conveyor_.up(), conveyor_.work());
+        compute(chunk, slot);
+        hand_over(chunk, conveyor_.work(), conveyor_.down());
+        check(cudaMemcpyAsync(chunk.pinned + offset, slot + offset,
+                              chunk.count * size_of(output().type), cudaMemcpyDeviceToHost,
+                              conveyor_.down()),
+              downloading, device_);
+        return conveyor_.down();
+    }
+
+    void fill(const Chunk& chunk) const {
+        std::byte* to = chunk.pinned;
+        for (const std::uint32_t index : job_.host_steps.first(job_.host_steps.size() - 1)) {
+            const Step& input = job_.plan.steps[index];
+            std::memcpy(to, global_pointer<void>(input.address(chunk.first)),
+                        chunk.count * size_of(input.type));
+            to += padded(chunk) * size_of(input.type);
+        }
+    }
+
+    void hand_over(const Chunk& chunk, cudaStream_t from, cudaStream_t to) const {
+        check(cudaEventRecord(chunk.event, from), waiting, device_);
+        check(cudaStreamWaitEvent(to, chunk.event, 0), waiting, device_);
+    }
+
+    void compute(const Chunk& chunk, const std::byte* slot) const {
+        Arena arena;
+        Plan plan(&arena);
+        plan = job_.plan;
+        plan.size = chunk.count;
+        plan.first_position = chunk.first;
+        for (Step& step : plan.steps)
+            if (step.touches_memory()) step.bits = step.address(chunk.first);
+        for (const std::uint32_t index : job_.host_steps) {
+            plan.steps[index].bits = reinterpret_cast<std::uintptr_t>(slot);
+            slot += padded(chunk) * size_of(plan.steps[index].type);
+        }
+        gpuvec::run(plan, device_);
+    }
+
+    void drain(const Chunk& chunk) const {
+        std::memcpy(global_pointer<void>(output().address(chunk.first)),
+                    chunk.pinned + output_offset(chunk), chunk.count * size_of(output().type));
+    }
+
+    const HostJob& job_;
+    Conveyor& conveyor_;
+    Device& device_;
+    std::int64_t position_bytes_;
+    Cut cut_;
+    Ref<Buffer> slots_; ///< null if the kernel works in place
+};
+
+} // namespace
+
+void transform(const HostJob& job, Conveyor& conveyor) {
+    const ProfilerRange range("host_transform", job.plan.size);
+    Pipeline(job, conveyor).run();
+}
+
+} // namespace gpuvec::cuda

@@ -1,0 +1,75 @@
+#include "cuda/transfer.hpp"
+
+#include "core/log.hpp"
+#include "cuda/range.hpp"
+
+namespace gpuvec::cuda {
+namespace {
+
+/// Below this the driver's own copy is as fast as waking threads.
+constexpr std::int64_t least_staged_bytes = std::int64_t{4} << 20;
+
+/// Memory that the application has pinned needs no staging.
+bool is_worth_staging(const void* host, std::int64_t bytes, const Purpose& purpose,
+                      const Device& device) {
+    if (bytes < least_staged_bytes) return false;
+    cudaPointerAttributes attributes{};
+    check(cudaPointerGetAttributes(&attributes, host), purpose, device);
+    return attributes.type == cudaMemoryTypeUnregistered;
+}
+
+void copy_directly(void* to, const void* from, std::int64_t bytes, cudaMemcpyKind kind,
+                   const Purpose& purpose, const Conveyor& conveyor) {
+    const Device& device = conveyor.device();
+    if (is_tracing())
+        trace(device.facts().id, ": ", purpose.name, " ", bytes_text(bytes), " directly");
+    check(cudaMemcpyAsync(to, from, bytes, kind, conveyor.work()), purpose, device);
+    // With ordinary host memory the copy may or may not have finished.
+    check(cudaStreamSynchronize(conveyor.work()), purpose, device);
+}
+
+void copy_in_chunks(std::int64_t bytes, const Conveyor::Stages& stages, Conveyor& conveyor) {
+    const Device& device = conveyor.device();
+    const Cut cut(bytes, 1);
+    trace(device.facts().id, ": ", stages.purpose.name, " ", bytes_text(bytes), " in ", cut.chunks,
+          " pinned chunks, threads: ", cut.threads);
+    // One thread waits for the earlier work, not all of them.
+    check(cudaStreamSynchronize(conveyor.work()), stages.purpose, device);
+    conveyor.run(cut, stages);
+}
+
+} // namespace
+
+void upload(std::byte* to, const void* host, std::int64_t bytes, Conveyor& conveyor) {
+    const ProfilerRange range("upload", bytes);
+    if (!is_worth_staging(host, bytes, uploading, conveyor.device()))
+        return copy_directly(to, host, bytes, cudaMemcpyHostToDevice, uploading, conveyor);
+    const auto fill = [&](const Chunk& chunk) {
+        std::memcpy(chunk.pinned, static_cast<const std::byte*>(host) + chunk.first, chunk.count);
+    };
+    const auto queue = [&](const Chunk& chunk) {
+        check(cudaMemcpyAsync(to + chunk.first, chunk.pinned, chunk.count, cudaMemcpyHostToDevice,
+                              conveyor.up()),
+              uploading, conveyor.device());
+        return conveyor.up();
+    };
+    copy_in_chunks(bytes, {fill, queue, {}, uploading}, conveyor);
+}
+
+void download(void* host, const std::byte* from, std::int64_t bytes, Conveyor& conveyor) {
+    const ProfilerRange range("download", bytes);
+    if (!is_worth_staging(host, bytes, downloading, conveyor.device()))
+        return copy_directly(host, from, bytes, cudaMemcpyDeviceToHost, downloading, conveyor);
+    const auto queue = [&](const Chunk& chunk) {
+        check(cudaMemcpyAsync(chunk.pinned, from + chunk.first, chunk.count, cudaMemcpyDeviceToHost,
+                              conveyor.down()),
+              downloading, conveyor.device());
+        return conveyor.down();
+    };
+    const auto drain = [&](const Chunk& chunk) {
+        std::memcpy(static_cast<std::byte*>(host) + chunk.first, chunk.pinned, chunk.count);
+    };
+    copy_in_chunks(bytes, {{}, queue, drain, downloading}, conveyor);
+}
+
+} // namespace gpuvec::cuda

@@ -1,0 +1,12 @@
+// Copies between the host and a GPU. Each needs the context to be current, follows
+// what is queued on the conveyor's work stream, and waits.
+#pragma once
+
+#include "cuda/conveyor.hpp"
+
+namespace gpuvec::cuda {
+
+void upload(std::byte* to, const void* host, std::int64_t bytes, Conveyor& conveyor);
+void download(void* host, const std::byte* from, std::int64_t bytes, Conveyor& conveyor);
+
+} // namespace gpuvec::cuda

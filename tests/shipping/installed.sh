@@ -1,0 +1,35 @@
+# The shared library, installed and then moved.
+record "it installs" install_at "$build" "$scratch/shared" || return
+record "gpuvec-info finds its library" says "cpu: passed" shared/bin/gpuvec-info
+use_prefix "$scratch/shared"
+library=$libdir/libgpuvec.so.1
+read -ra flags < <(pkg-config --cflags --libs gpuvec)
+
+is_self_contained() { says "soname: [libgpuvec.so.1]" readelf -d "$library" && ! grep -E 'NEEDED.*lib(cu|nv)|PATH' "$log"; }
+exports_nothing_else() { nm -D --defined-only --format=just-symbols "$library" | exports_are_recorded; }
+exports_are_documented() {
+    local name
+    while read -r name; do grep -qw "$name" "$root/docs/c.md" || echo "$name"; done <"$here/exports.txt"
+}
+reloads() { works g++ -std=c++20 "$here/reload.cpp" -o reload && silent ./reload "$library"; }
+
+record "it has a soname, and needs no CUDA library" is_self_contained
+record "no installed file names the build" silent bash -c '! grep -rlIF -e "$1" -e /usr/local shared' - "$root"
+record "the exports are those on record" exports_nothing_else
+record "the structs and numbers are those on record" works gcc -std=c11 -fsyntax-only -Ishared/include "$here/layouts.c"
+record "each export is documented" silent exports_are_documented
+
+record "pkg-config" compiled_prints "$sum" g++ -std=c++20 "$examples/add.cpp" "${flags[@]}"
+record "CMake" cmake_finds "$scratch/shared"
+record "-lgpuvec alone" compiled_prints "0 -20 -40 -60 " \
+    env CPATH=shared/include LIBRARY_PATH="$libdir" g++ -std=c++20 "$examples/host_transform.cpp" -lgpuvec
+record "the example of diagnostics" works g++ -std=c++20 "$examples/diagnostics.cpp" "${flags[@]}" -o diagnostics &&
+    record "its error" says "out_of_memory: allocating 1.0 PiB" ./diagnostics &&
+    record "its log" says "1000000 elements, 1 input: multiply add" env GPUVEC_LOG=1 ./diagnostics
+
+record "C, linked" compiled_prints "4 6" gcc -Wall -Wextra -Werror "$examples/c/linked.c" "${flags[@]}"
+record "C, a fused expression" compiled_prints "13 15 20" gcc -Wall -Wextra -Werror "$examples/c/fused.c" "${flags[@]}"
+record "C, loaded" compiled_prints "4 6" gcc -Wall -Wextra -Werror "$examples/c/loaded.c" -ldl
+record "loading and unloading many times" reloads
+record "Python" prints "4 6" python3 "$examples/python/add.py"
+record "a wrapper class" wrapper_works

@@ -1,0 +1,27 @@
+# As a subproject of a C++-only parent. Both ways take the last commit, not the working tree.
+parent_runs() {
+    built "$1/build" "$1" "${@:2}" && says "[4, 6] on " "$1/build/app" &&
+        prints "[]" meson introspect "$1/build" --tests &&
+        ! meson introspect "$1/build" --compilers | grep '"cuda"' && [ ! -e "$1/build/subprojects/"gpuvec*/tests ]
+}
+
+from_git() {
+    mkdir -p git/subprojects && cp "$examples"/subproject/{meson.build,main.cpp} git &&
+        sed "s|^url = .*|url = file://$root|" "$examples/subproject/subprojects/gpuvec.wrap" >git/subprojects/gpuvec.wrap &&
+        parent_runs git "-Dgpuvec:${archs#-D}"
+}
+
+from_archive() {
+    works meson dist -C "$build" --no-tests --allow-dirty || return
+    local archive name
+    archive=$(ls -t "$build"/meson-dist/gpuvec-*.tar.xz | head -n 1)
+    name=$(basename "$archive" .tar.xz)
+    mkdir -p archive/subprojects/packagefiles && cp "$examples"/subproject/{meson.build,main.cpp} archive &&
+        cp "$archive" archive/subprojects/packagefiles || return
+    printf '%s\n' "[wrap-file]" "directory = $name" "source_filename = $name.tar.xz" \
+        "[provide]" "dependency_names = gpuvec" >archive/subprojects/gpuvec.wrap
+    GPUVEC_DEVICE=cpu parent_runs archive -Dgpuvec:cuda=disabled -Dgpuvec:default_library=static
+}
+
+record "through a wrap with a git URL" from_git
+record "from the archive of meson dist, static and without CUDA" from_archive

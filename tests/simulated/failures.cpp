@@ -1,0 +1,109 @@
+// What only a GPU that fails on demand can show.
+#include "simulated/gpu.hpp"
+#include "support/check.hpp"
+
+#include <array>
+
+using namespace test;
+using simulated::fail_call;
+
+namespace {
+
+constexpr std::size_t staged_size = 1'100'000; // of ints: past the size at which copies are staged
+
+struct Failure {
+    const char* call;
+    gpu::errc code;
+    const char* step;
+};
+
+void check_failure(const gpu::error& error, const Failure& expected) {
+    CHECK(error.code() == expected.code);
+    CHECK(std::string(error.what()) ==
+          expected.step + std::string(" on cuda:0 (simulated GPU): a simulated failure "
+                                      "(cudaErrorInvalidValue)"));
+}
+
+} // namespace
+
+TEST_SUITE_BEGIN("simulated gpu");
+
+TEST_CASE("each failing step has its own status, and a message with CUDA's name for the error") {
+    const std::array failures{
+        Failure{"cudaMallocFromPoolAsync", gpu::errc::allocation_failed, "allocating"},
+        Failure{"upload", gpu::errc::upload_failed, "uploading"},
+        Failure{"cuLaunchKernel", gpu::errc::launch_failed, "launching a kernel"},
+        Failure{"download", gpu::errc::download_failed, "downloading"}};
+    const auto by_vectors = [](const std::vector<int>& in, std::vector<int>& out) {
+        (gpu::vector<int>(in) + 1).copy_to(out);
+    };
+    const auto by_pipeline = [](const std::vector<int>& in, std::vector<int>& out) {
+        gpu::host_transform(out, [](auto x) { return x + 1; }, in);
+    };
+    for (const std::size_t size : {std::size_t{200'000}, staged_size}) {
+        const std::vector<int> in(size, 4);
+        for (const auto work : {+by_vectors, +by_pipeline}) {
+            for (const Failure& failure : failures) {
+                CAPTURE(std::string(failure.call));
+                std::vector<int> out(size);
+                fail_call(failure.call, cudaErrorInvalidValue);
+                check_failure(error_of([&] { work(in, out); }), failure);
+                work(in, out);
+                CHECK(out == std::vector<int>(size, 5));
+            }
+        }
+    }
+    fail_call("cudaStreamSynchronize", cudaErrorInvalidValue);
+    check_failure(error_of(gpu::synchronize), {"", gpu::errc::wait_failed, "waiting"});
+}
+
+TEST_CASE("a device that cannot start gives no_device, leaks nothing, and can be tried again") {
+    for (const char* call : {"cudaSetDevice", "cudaGetFuncBySymbol", "cudaStreamCreateWithFlags",
+                             "cudaMemPoolCreate", "cudaMemPoolSetAttribute"}) {
+        CAPTURE(std::string(call));
+        gpu::shutdown();
+        fail_call(call, cudaErrorInvalidValue);
+        CHECK_ERROR(gpu::device::cuda(), no_device, "(cudaErrorInvalidValue)");
+        CHECK(simulated::live_objects() == 0);
+        CHECK_ELEMENTS(gpu::iota<int>(2) + 1, int, 1, 2);
+    }
+}
+
+TEST_CASE("a pipeline that fails at any call leaves nothing in flight") {
+    const std::vector<int> in(staged_size, 4);
+    for (const char* call :
+         {"cudaHostAlloc", "cudaEventCreateWithFlags", "upload", "cuLaunchKernel", "download",
+          "cudaEventRecord", "cudaEventSynchronize", "cudaStreamWaitEvent"}) {
+        CAPTURE(std::string(call));
+        gpu::shutdown();
+        fail_call(call, cudaErrorInvalidValue, 1);
+        std::vector<int> out(in.size());
+        const auto work = [&] { gpu::host_transform(out, [](auto x) { return x + 1; }, in); };
+        CHECK(std::string(error_of(work).what()).ends_with("(cudaErrorInvalidValue)"));
+        work();
+        CHECK(out == std::vector<int>(in.size(), 5));
+        gpu::shutdown();
+        CHECK(simulated::live_objects() == 0);
+    }
+}
+
+TEST_CASE("running out of pinned memory is out_of_memory, and the output is untouched") {
+    gpu::shutdown();
+    const std::vector<int> in(staged_size, 4);
+    std::vector<int> out(in.size(), 9);
+    fail_call("cudaHostAlloc", cudaErrorMemoryAllocation, 1);
+    CHECK_ERROR(
+        gpu::host_transform(out, [](auto x) { return x + 1; }, in), out_of_memory, "pinned");
+    CHECK(out == std::vector<int>(in.size(), 9));
+}
+
+TEST_CASE(
+    "a fatal error is device_lost in whichever step, and shutdown still releases everything") {
+    fail_call("upload", cudaErrorIllegalAddress);
+    CHECK_ERROR(gpu::vector<int>({1, 2}), device_lost, "uploading");
+    fail_call("cudaStreamSynchronize", cudaErrorIllegalAddress);
+    CHECK_ERROR(gpu::shutdown(), device_lost, "(cudaErrorIllegalAddress)");
+    CHECK(simulated::live_objects() == 0);
+}
+
+TEST_SUITE_END();

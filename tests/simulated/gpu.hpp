@@ -1,0 +1,28 @@
+// A stand-in for CUDA's runtime and a GPU, under the real backend. It runs the kernels' own source
+// on the host, and all queued work as late as it legally may, so that a missing wait shows. It says
+// nothing about the hardware, so its results are never counted as GPU tests.
+#pragma once
+
+#include <cuda_runtime_api.h>
+
+#include <cstddef>
+#include <functional>
+#include <string_view>
+
+namespace simulated {
+
+/// What a kernel's address points to. Copies the argument, and returns the launch's work.
+struct Kernel {
+    std::function<std::function<void()>(const void* argument, unsigned blocks,
+                                        unsigned shared_bytes)>
+        prepare;
+};
+
+/// Makes one call fail: the one of this name that follows `skip` more. Copies are named "upload"
+/// and "download". An empty name withdraws it.
+void fail_call(std::string_view name, cudaError_t error, int skip = 0);
+
+/// Allocations, pools, streams and events that have not been released.
+std::size_t live_objects();
+
+} // namespace simulated

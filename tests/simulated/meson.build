@@ -1,0 +1,19 @@
+simulated_dep = declare_dependency(
+  include_directories: public_include,
+  link_whole: static_library('simulated', 'kernels.cpp', 'runtime.cpp',
+    include_directories: [backend_include, tests_include],
+    cpp_args: backend_args,
+    dependencies: cuda_headers,
+    override_options: ['optimization=1'],
+  ),
+  link_with: host_lib,
+  dependencies: host_deps,
+)
+
+executable('suite', 'failures.cpp',
+  objects: suite_objects,
+  include_directories: tests_include,
+  dependencies: [simulated_dep, cuda_headers, doctest],
+  override_options: ['optimization=1'],
+)
+executable('gpuvec-info', info_source, dependencies: simulated_dep)
