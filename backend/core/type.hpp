@@ -1,6 +1,10 @@
 // Element types, and the lanes in which their values are computed.
 #pragma once
 
+#ifdef __MINGW32__
+#include "platform/mingw_math.hpp"
+#endif
+
 #include "ops/lanes.hpp"
 
 #include <gpu/c/types.h>

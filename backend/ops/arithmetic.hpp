@@ -39,8 +39,13 @@ template <class T> GPUVEC_INLINE bool isnan(T a) { return a != a; }
 template <class T> GPUVEC_INLINE T minimum(T a, T b) { return b < a || isnan(b) ? b : a; }
 template <class T> GPUVEC_INLINE T maximum(T a, T b) { return a < b || isnan(b) ? b : a; }
 
+#ifdef __FMA__
 GPUVEC_INLINE f32 fma(f32 a, f32 b, f32 c) { return ::fmaf(a, b, c); }
 GPUVEC_INLINE f64 fma(f64 a, f64 b, f64 c) { return ::fma(a, b, c); }
+#else
+GPUVEC_INLINE f32 fma(f32 a, f32 b, f32 c) { return GPUVEC_LIBM(fmaf, a, b, c); }
+GPUVEC_INLINE f64 fma(f64 a, f64 b, f64 c) { return GPUVEC_LIBM(fma, a, b, c); }
+#endif
 template <class T> GPUVEC_INLINE T fma(T a, T b, T c) { return add(multiply(a, b), c); }
 
 template <class T> GPUVEC_INLINE T where(u32 condition, T a, T b) { return condition ? a : b; }

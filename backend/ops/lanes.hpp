@@ -11,6 +11,11 @@
 #define GPUVEC_INLINE static inline
 #endif
 
+// Calls a function that some C libraries get wrong. Such a host defines a better source first.
+#ifndef GPUVEC_LIBM
+#define GPUVEC_LIBM(name, ...) ::name(__VA_ARGS__)
+#endif
+
 namespace gpuvec::ops {
 
 using i32 = int;

@@ -8,6 +8,9 @@ namespace gpuvec::ops {
 #define GPUVEC_UNARY(name)                                 \
     GPUVEC_INLINE f32 name(f32 a) { return ::name##f(a); } \
     GPUVEC_INLINE f64 name(f64 a) { return ::name(a); }
+#define GPUVEC_DELICATE(name)                                         \
+    GPUVEC_INLINE f32 name(f32 a) { return GPUVEC_LIBM(name##f, a); } \
+    GPUVEC_INLINE f64 name(f64 a) { return GPUVEC_LIBM(name, a); }
 #define GPUVEC_BINARY(name)                                          \
     GPUVEC_INLINE f32 name(f32 a, f32 b) { return ::name##f(a, b); } \
     GPUVEC_INLINE f64 name(f64 a, f64 b) { return ::name(a, b); }
@@ -27,9 +30,9 @@ GPUVEC_UNARY(log2)
 GPUVEC_UNARY(log10)
 GPUVEC_UNARY(log1p)
 GPUVEC_UNARY(logb)
-GPUVEC_UNARY(sin)
-GPUVEC_UNARY(cos)
-GPUVEC_UNARY(tan)
+GPUVEC_DELICATE(sin)
+GPUVEC_DELICATE(cos)
+GPUVEC_DELICATE(tan)
 GPUVEC_UNARY(asin)
 GPUVEC_UNARY(acos)
 GPUVEC_UNARY(atan)
@@ -37,11 +40,11 @@ GPUVEC_UNARY(sinh)
 GPUVEC_UNARY(cosh)
 GPUVEC_UNARY(tanh)
 GPUVEC_UNARY(asinh)
-GPUVEC_UNARY(acosh)
+GPUVEC_DELICATE(acosh)
 GPUVEC_UNARY(atanh)
 GPUVEC_UNARY(erf)
-GPUVEC_UNARY(erfc)
-GPUVEC_UNARY(tgamma)
+GPUVEC_DELICATE(erfc)
+GPUVEC_DELICATE(tgamma)
 GPUVEC_BINARY(copysign)
 GPUVEC_BINARY(fdim)
 GPUVEC_BINARY(pow)
@@ -62,10 +65,11 @@ GPUVEC_INLINE f64 lgamma(f64 a) {
     return ::lgamma_r(a, &sign);
 }
 #else
-GPUVEC_UNARY(lgamma)
+GPUVEC_DELICATE(lgamma)
 #endif
 
 #undef GPUVEC_UNARY
+#undef GPUVEC_DELICATE
 #undef GPUVEC_BINARY
 
 template <class T>

@@ -1,5 +1,6 @@
 #include "platform/fork.hpp"
 #include "platform/host.hpp"
+#include "platform/mingw_math.hpp"
 
 #include <windows.h>
 
@@ -45,6 +46,12 @@ bool is_mapped(std::uintptr_t address) {
     // NOLINTNEXTLINE(performance-no-int-to-ptr)
     return VirtualQuery(reinterpret_cast<const void*>(address), &region, sizeof region) != 0 &&
            region.State == MEM_COMMIT;
+}
+
+AnyFunction windows_math_function(const char* name) {
+    static const HMODULE runtime =
+        LoadLibraryExA("ucrtbase.dll", nullptr, LOAD_LIBRARY_SEARCH_SYSTEM32);
+    return reinterpret_cast<AnyFunction>(GetProcAddress(runtime, name));
 }
 
 } // namespace gpuvec::platform

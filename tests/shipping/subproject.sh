@@ -1,8 +1,9 @@
 # As a subproject of a C++-only parent. Both ways take the last commit, not the working tree.
 parent_runs() {
     built "$1/build" "$1" "${@:2}" && says "[4, 6] on " "$1/build/app" &&
-        prints "[]" meson introspect "$1/build" --tests &&
-        ! meson introspect "$1/build" --compilers | grep '"cuda"' && [ ! -e "$1/build/subprojects/"gpuvec*/tests ]
+        [ "$(<"$1/build/meson-info/intro-tests.json")" = "[]" ] &&
+        [ "$(grep -c '"cuda"' "$1/build/meson-info/intro-compilers.json")" = 0 ] &&
+        [ -z "$(find "$1/build/subprojects" -name tests)" ]
 }
 
 from_git() {

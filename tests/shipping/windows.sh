@@ -2,7 +2,7 @@
 export WINEPREFIX=$scratch/wine WINEDEBUG=-all WINEPATH=$scratch/windows/bin
 mingw=x86_64-w64-mingw32
 cross=$examples/windows/mingw64.ini
-run_exe() { env -u GPUVEC_DEVICE timeout 600 wine "$@"; }
+run_exe() { env -u GPUVEC_DEVICE timeout 300 wine "$@"; }
 # exe_prints TEXT COMPILER ARGUMENTS...
 exe_prints() { works "$mingw-$2-posix" "${@:3}" -static -o program.exe && prints "$1" run_exe program.exe; }
 

@@ -27,8 +27,19 @@ TEST_CASE("fma rounds once, and a * b + c twice") {
     CHECK_ELEMENTS(x * x - 1, float, 0x1p-12F);
 }
 
+TEST_CASE("functions are right on the large arguments at which some C libraries fail") {
+    const gpu::vector<double> large{1e19};
+    CHECK(gpu::sin(large)[0] == doctest::Approx(-0.92706316604865039).epsilon(1e-15));
+    CHECK(gpu::cos(large)[0] == doctest::Approx(-0.37490516955071783).epsilon(1e-15));
+    CHECK(gpu::tan(large)[0] == doctest::Approx(2.4727937658465274).epsilon(1e-15));
+    CHECK_ELEMENTS(gpu::tgamma(gpu::vector<float>{3e9F}), float, inf);
+    CHECK_ELEMENTS(gpu::tgamma(gpu::vector<double>{70000}), double, inf);
+    CHECK(gpu::lgamma(gpu::vector<float>{-0x1p-149F})[0] == doctest::Approx(103.27893));
+}
+
 TEST_CASE("the composed functions match <cmath>") {
-    const std::vector<double> host{0, -0.3, 0.5, -2.5, 3.5, 1e-310, 96, 1e15};
+    const std::vector<double> host{0,   -0.3,   0.5, -2.5,
+                                   3.5, 1e-310, 96,  sizeof(long) == 8 ? 1e15 : 1e9};
     const gpu::vector<double> x(host);
     const auto each = [&](auto f) {
         return table<decltype(f(0.0))>(host.size(), [&](auto i) { return f(host[i]); });

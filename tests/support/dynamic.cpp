@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <set>
 #include <stdexcept>
 
 namespace test {
@@ -67,7 +68,17 @@ void repeat(std::vector<unsigned char>& bytes, std::size_t period) {
 
 const std::vector<OpRow>& all_ops() {
 #define GPUVEC_ROW(NAME, name, number, arity, domain, result) {number, #name, arity, #domain},
-    static const std::vector<OpRow> rows{GPUVEC_OPS(GPUVEC_ROW)};
+    static const auto rows = [] {
+        std::vector<OpRow> all{GPUVEC_OPS(GPUVEC_ROW)};
+#ifdef __MINGW32__
+        // The reference would take these from MinGW, which has them wrong. They have a test of
+        // literals.
+        const std::set<int> unchecked{GPUVEC_OP_FMA, GPUVEC_OP_SIN, GPUVEC_OP_COS, GPUVEC_OP_TAN,
+                                      GPUVEC_OP_TGAMMA};
+        std::erase_if(all, [&](const OpRow& row) { return unchecked.contains(row.number); });
+#endif
+        return all;
+    }();
 #undef GPUVEC_ROW
     return rows;
 }
