@@ -7,7 +7,11 @@
 #include <cstdlib>
 #include <cstring>
 
-#ifdef __CUDACC__
+#if defined(__CUDACC_DEBUG__)
+#define GPUVEC_METHOD __device__
+#define GPUVEC_UNROLL
+#define GPUVEC_NO_UNROLL
+#elif defined(__CUDACC__)
 #define GPUVEC_METHOD __device__ __forceinline__
 #define GPUVEC_UNROLL _Pragma("unroll")
 #define GPUVEC_NO_UNROLL _Pragma("unroll 1")

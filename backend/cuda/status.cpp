@@ -31,9 +31,9 @@ void throw_error(cudaError_t error, const Purpose& purpose, const Device& device
         fail(GPUVEC_DEVICE_LOST, message, "; only a new process can use the GPU again");
     if (lacks_code(error))
         fail(purpose.status, message,
-             "; this build has code for architectures " GPUVEC_CUDA_ARCHS
-             ", none of which this driver can run on this GPU (",
-             device.facts().details, "); build gpuvec with the GPU's architecture in -Dcuda-archs");
+             "; this build has no code that this GPU can run: it is for " GPUVEC_CUDA_ARCHS
+             " and the GPU has ",
+             device.facts().details, "; build gpuvec with its architecture in -Dcuda-archs");
     fail(error == cudaErrorMemoryAllocation ? GPUVEC_OUT_OF_MEMORY : purpose.status, message);
 }
 

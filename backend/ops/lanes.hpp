@@ -5,7 +5,10 @@
 #pragma once
 
 // Internal linkage on the host: these are compiled once for each SIMD level, and must not merge.
-#ifdef __CUDACC__
+// With the whole interpreter inlined, a debug build of it would take nvcc over 20 GiB.
+#if defined(__CUDACC_DEBUG__)
+#define GPUVEC_INLINE static __device__
+#elif defined(__CUDACC__)
 #define GPUVEC_INLINE static __device__ __forceinline__
 #else
 #define GPUVEC_INLINE static inline

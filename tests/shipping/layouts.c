@@ -3,7 +3,7 @@
 
 #include <stddef.h>
 
-#define FIELD(type, field, offset, size)                                                   \
+#define FIELD(type, field, offset, size)                                                     \
     _Static_assert(offsetof(type, field) == (offset) && sizeof(((type*)0)->field) == (size), \
                    #type "." #field " has moved or changed its size")
 #define IS(constant, value) _Static_assert((constant) == (value), #constant " has changed")
