@@ -25,7 +25,7 @@ if cpp.get_argument_syntax() == 'msvc'
   backend_args += ['/fp:precise', '/Zc:preprocessor', '/bigobj']
 else
   backend_args += cpp.get_supported_arguments(
-    '-fno-fast-math', '-ffp-contract=off', '-fno-math-errno', '-fno-trapping-math', '-fno-strict-aliasing', '-fno-gnu-unique')
+    '-fno-fast-math', '-ffp-contract=off', '-fno-math-errno', '-fno-trapping-math', '-fno-strict-aliasing', '-fno-gnu-unique', '-fno-plt')
 endif
 backend_args += for_windows ? '-DNOMINMAX' : []
 backend_args += get_option('default_library') == 'static' ? '-DGPUVEC_STATIC' : []
