@@ -8,7 +8,7 @@ int main() {
     std::vector<float> decibels(samples.size());
 
     gpu::host_transform(
-        decibels, [](auto sample) { return 20 * gpu::log10(gpu::abs(sample / 10000.f)); }, samples);
+        decibels, [](auto sample) { return 20 * gpu::log10(gpu::abs(sample / 10000.F)); }, samples);
 
     for (const float level : decibels) std::cout << level << ' ';
     std::cout << '\n'; // 0 -20 -40 -60

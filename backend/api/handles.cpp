@@ -98,7 +98,8 @@ HandleEntry& entry_of(HandleKind kind, const void* handle, std::string_view argu
 void* release_handle(HandleEntry& entry) noexcept {
     void* object = entry.object;
     // A sole owner needs no atomic write.
-    if (entry.references.load(std::memory_order_acquire) == 1 || --entry.references == 0) {
+    if (entry.references.load(std::memory_order_acquire) == 1 ||
+        entry.references.fetch_sub(1) == 1) {
         entry.handle.store(entry.handle.load(std::memory_order_relaxed) & without_kind,
                            std::memory_order_relaxed);
         ThreadCache<HandleTable>::give(&entry);

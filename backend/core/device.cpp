@@ -6,8 +6,13 @@ namespace gpuvec {
 
 Stream& Device::start() {
     const std::lock_guard lock(changing_);
-    if (!started()) stream_ = make_stream().release();
+    if (!stream_) stream_ = make_stream().release();
     return *stream_;
+}
+
+bool Device::started() {
+    const std::lock_guard lock(changing_); // `stop` hides the stream even when it is refused
+    return stream_ != nullptr;
 }
 
 void Device::require_unclaimed() const {

@@ -76,7 +76,7 @@ public:
         Stream* running = stream_.load();
         return running ? *running : start();
     }
-    bool started() const { return stream_.load() != nullptr; }
+    bool started();
 
     /// Throws if there is a claim on it.
     void require_unclaimed() const;

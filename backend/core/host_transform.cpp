@@ -41,7 +41,8 @@ void host_transform(void* out, std::int64_t size, const Node& value,
     if (size == 0) return;
     const Device::Claim claim(device);
     Arena arena;
-    const auto held = hold_leaves();
+    // Held for the whole job, so only if there are leaves: it makes other threads' writes wait.
+    const auto held = value.device ? hold_leaves() : std::shared_lock<std::shared_mutex>();
     Plan plan = make_host_plan(value, inputs, out, size, arena);
     const std::vector<std::uint32_t> host_steps = host_steps_of(plan, inputs);
     if (!output_overlaps_an_input(plan)) return device.stream().transform({plan, host_steps});

@@ -15,7 +15,7 @@ cuda_root = fs.parent(fs.parent(nvcc.full_path()))
 cuda_target = cuda_root / 'targets' / host_machine.cpu_family() + '-linux'
 cuda_files = fs.is_dir(cuda_target / 'include') ? cuda_target : cuda_root
 cuda_library_dirs = [cuda_files / 'lib64', cuda_files / 'lib', cuda_files / 'lib/x64']
-cuda_include = [for_windows ? '-I' : '-isystem', cuda_files / 'include']
+cuda_include = (for_windows ? '-I' : '-isystem') + cuda_files / 'include'
 cuda_headers = declare_dependency(compile_args: cuda_files == '/usr' ? [] : cuda_include)
 cuda_runtime = declare_dependency(dependencies: [
   cpp.find_library('cudart_static', dirs: cuda_library_dirs),
@@ -64,9 +64,11 @@ foreach arch : cuda_archs
 endforeach
 nvcc_gencode += '-gencode=arch=compute_@0@,code=compute_@0@'.format(newest)
 
-nvcc_help = run_command(nvcc, '--help', check: true).stdout()
-nvcc_args += nvcc_help.contains('--compress-mode') ? ['--compress-mode=size'] : []
+# CUDA 12.8 can compress too, but drivers before 550 could not read the result.
+is_cuda_12 = run_command(nvcc, '--version', check: true).stdout().contains('release 12.')
+nvcc_args += is_cuda_12 ? [] : ['--compress-mode=size']
 # The interpreter's switch must be one jump, not a tree of comparisons.
+nvcc_help = run_command(nvcc, '--help', check: true).stdout()
 nvcc_args += nvcc_help.contains('--jump-table-density') ? ['--jump-table-density=0'] : []
 
 backend_args += '-DGPUVEC_CUDA_ARCHS="@0@"'.format(','.join(cuda_archs))

@@ -11,6 +11,7 @@ namespace gpuvec::cuda {
 
 namespace {
 
+/// Null when no profiler is attached.
 nvtxDomainHandle_t nvtx_domain() {
     static nvtxDomainRegistration_st* const created = nvtxDomainCreateA("gpuvec");
     return created;
@@ -19,6 +20,7 @@ nvtxDomainHandle_t nvtx_domain() {
 } // namespace
 
 ProfilerRange::ProfilerRange(const char* name, std::int64_t amount) {
+    if (!nvtx_domain()) return;
     nvtxEventAttributes_t event{};
     event.version = NVTX_VERSION;
     event.size = NVTX_EVENT_ATTRIB_STRUCT_SIZE;
@@ -29,7 +31,9 @@ ProfilerRange::ProfilerRange(const char* name, std::int64_t amount) {
     nvtxDomainRangePushEx(nvtx_domain(), &event);
 }
 
-ProfilerRange::~ProfilerRange() { nvtxDomainRangePop(nvtx_domain()); }
+ProfilerRange::~ProfilerRange() {
+    if (nvtx_domain()) nvtxDomainRangePop(nvtx_domain());
+}
 
 #else
 

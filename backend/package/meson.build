@@ -72,15 +72,34 @@ endif
 
 # Every installed path is found from the file that names it, so the whole tree can move.
 relative_dirs = {}
-foreach name : ['bindir', 'libdir', 'includedir']
-  if fs.is_absolute(get_option(name))
-    error('the option @0@ must lie inside the prefix, which keeps the installed tree relocatable'.format(name))
-  endif
-  ups = []
-  foreach part : get_option(name).split('/')
-    ups += '..'
+foreach name, ends : {
+  'lib_to_prefix': [get_option('libdir'), '.'],
+  'lib_to_include': [get_option('libdir'), get_option('includedir')],
+  'lib_to_bin': [get_option('libdir'), get_option('bindir')],
+  'bin_to_lib': [get_option('bindir'), get_option('libdir')],
+}
+  paths = []
+  foreach folder : ends
+    parts = []
+    foreach part : (get_option('prefix') / folder).split('/')
+      parts += part in ['', '.'] ? [] : [part]
+    endforeach
+    paths += [parts]
   endforeach
-  relative_dirs += {name: get_option(name), name + '_to_prefix': '/'.join(ups)}
+  common = 0
+  up = []
+  foreach part : paths[0]
+    if up.length() == 0 and part == paths[1].get(common, '')
+      common += 1
+    else
+      up += '..'
+    endif
+  endforeach
+  down = []
+  foreach place : range(common, paths[1].length())
+    down += paths[1][place]
+  endforeach
+  relative_dirs += {name: up + down == [] ? '.' : '/'.join(up + down)}
 endforeach
 
 is_static = library_kind == 'static'
@@ -92,8 +111,8 @@ package_facts = relative_dirs + {
   'libs': is_static ? ' '.join(static_libs) : '',
   'private_libs': is_static ? '' : ' '.join(static_libs),
   'library_type': is_static ? 'STATIC' : 'SHARED',
-  'library_file': get_option(for_windows and not is_static ? 'bindir' : 'libdir') / fs.name(installed_lib.full_path()),
-  'import_file': get_option('libdir') / import_library,
+  'library_file': (for_windows and not is_static ? relative_dirs['lib_to_bin'] + '/' : '') + fs.name(installed_lib.full_path()),
+  'import_file': import_library,
 }
 foreach file, folder : {
   'gpuvec.pc': 'pkgconfig',

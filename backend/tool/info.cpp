@@ -34,20 +34,21 @@ bool self_test(const gpu::device& device) try {
     const double free = static_cast<double>(device.free_memory()) / (1 << 30);
     const bool passed = computes_correctly();
     std::cout << "  " << device.id() << (passed ? ": passed, " : ": FAILED with wrong results, ")
-              << std::fixed << std::setprecision(1) << free << " GiB free" << std::endl;
+              << std::fixed << std::setprecision(1) << free << " GiB free\n";
     return passed;
 } catch (const gpu::error& error) {
     std::cout << "  " << device.id() << ": FAILED, " << gpu::error_name(error.code()) << ": "
-              << error.what() << std::endl;
+              << error.what() << '\n';
     return false;
 }
 
 bool report() {
+    std::cout << std::unitbuf; // should a driver hang, the report so far is out
     gpu::set_log_handler([](gpu::log_level level, std::string_view message) {
         // The report already says what the warning about the driver would.
         if (level != gpu::log_level::warning) std::cerr << "gpuvec: " << message << '\n';
     });
-    std::cout << gpu::info() << "Self-test:" << std::endl;
+    std::cout << gpu::info() << "Self-test:\n";
     bool passed = true;
     for (const gpu::device& device : gpu::devices()) passed &= self_test(device);
     gpuvec_device* chosen = nullptr;

@@ -4,5 +4,5 @@ executable('gpuvec-info', info_source,
   link_args: self_contained,
   override_options: ['cpp_std=c++20'],
   install: true,
-  install_rpath: '$ORIGIN' / relative_dirs['bindir_to_prefix'] / get_option('libdir'),
+  install_rpath: '$ORIGIN' / relative_dirs['bin_to_lib'],
 )

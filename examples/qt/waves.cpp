@@ -43,7 +43,9 @@ Frame compute_frame(const QVector<float>& x, const QVector<float>& y, int source
     timer.start();
     gpu::host_transform(
         pixels,
-        [&](auto at_x, auto at_y) { return colour_of(height_at(at_x, at_y, sources, wavelength)); },
+        [&](const Field& at_x, const Field& at_y) {
+            return colour_of(height_at(at_x, at_y, sources, wavelength));
+        },
         x, y);
     const double milliseconds = static_cast<double>(timer.nsecsElapsed()) / 1e6;
     return {pixels, QString("%1 ms on %2").arg(milliseconds, 0, 'f', 1).arg(device)};

@@ -1,5 +1,6 @@
 #include "window.hpp"
 
+#include <QFormLayout>
 #include <QtConcurrentRun>
 
 #include <utility>
@@ -16,6 +17,15 @@ constexpr const char* style_sheet = R"(
     QSlider::sub-page:horizontal { border-radius: 2px; background: #2fb5b0; }
     QSlider::handle:horizontal { width: 16px; margin: -6px 0; border-radius: 8px; background: #ffeec0; }
 )";
+
+QSlider* add_slider(QFormLayout* form, const QString& name, int least, int most, int value) {
+    auto* slider = new QSlider(Qt::Horizontal);
+    slider->setRange(least, most);
+    slider->setValue(value);
+    slider->setMinimumHeight(20);
+    form->addRow(name, slider);
+    return slider;
+}
 
 } // namespace
 
@@ -41,19 +51,10 @@ Window::Window() {
     wavelength_ = add_slider(form, "Wavelength", 10, 90, 34);
     form->addRow(status_);
 
+    for (const QSlider* slider : {sources_, wavelength_})
+        connect(slider, &QSlider::valueChanged, this, &Window::request_frame);
     connect(&worker_, &QFutureWatcherBase::finished, this, &Window::show_frame);
     request_frame();
-}
-
-QSlider* Window::add_slider(QFormLayout* form, const QString& name, int least, int most,
-                            int value) {
-    auto* slider = new QSlider(Qt::Horizontal);
-    slider->setRange(least, most);
-    slider->setValue(value);
-    slider->setMinimumHeight(20);
-    connect(slider, &QSlider::valueChanged, this, &Window::request_frame);
-    form->addRow(name, slider);
-    return slider;
 }
 
 void Window::request_frame() {

@@ -3,7 +3,6 @@
 
 #include "waves.hpp"
 
-#include <QFormLayout>
 #include <QFutureWatcher>
 #include <QLabel>
 #include <QSlider>
@@ -18,7 +17,6 @@ public:
     std::function<void(bool)> on_frame;
 
 private:
-    QSlider* add_slider(QFormLayout* form, const QString& name, int least, int most, int value);
     void request_frame();
     void show_frame();
 

@@ -25,7 +25,7 @@ bool unload(void* library) { return dlclose(library) == 0; }
 #endif
 
 bool adds(const char* path, int round) {
-    const auto library = load(path);
+    auto* const library = load(path);
     if (!library) return false;
     using Add = int (*)(const int*, const int*, int*, std::uint64_t);
     const auto add = reinterpret_cast<Add>(find(library, "gpuvec_add_i32"));

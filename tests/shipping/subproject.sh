@@ -21,7 +21,8 @@ from_archive() {
         cp "$archive" archive/subprojects/packagefiles || return
     printf '%s\n' "[wrap-file]" "directory = $name" "source_filename = $name.tar.xz" \
         "[provide]" "dependency_names = gpuvec" >archive/subprojects/gpuvec.wrap
-    GPUVEC_DEVICE=cpu parent_runs archive -Dgpuvec:cuda=disabled -Dgpuvec:default_library=static
+    GPUVEC_DEVICE=cpu parent_runs archive --libdir=/elsewhere/lib64 --bindir=. -Dgpuvec:cuda=disabled -Dgpuvec:default_library=static &&
+        grep -qx 'includedir=${libdir}/../../usr/local/include' archive/build/subprojects/*/backend/package/gpuvec.pc
 }
 
 record "through a wrap with a git URL" from_git
