@@ -1,6 +1,8 @@
 // Tests that need several gigabytes.
 #include "support/check.hpp"
 
+#include <algorithm>
+
 using namespace test;
 
 TEST_SUITE_BEGIN("large");
@@ -18,6 +20,18 @@ TEST_CASE("elements past 2^32 are reached") {
     v.slice(1, 2, far) += 1;
     CHECK_ELEMENTS(v.slice(1 + far, 2, -static_cast<i64>(far)), u8,
                    static_cast<u8>(expected(1 + far) + 1), 2);
+}
+
+TEST_CASE("host_transform reaches elements past 2^32") {
+    constexpr u64 size = (u64{1} << 32) + 5;
+    std::vector<u8> host(size, 1);
+    host.back() = 2;
+    gpu::host_transform(
+        host, [](auto x) { return gpu::cast<u8>(x + (gpu::iota(size) >> 30)); }, host);
+    CHECK(std::ranges::is_sorted(host));
+    for (u64 step = 1; step <= 4; ++step)
+        CHECK((host[(step << 30) - 1] == step && host[step << 30] == step + 1));
+    CHECK(host.back() == 6);
 }
 
 TEST_CASE("a single operation reaches elements past 2^32" * doctest::test_suite("large gpu")) {
