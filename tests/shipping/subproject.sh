@@ -2,7 +2,7 @@
 parent_runs() {
     built "$1/build" "$1" "${@:2}" && says "[4, 6] on " "$1/build/app" &&
         [ "$(<"$1/build/meson-info/intro-tests.json")" = "[]" ] &&
-        [ "$(grep -c '"cuda"' "$1/build/meson-info/intro-compilers.json")" = 0 ] &&
+        prints "rule cpp_COMPILER" grep -x 'rule .*_COMPILER' "$1/build/build.ninja" &&
         [ -z "$(find "$1/build/subprojects" -name tests)" ]
 }
 
