@@ -1,6 +1,9 @@
 openmp = dependency('openmp', required: false)
 backend_args += openmp.found() or cpp.get_argument_syntax() == 'msvc' ? [] : cpp.get_supported_arguments('-fopenmp-simd', '-Wno-unknown-pragmas')
 
+# Loops that call the math library cannot be vectorised, and clang would warn of each.
+backend_args += cpp.get_id() == 'clang' ? '-Wno-pass-failed' : []
+
 cpu_sources = files('device.cpp', 'map.cpp', 'simd.cpp')
 
 simd_levels = {'baseline': []}
