@@ -58,8 +58,7 @@ public:
     explicit Device(DeviceFacts facts) : facts_(std::move(facts)) {}
     virtual ~Device() = default;
 
-    /// While one lives the device cannot be stopped. Whoever uses the stream holds one, or a
-    /// buffer.
+    /// Keeps the device from being stopped. Whoever uses the stream holds one, or a buffer.
     class Claim {
     public:
         explicit Claim(Device& device) : device_(device) { ++device.claims_; }

@@ -5,7 +5,7 @@
 #pragma once
 
 // Internal linkage on the host: these are compiled once for each SIMD level, and must not merge.
-// With the whole interpreter inlined, a debug build of it would take nvcc over 20 GiB.
+// A debug build does not force inlining, which there makes nvcc run out of memory.
 #if defined(__CUDACC_DEBUG__)
 #define GPUVEC_INLINE static __device__
 #elif defined(__CUDACC__)
