@@ -11,7 +11,7 @@ namespace gpu {
 struct device_usage {
     std::uint64_t bytes_in_use; ///< by live vectors, views and expressions
     std::uint64_t allocations;  ///< since the process began
-    std::uint64_t kernels;      ///< element-wise passes since the process began
+    std::uint64_t kernels;      ///< passes and algorithms since the process began
     std::uint64_t pinned_bytes; ///< of host memory, held for transfers
 };
 

@@ -4,18 +4,30 @@
 #if __cplusplus < 202002L && (!defined(_MSVC_LANG) || _MSVC_LANG < 202002L)
 #error "gpuvec needs C++20: pass -std=c++20 or /std:c++20, or set cpp_std=c++20 in Meson"
 #else
+#include <gpu/boundary.hpp>
 #include <gpu/compound.hpp>
 #include <gpu/convert.hpp>
 #include <gpu/device.hpp>
 #include <gpu/error.hpp>
 #include <gpu/expr.hpp>
 #include <gpu/functions.hpp>
+#include <gpu/groups.hpp>
+#include <gpu/histogram.hpp>
 #include <gpu/host_transform.hpp>
 #include <gpu/info.hpp>
 #include <gpu/math.hpp>
+#include <gpu/op.hpp>
 #include <gpu/operators.hpp>
 #include <gpu/print.hpp>
+#include <gpu/random.hpp>
+#include <gpu/rearrange.hpp>
+#include <gpu/reduce.hpp>
+#include <gpu/runs.hpp>
 #include <gpu/scalar.hpp>
+#include <gpu/scan.hpp>
+#include <gpu/search.hpp>
+#include <gpu/select.hpp>
+#include <gpu/sort.hpp>
 #include <gpu/sources.hpp>
 #include <gpu/vector.hpp>
 #include <gpu/view.hpp>

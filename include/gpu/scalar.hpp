@@ -36,6 +36,7 @@ private:
     friend detail::access;
 
     scalar(detail::adopt_t /*tag*/, gpuvec_expr* handle) noexcept : base(handle) {}
+    scalar(detail::adopt_t /*tag*/, gpuvec_array* handle) noexcept : base(handle) {}
 };
 
 template <detail::of_rank<0> X> scalar(const X&) -> scalar<detail::element_of<X>>;

@@ -18,7 +18,13 @@ template <class T, class Integer> void require_in_range(Integer value) {
     const auto narrowed = static_cast<T>(value);
     if (static_cast<Integer>(narrowed) != value || (narrowed > T{}) != (value > Integer{}))
         throw error(errc::invalid_argument,
-                    "gpu::assign: " + std::to_string(+value) + " does not fit the element type");
+                    "gpu: " + std::to_string(+value) + " does not fit the element type");
+}
+
+/// Holds `value` to the rules of assigning it to elements of T.
+template <class T, class X> void require_assignable([[maybe_unused]] const X& value) {
+    static_assert(assignable_to<X, T>, "gpu: this can lose values; use gpu::cast or gpu::saturate");
+    if constexpr (host_value<X> && std::is_integral_v<T>) require_in_range<T, element_of<X>>(value);
 }
 
 template <class T> class array : public readable<T, 1> {
@@ -64,8 +70,7 @@ protected:
     const T* readable_data() const { return static_cast<const T*>(this->layout().data); }
 
     template <class X> void write(X&& value, std::uint32_t flags) {
-        if constexpr (host_value<X> && std::is_integral_v<T>)
-            require_in_range<T, element_of<X>>(value);
+        require_assignable<T>(value);
         const gpuvec_operand source = to_operand(value);
         check(gpuvec_assign(required_handle(), &source,
                             is_expiring<X> ? flags | GPUVEC_ASSIGN_LAST_USE : flags));

@@ -1,0 +1,77 @@
+// Grouping by keys in any order.
+#pragma once
+
+#include <gpu/operators.hpp>
+#include <gpu/rearrange.hpp>
+#include <gpu/runs.hpp>
+
+namespace gpu {
+
+/// The elements that share each key, found once for any number of columns. Each member that takes
+/// a column gives one value for each group, and does not wait.
+template <class Key> class groups {
+public:
+    /// The number of groups.
+    std::size_t size() const { return keys_.size(); }
+    /// Distinct and ascending. NaNs form one group, the last.
+    const vector<Key>& keys() const& { return keys_; }
+    vector<Key> keys() && { return std::move(keys_); }
+    /// The elements of group g are at indices()[offsets()[g]] up to indices()[offsets()[g + 1]].
+    const vector<std::int64_t>& indices() const { return indices_; }
+    const vector<std::int64_t>& offsets() const { return offsets_; }
+
+    vector<std::int64_t> counts() const { return gpu::diff(offsets_); }
+
+    template <class T = void, detail::sequence X> auto sum(const X& x) const {
+        return reduce<T>(x, op::add);
+    }
+    template <class T = void, detail::sequence X> auto product(const X& x) const {
+        return reduce<T>(x, op::multiply);
+    }
+    template <detail::sequence X> auto amin(const X& x) const {
+        return reduce<void>(x, op::minimum);
+    }
+    template <detail::sequence X> auto amax(const X& x) const {
+        return reduce<void>(x, op::maximum);
+    }
+    template <detail::sequence X> auto(min)(const X& x) const { return amin(x); }
+    template <detail::sequence X> auto(max)(const X& x) const { return amax(x); }
+
+    template <detail::sequence X>
+    vector<detail::floating<detail::element_of<X>>> mean(const X& x) const {
+        return sum<double>(x) / gpu::diff(offsets_);
+    }
+
+private:
+    friend detail::access;
+
+    struct handles {
+        gpuvec_array *keys, *indices, *offsets;
+    };
+
+    groups(detail::adopt_t /*tag*/, const gpuvec_operand* keys) {
+        handles made{};
+        detail::check(gpuvec_group_by(keys, &made.keys, &made.indices, &made.offsets));
+        keys_ = detail::access::make<vector<Key>>(made.keys);
+        indices_ = detail::access::make<vector<std::int64_t>>(made.indices);
+        offsets_ = detail::access::make<vector<std::int64_t>>(made.offsets);
+    }
+
+    template <class T, class X, class Op> auto reduce(const X& x, Op combiner) const {
+        if (x.size() != indices_.size())
+            throw error(errc::size_mismatch,
+                        "gpu::groups: sizes differ: " + std::to_string(indices_.size()) +
+                            " keys and " + std::to_string(x.size()) + " values");
+        return gpu::segment_reduce<T>(gpu::gather(x, indices_), offsets_, combiner);
+    }
+
+    vector<Key> keys_;
+    vector<std::int64_t> indices_, offsets_;
+};
+
+/// Waits.
+template <detail::sequence Keys> [[nodiscard]] auto group_by(const Keys& keys) {
+    return detail::access::make<groups<detail::element_of<Keys>>>(detail::argument(keys));
+}
+
+} // namespace gpu

@@ -1,0 +1,48 @@
+// Counting into bins, with no sort.
+#pragma once
+
+#include <gpu/detail/algorithm.hpp>
+
+namespace gpu {
+namespace detail {
+
+template <class T, class Keys>
+vector<T> bincount(const Keys& keys, const gpuvec_operand* weights, const std::uint64_t* bins) {
+    require_indices<Keys>();
+    return call_for<vector<T>>(gpuvec_bincount, type_number<T>, argument(keys), weights, bins);
+}
+
+} // namespace detail
+
+/// Counts in `bins` equal parts of [low, high). Other values and NaNs are left out.
+template <detail::sequence X, detail::host_value Low, detail::host_value High>
+[[nodiscard]] auto histogram(const X& x, detail::count bins, const Low& low, const High& high) {
+    return detail::call_for<vector<std::int64_t>>(gpuvec_histogram, detail::argument(x), bins.value,
+                                                  detail::argument(low), detail::argument(high));
+}
+
+/// How often each integer from 0 up to `bins` occurs. Any other key throws errc::out_of_range at
+/// the next wait.
+template <detail::sequence Keys> [[nodiscard]] auto bincount(const Keys& keys, detail::count bins) {
+    return detail::bincount<std::int64_t>(keys, nullptr, &bins.value);
+}
+
+/// The sum of each key's weights.
+template <detail::sequence Keys, detail::sequence Weights>
+[[nodiscard]] auto bincount(const Keys& keys, const Weights& weights, detail::count bins) {
+    return detail::bincount<detail::summed<detail::element_of<Weights>>>(
+        keys, detail::argument(weights), &bins.value);
+}
+
+/// These two wait, to make as many bins as the largest key needs.
+template <detail::sequence Keys> [[nodiscard]] auto bincount(const Keys& keys) {
+    return detail::bincount<std::int64_t>(keys, nullptr, nullptr);
+}
+
+template <detail::sequence Keys, detail::sequence Weights>
+[[nodiscard]] auto bincount(const Keys& keys, const Weights& weights) {
+    return detail::bincount<detail::summed<detail::element_of<Weights>>>(
+        keys, detail::argument(weights), nullptr);
+}
+
+} // namespace gpu

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <gpu/detail/algorithm.hpp>
+
+namespace gpu {
+
+/// Lazy random numbers, from Philox4x32-10. An element depends on the seed and its position alone,
+/// so it takes no memory and is the same each time it is read. Each draw takes the next positions.
+class rng {
+public:
+    explicit rng(std::uint64_t seed = 0) : state_{seed, 0} {}
+
+    std::uint64_t seed() const { return state_.seed; }
+    /// How many elements have been drawn or discarded.
+    std::uint64_t position() const { return state_.position; }
+    void discard(detail::count elements) { state_.position += elements.value; }
+
+    /// In [0, 1).
+    template <class T = double> [[nodiscard]] expr<T> uniform(detail::count size) {
+        return floats<T>(gpuvec_random_uniform, size);
+    }
+
+    /// With mean 0 and variance 1, and always finite.
+    template <class T = double> [[nodiscard]] expr<T> normal(detail::count size) {
+        return floats<T>(gpuvec_random_normal, size);
+    }
+
+    /// In [low, high). T must hold `low` and `high - 1`.
+    template <class T = std::int64_t, std::integral Low, std::integral High>
+    [[nodiscard]] expr<T> integers(detail::count size, Low low, High high) {
+        static_assert(std::is_integral_v<T>, "gpu::rng: for floats, use uniform or normal");
+        return detail::call_for<expr<T>>(gpuvec_random_integers, &state_, detail::type_number<T>, 1,
+                                         &size.value, detail::argument(low),
+                                         detail::argument(high));
+    }
+
+private:
+    template <class T, class Function> expr<T> floats(Function function, detail::count size) {
+        static_assert(std::is_floating_point_v<T>, "gpu::rng: for integers, use integers");
+        return detail::call_for<expr<T>>(function, &state_, detail::type_number<T>, 1, &size.value);
+    }
+
+    gpuvec_rng state_;
+};
+
+} // namespace gpu

@@ -1,0 +1,44 @@
+// Searching and combining vectors that are sorted already, in `direction`.
+#pragma once
+
+#include <gpu/sort.hpp>
+
+namespace gpu {
+
+#define GPUVEC_SEARCH(name, BOUND)                                                           \
+    template <detail::sequence Sorted, detail::operand X>                                    \
+    [[nodiscard]] auto name(const Sorted& table, const X& x, order direction = ascending) {  \
+        using Places = std::conditional_t<detail::rank_of<X> == 0, scalar<std::int64_t>,     \
+                                          vector<std::int64_t>>;                             \
+        return detail::call_for<Places>(                                                     \
+            gpuvec_search, GPUVEC_##BOUND, detail::type_number<detail::compared<Sorted, X>>, \
+            detail::argument(table), detail::argument(x), detail::to_c(direction));          \
+    }
+
+// The first and the last place where each element of `x`, or one value, could go.
+GPUVEC_SEARCH(lower_bound, LOWER_BOUND)
+GPUVEC_SEARCH(upper_bound, UPPER_BOUND)
+
+#undef GPUVEC_SEARCH
+
+#define GPUVEC_MERGING(name, HOW)                                                              \
+    template <detail::sequence X, detail::sequence Y>                                          \
+    [[nodiscard]] auto name(const X& x, const Y& y, order direction = ascending) {             \
+        using T = detail::chosen<X, Y>;                                                        \
+        return detail::call_for<vector<T>>(gpuvec_merge, GPUVEC_##HOW, detail::type_number<T>, \
+                                           detail::argument(x), detail::argument(y),           \
+                                           detail::to_c(direction));                           \
+    }
+
+// Of equal elements, those of `x` come first.
+GPUVEC_MERGING(merge, MERGE)
+
+// Repeated elements count as in the standard library's. These wait.
+GPUVEC_MERGING(set_union, SET_UNION)
+GPUVEC_MERGING(set_intersection, SET_INTERSECTION)
+GPUVEC_MERGING(set_difference, SET_DIFFERENCE)
+GPUVEC_MERGING(set_symmetric_difference, SET_SYMMETRIC_DIFFERENCE)
+
+#undef GPUVEC_MERGING
+
+} // namespace gpu

@@ -1,0 +1,34 @@
+// Keeping some elements. These wait, because the size of the result depends on the data.
+#pragma once
+
+#include <gpu/detail/algorithm.hpp>
+#include <gpu/sources.hpp>
+
+#include <tuple>
+
+namespace gpu {
+
+/// The elements of each column where `mask` is not zero: a vector, or a tuple for several.
+template <detail::sequence Mask, detail::sequence... Columns>
+    requires(sizeof...(Columns) > 0)
+[[nodiscard]] auto select(const Mask& mask, const Columns&... columns) {
+    // NOLINTBEGIN(*-avoid-c-arrays)
+    const gpuvec_operand list[] = {detail::to_operand(columns)...};
+    gpuvec_array* results[sizeof...(Columns)] = {};
+    // NOLINTEND(*-avoid-c-arrays)
+    detail::check(
+        gpuvec_select(detail::argument(mask), list, std::int32_t{sizeof...(Columns)}, results));
+    auto kept = [&results]<std::size_t... places>(std::index_sequence<places...>) {
+        return std::tuple<vector<detail::element_of<Columns>>...>(
+            detail::access::make<vector<detail::element_of<Columns>>>(results[places])...);
+    }(std::index_sequence_for<Columns...>{});
+    if constexpr (sizeof...(Columns) == 1) return std::get<0>(std::move(kept));
+    else return kept;
+}
+
+/// The indices of the elements that are not zero.
+template <detail::sequence X> [[nodiscard]] vector<std::int64_t> nonzero(const X& x) {
+    return gpu::select(x, gpu::iota(x.size()));
+}
+
+} // namespace gpu

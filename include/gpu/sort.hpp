@@ -1,0 +1,81 @@
+// Sorting. Every sort is stable, puts NaNs last in both directions, and takes -0 as equal to +0.
+#pragma once
+
+#include <gpu/detail/algorithm.hpp>
+
+namespace gpu {
+
+enum class order : std::int32_t { ascending = GPUVEC_ASCENDING, descending = GPUVEC_DESCENDING };
+inline constexpr order ascending = order::ascending;
+inline constexpr order descending = order::descending;
+
+namespace detail {
+
+inline std::int32_t to_c(order direction) { return static_cast<std::int32_t>(direction); }
+
+template <class X>
+concept column_or_order = writable<X> || std::is_same_v<std::remove_cvref_t<X>, order>;
+
+/// Turns the arguments into views one by one, and sorts when none is left.
+template <class... Views> struct sorter {
+    static void run(Views&... views, order direction = ascending) {
+        gpuvec_array* const arrays[] = {array_of(views)...}; // NOLINT(*-avoid-c-arrays)
+        check(gpuvec_sort(arrays[0], arrays + 1, std::int32_t{sizeof...(Views)} - 1,
+                          to_c(direction)));
+    }
+
+    template <writable Next, class... Rest>
+    static void run(Views&... views, Next& next, Rest&... rest) {
+        auto whole = whole_view(next);
+        sorter<Views..., decltype(whole)>::run(views..., whole, rest...);
+    }
+};
+
+} // namespace detail
+
+/// In place. Does not wait.
+template <detail::writable X> void sort(X&& x, order direction = ascending) {
+    detail::sorter<>::run(x, direction);
+}
+
+/// Sorts `keys` in place and moves the elements of each column with them. An order may come last.
+template <detail::writable Keys, detail::column_or_order... Columns>
+void sort_by_key(Keys&& keys, Columns&&... columns) {
+    detail::sorter<>::run(keys, columns...);
+}
+
+template <detail::sequence X> [[nodiscard]] auto sorted(const X& x, order direction = ascending) {
+    return detail::call_for<vector<detail::element_of<X>>>(gpuvec_sorted, detail::argument(x),
+                                                           detail::to_c(direction));
+}
+
+/// The indices that gather `x` into sorted order.
+template <detail::sequence X> [[nodiscard]] auto argsort(const X& x, order direction = ascending) {
+    return detail::call_for<vector<std::int64_t>>(gpuvec_argsort, detail::argument(x),
+                                                  detail::to_c(direction));
+}
+
+template <detail::sequence X>
+[[nodiscard]] auto is_sorted(const X& x, order direction = ascending) {
+    return detail::call_for<scalar<bool>>(gpuvec_is_sorted, detail::argument(x),
+                                          detail::to_c(direction));
+}
+
+template <class T> struct top_k_result {
+    vector<T> values;
+    vector<std::int64_t> indices;
+};
+
+/// The first `k` elements that a sort would give: by default the largest. May wait.
+template <detail::sequence X>
+[[nodiscard]] auto top_k(const X& x, detail::count k, order direction = descending) {
+    using T = detail::element_of<X>;
+    gpuvec_array* values = nullptr;
+    gpuvec_array* indices = nullptr;
+    detail::check(
+        gpuvec_top_k(detail::argument(x), k.value, detail::to_c(direction), &values, &indices));
+    return top_k_result<T>{detail::access::make<vector<T>>(values),
+                           detail::access::make<vector<std::int64_t>>(indices)};
+}
+
+} // namespace gpu
