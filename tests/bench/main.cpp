@@ -1,22 +1,66 @@
-// Usage: bench [gpu|host|cpu]
+// Usage: bench [PART [GROUP]], as listed below.
 #include "report.hpp"
 
 #include <gpu/gpu.hpp>
 
 #include <iostream>
 
+namespace {
+
+struct Group {
+    std::string_view part, name;
+    void (*run)(); ///< null in a build without CUDA
+};
+
+#ifdef BENCH_CUDA
+#define WITH_CUDA(function) function
+#else
+#define WITH_CUDA(function) nullptr
+#endif
+
+std::vector<Group> all_groups() {
+    return {
+        {"gpu", "", WITH_CUDA(bench::run_gpu_benchmarks)},
+        {"host", "", WITH_CUDA(bench::run_host_memory_benchmarks)},
+        // Before any other algorithm has loaded its kernels.
+        {"algorithms", "first", WITH_CUDA(bench::run_first_call_benchmarks)},
+        {"algorithms", "reduce", WITH_CUDA(bench::run_reduce_benchmarks)},
+        {"algorithms", "sort", WITH_CUDA(bench::run_sort_benchmarks)},
+        {"algorithms", "scan", WITH_CUDA(bench::run_scan_benchmarks)},
+        {"algorithms", "select", WITH_CUDA(bench::run_select_benchmarks)},
+        {"algorithms", "runs", WITH_CUDA(bench::run_runs_benchmarks)},
+        {"algorithms", "histogram", WITH_CUDA(bench::run_histogram_benchmarks)},
+        {"algorithms", "small", WITH_CUDA(bench::run_small_benchmarks)},
+        {"algorithms", "other", WITH_CUDA(bench::run_other_benchmarks)},
+        {"algorithms", "memory", WITH_CUDA(bench::run_scratch_benchmarks)},
+        {"cpu", "expressions", bench::run_cpu_benchmarks},
+        {"cpu", "reduce", bench::run_cpu_reduce_benchmarks},
+        {"cpu", "scan", bench::run_cpu_scan_benchmarks},
+        {"cpu", "sort", bench::run_cpu_sort_benchmarks},
+    };
+}
+
+} // namespace
+
 int main(int count, char** arguments) try {
-    const auto wanted = [&](std::string_view part) { return count == 1 || part == arguments[1]; };
+    std::vector<Group> groups = all_groups();
+    std::erase_if(groups, [&](const Group& group) {
+        return (count > 1 && group.part != arguments[1]) ||
+               (count > 2 && group.name != arguments[2]);
+    });
+    if (groups.empty() || count > 3) {
+        std::cerr << "Usage: bench [PART [GROUP]], from\n";
+        for (const Group& group : all_groups())
+            std::cerr << "  " << group.part << ' ' << group.name << '\n';
+        return 2;
+    }
+
     const double start_up = bench::milliseconds([] { gpu::default_device(); });
     std::cout << gpu::info() << "Start-up: " << static_cast<int>(start_up) << " ms" << std::endl;
-    if (!gpu::default_device().is_gpu())
-        std::cout << "\nGPU benchmarks skipped: no GPU is in use\n";
-#ifdef BENCH_CUDA
     const bool has_gpu = gpu::default_device().is_gpu();
-    if (has_gpu && wanted("gpu")) bench::run_gpu_benchmarks();
-    if (has_gpu && wanted("host")) bench::run_host_memory_benchmarks();
-#endif
-    if (wanted("cpu")) bench::run_cpu_benchmarks();
+    if (!has_gpu) std::cout << "\nGPU benchmarks skipped: no GPU is in use\n";
+    for (const Group& group : groups)
+        if (group.run && (has_gpu || group.part == "cpu")) group.run();
     return bench::finish() ? 0 : 1;
 } catch (const std::exception& error) {
     std::cerr << error.what() << '\n';

@@ -1,13 +1,23 @@
-bench_sources = files('cpu.cpp', 'main.cpp', 'report.cpp')
+bench_sources = files('cpu.cpp', 'cpu_algorithms.cpp', 'main.cpp', 'report.cpp')
 bench_args = []
 if nvcc.found()
   bench_args += '-DBENCH_CUDA'
-  bench_sources += [files('gpu.cpp', 'host_memory.cpp'), custom_target('peers',
-    input: 'peers.cu',
-    output: 'peers.o',
-    depfile: 'peers.d',
-    command: [nvcc, '-std=c++20', '-O3', nvcc_gencode, '-Xcompiler=-fPIC', '-MD', '-MF', '@DEPFILE@', '-c', '@INPUT@', '-o', '@OUTPUT@'],
-  )]
+  bench_sources += files(
+    'gpu.cpp',
+    'host_memory.cpp',
+    'large_algorithms.cpp',
+    'other_algorithms.cpp',
+    'scratch.cpp',
+    'small_algorithms.cpp',
+  )
+  foreach name : ['algorithm_peers', 'peers']
+    bench_sources += custom_target(name,
+      input: name + '.cu',
+      output: name + '.o',
+      depfile: name + '.d',
+      command: [nvcc, '-std=c++20', '-O3', nvcc_gencode, '-Xcompiler=-fPIC', '-MD', '-MF', '@DEPFILE@', '-c', '@INPUT@', '-o', '@OUTPUT@'],
+    )
+  endforeach
 endif
 
 cpu_peers = static_library('cpu_peers', 'cpu_peers.cpp',

@@ -1,28 +1,15 @@
 #include "formulas.hpp"
+#include "peer_stream.cuh"
 #include "peers.hpp"
 
 #include <cub/device/device_transform.cuh>
 
 #include <algorithm>
-#include <stdexcept>
 
 namespace bench {
 namespace {
 
 constexpr unsigned threads = 256;
-
-void check(cudaError_t error) {
-    if (error != cudaSuccess) throw std::runtime_error(cudaGetErrorString(error));
-}
-
-cudaStream_t stream() {
-    static const cudaStream_t created = [] {
-        cudaStream_t handle = nullptr;
-        check(cudaStreamCreateWithFlags(&handle, cudaStreamNonBlocking));
-        return handle;
-    }();
-    return created;
-}
 
 template <class T, int count> struct alignas(sizeof(T) * count) Run {
     T at[count];

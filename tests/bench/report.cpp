@@ -38,13 +38,16 @@ double milliseconds(const Work& work) {
         .count();
 }
 
-std::vector<double> median_times(const std::vector<Work>& contenders) {
-    constexpr std::size_t rounds = 21;
+std::vector<double> median_times(const std::vector<Work>& contenders, std::size_t rounds,
+                                 const std::vector<Work>& preparations) {
+    const auto turn = [&](std::size_t i) {
+        if (!preparations.empty()) preparations[i]();
+        return milliseconds(contenders[i]);
+    };
     std::vector<std::vector<double>> times(contenders.size());
-    for (const Work& work : contenders) work();
+    for (std::size_t i = 0; i < contenders.size(); ++i) turn(i);
     for (std::size_t round = 0; round < rounds; ++round)
-        for (std::size_t i = 0; i < contenders.size(); ++i)
-            times[i].push_back(milliseconds(contenders[i]));
+        for (std::size_t i = 0; i < contenders.size(); ++i) times[i].push_back(turn(i));
     std::vector<double> medians;
     for (std::vector<double>& series : times) {
         std::ranges::sort(series);
@@ -70,9 +73,12 @@ void report_speedup(std::string_view name, double ours, double theirs, std::stri
     end_row(correct);
 }
 
-void report_figure(std::string_view name, double figure, std::string_view unit, double limit) {
-    std::printf("  %-36s %8.3f %-28s  limit %-5g  %s\n", std::string(name).c_str(), figure,
-                std::string(unit).c_str(), limit, verdict(figure <= limit));
+void report_figure(std::string_view name, double figure, std::string_view unit,
+                   std::optional<double> limit) {
+    std::printf("  %-36s %8.3f %-28s", std::string(name).c_str(), figure,
+                std::string(unit).c_str());
+    if (limit) std::printf("  limit %-5g  %s", *limit, verdict(figure <= *limit));
+    end_row(true);
 }
 
 bool finish() {

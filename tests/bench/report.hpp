@@ -12,8 +12,13 @@ using Work = std::function<void()>;
 
 double milliseconds(const Work& work);
 
+inline constexpr std::size_t usual_rounds = 21;
+
 /// The median time of each, in ms. They take turns, so that a drifting clock treats all alike.
-std::vector<double> median_times(const std::vector<Work>& contenders);
+/// `preparations` has none or one for each contender, which runs untimed before its every turn.
+std::vector<double> median_times(const std::vector<Work>& contenders,
+                                 std::size_t rounds = usual_rounds,
+                                 const std::vector<Work>& preparations = {});
 
 void heading(std::string_view title);
 
@@ -26,13 +31,27 @@ void report_speedup(std::string_view name, double ours, double theirs, std::stri
                     std::optional<double> least, bool correct);
 
 /// Prints a figure beside its limit.
-void report_figure(std::string_view name, double figure, std::string_view unit, double limit);
+void report_figure(std::string_view name, double figure, std::string_view unit,
+                   std::optional<double> limit);
 
 /// Prints the totals. False if any result was wrong; a missed target is only reported.
 bool finish();
 
 void run_gpu_benchmarks();
 void run_host_memory_benchmarks();
+void run_first_call_benchmarks();
+void run_reduce_benchmarks();
+void run_sort_benchmarks();
+void run_scan_benchmarks();
+void run_select_benchmarks();
+void run_runs_benchmarks();
+void run_histogram_benchmarks();
+void run_small_benchmarks();
+void run_other_benchmarks();
+void run_scratch_benchmarks();
 void run_cpu_benchmarks();
+void run_cpu_reduce_benchmarks();
+void run_cpu_scan_benchmarks();
+void run_cpu_sort_benchmarks();
 
 } // namespace bench

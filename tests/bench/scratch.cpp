@@ -1,0 +1,67 @@
+// The device memory that algorithms take beyond their operands.
+#include "peers.hpp"
+#include "race.hpp"
+
+namespace bench {
+namespace {
+
+constexpr int size = 1 << 28;
+constexpr int mebibyte = 1 << 20;
+
+double free_mebibytes() { return static_cast<double>(free_device_bytes()) / mebibyte; }
+
+/// What the pool holds and has not handed out.
+double idle_mebibytes() {
+    return static_cast<double>(gpu::default_device().free_memory()) / mebibyte - free_mebibytes();
+}
+
+/// The pool keeps all that it has ever taken, so the peak is at most what it had idle plus the fall
+/// in free memory.
+double peak_mebibytes(const Work& work) {
+    gpu::synchronize();
+    const double before = idle_mebibytes() + free_mebibytes();
+    work();
+    gpu::synchronize();
+    return before - free_mebibytes();
+}
+
+/// The first run loads the kernels, which take memory of their own. The second has a fresh pool.
+double second_run(double (*measure)()) {
+    measure();
+    gpu::shutdown();
+    return measure();
+}
+
+double sort_keys() {
+    auto keys = random_keys<std::uint32_t>(size, 1);
+    return peak_mebibytes([&] { gpu::sort(keys); }) / 1024;
+}
+
+double sort_pairs() {
+    auto keys = random_keys<std::uint32_t>(size, 1), values = random_keys<std::uint32_t>(size, 2);
+    return peak_mebibytes([&] { gpu::sort_by_key(keys, values); }) / 2048;
+}
+
+/// The pool grows in steps, commonly of 32 MiB, that are too coarse for this limit. So it is filled
+/// until 8 MiB are idle: a figure of 8 means that the scratch fitted in those, however small it is.
+double reduction() {
+    const auto a = random_keys<float>(size, 1), b = random_keys<float>(size, 2);
+    std::vector<gpu::vector<std::uint8_t>> ballast;
+    while (ballast.size() < 256) {
+        const double idle = idle_mebibytes();
+        if (idle > 7 && idle <= 8) break;
+        ballast.emplace_back(mebibyte, gpu::uninitialized);
+    }
+    return peak_mebibytes([&] { static_cast<void>(gpu::sum(a * b + a).get()); });
+}
+
+} // namespace
+
+void run_scratch_benchmarks() {
+    heading("Scratch memory, 2^28 elements");
+    report_figure("sort, uint32", second_run(sort_keys), "times the data", 1.1);
+    report_figure("sort_by_key, uint32 and uint32", second_run(sort_pairs), "times the data", 1.1);
+    report_figure("sum(a * b + a)", second_run(reduction), "MiB at most", 16);
+}
+
+} // namespace bench
