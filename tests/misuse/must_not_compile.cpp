@@ -23,6 +23,7 @@ struct Operands {
     void use() {
         std::cout << gpu::clamp(ints + floats, 0, 1) << bytes << sizes << fixed;
         gpu::host_transform(host, [](auto x) { return gpu::minimum(x, 1); }, host);
+        std::cout << gpu::amin(ints) << (gpu::max)(floats) << gpu::group_by(ints).amax(floats);
 #ifdef STATEMENT
         STATEMENT;
 #endif
@@ -49,3 +50,10 @@ struct Operands {
 // MISUSE gpu::host_transform(host, [](auto) { return 1; }, host) => must return a gpu expression
 // MISUSE gpu::host_transform(host, [](auto x) { return x; }, ints) => contiguous_host_range
 // MISUSE for (int x : ints) {} => begin
+// MISUSE gpu::sort(fixed) => writable
+// MISUSE gpu::sort(ints + 1) => writable
+// MISUSE auto e = gpu::gather(ints, floats) => must be integers
+// MISUSE auto e = gpu::gather(ints, ints, gpu::boundary::skip) => read_rule
+// MISUSE gpu::scatter(ints, ints, floats) => use gpu::cast
+// MISUSE auto v = gpu::exclusive_scan(ints, 0.5) => use gpu::cast
+// MISUSE auto e = gpu::rng().uniform<int>(1) => for integers, use integers
