@@ -88,8 +88,8 @@ std::ostream& operator<<(std::ostream& out, const Case& c);
 /// Every type in every form at a few sizes, and `type` at the threshold sizes.
 std::vector<Case> cases(int type, std::size_t largest = 1 << 20);
 
-inline constexpr std::array combiners{GPUVEC_OP_ADD, GPUVEC_OP_MULTIPLY, GPUVEC_OP_MINIMUM,
-                                      GPUVEC_OP_MAXIMUM};
+inline constexpr std::array<int, 4> combiners{GPUVEC_OP_ADD, GPUVEC_OP_MULTIPLY, GPUVEC_OP_MINIMUM,
+                                              GPUVEC_OP_MAXIMUM};
 
 /// The integer types that can hold `largest`, in turn.
 int index_type_at(std::size_t turn, std::size_t largest);
