@@ -2,7 +2,6 @@
 #include "api/arguments.hpp"
 #include "core/apply.hpp"
 #include "core/convert.hpp"
-#include "core/equal.hpp"
 #include "core/evaluate.hpp"
 #include "core/sources.hpp"
 
@@ -80,15 +79,6 @@ gpuvec_status gpuvec_linspace(int32_t type, const gpuvec_operand* first, const g
     return build_into(expr, [&] {
         return linspace(checked_type(type), *to_expr(first), *to_expr(last),
                         checked_size("gpu::linspace", size));
-    });
-}
-
-gpuvec_status gpuvec_equal(int32_t type, const gpuvec_operand* left, const gpuvec_operand* right,
-                           gpuvec_expr** expr) {
-    return build_into(expr, [&] {
-        const Expr a = to_expr(left);
-        const Expr b = to_expr(right);
-        return equal(checked_type(type), a, b, device_for(a->device ? *a : *b));
     });
 }
 

@@ -83,7 +83,9 @@ gpuvec_status gpuvec_synchronize(gpuvec_device* device) {
     return guarded([&] {
         for (Device* each : device ? std::vector{&device_of(device)} : known_devices()) {
             const Device::Claim claim(*each);
-            if (each->started()) each->stream().wait();
+            if (!each->started()) continue;
+            each->stream().wait();
+            each->stream().raise_fault();
         }
     });
 }

@@ -11,6 +11,8 @@
 
 namespace gpuvec {
 
+struct Job;
+
 /// A queue of work on one device, which takes effect in call order. Any thread may use it.
 class Stream {
 public:
@@ -26,6 +28,8 @@ public:
     virtual bool fits(const Plan& plan) const = 0;
     /// The name of the path that it took. Null, having done nothing, if the plan does not fit.
     [[nodiscard]] virtual const char* try_run(const Plan& plan) = 0;
+    /// If the job has a plan, that must fit.
+    virtual void run(const Job& job) = 0;
 
     /// These three wait, so the host memory is the caller's again when they return.
     virtual void upload(std::byte* to, const void* host, std::uint64_t bytes) = 0;
@@ -33,6 +37,8 @@ public:
     virtual void transform(const HostJob& job) = 0;
 
     virtual void wait() = 0;
+    /// Call after a wait. Throws if finished work has met a bad index since the last call.
+    virtual void raise_fault() = 0;
 };
 
 struct DeviceFacts {

@@ -11,10 +11,13 @@ namespace {
 bool output_overlaps_an_input(const Plan& plan) {
     const Step& out = plan.steps.back();
     return std::ranges::any_of(plan.steps, [&](const Step& in) {
-        if (in.kind != Kind::input) return false;
-        if (in.bits == out.bits && in.stride == 1 && size_of(in.type) == size_of(out.type))
+        const bool gathers = in.kind == Kind::gather;
+        if (in.kind != Kind::input && !gathers) return false;
+        if (!gathers && in.bits == out.bits && in.stride == 1 &&
+            size_of(in.type) == size_of(out.type))
             return false;
-        const std::uint64_t last = in.address(plan.size - 1);
+        const std::uint64_t last = in.address(
+            (gathers ? static_cast<std::int64_t>(plan.steps[in.operands[1]].bits) : plan.size) - 1);
         return std::min(in.bits, last) < out.address(plan.size) &&
                out.bits < std::max(in.bits, last) + size_of(in.type);
     });
@@ -45,12 +48,16 @@ void host_transform(void* out, std::int64_t size, const Node& value,
     const auto held = value.device ? hold_leaves() : std::shared_lock<std::shared_mutex>();
     Plan plan = make_host_plan(value, inputs, out, size, arena);
     const std::vector<std::uint32_t> host_steps = host_steps_of(plan, inputs);
-    if (!output_overlaps_an_input(plan)) return device.stream().transform({plan, host_steps});
+    const auto transform = [&] {
+        device.stream().transform({plan, host_steps});
+        device.stream().raise_fault();
+    };
+    if (!output_overlaps_an_input(plan)) return transform();
 
     const auto bytes = static_cast<std::size_t>(size * size_of(value.type));
     const void* temporary = arena.allocate(bytes);
     plan.steps.back().bits = reinterpret_cast<std::uintptr_t>(temporary);
-    device.stream().transform({plan, host_steps});
+    transform();
     std::memcpy(out, temporary, bytes);
 }
 

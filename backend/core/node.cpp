@@ -123,4 +123,23 @@ Expr make_operation(Op op, Type type, Expr&& a, Expr&& b, Expr&& c) {
     return Expr::adopt(node);
 }
 
+Expr make_gather(Expr table, Expr index) {
+    const Shape shape = index->shape;
+    Expr size = make_constant(index->type, static_cast<std::uint64_t>(table->shape.size));
+    Node* node = new_node(Kind::gather, table->type, shape);
+    add_operand(*node, std::move(index));
+    add_operand(*node, std::move(size));
+    add_operand(*node, std::move(table));
+    node->shape = shape;
+    return Expr::adopt(node);
+}
+
+Expr make_random(Type type, Shape shape, std::uint64_t seed, std::uint64_t position) {
+    Expr first = make_constant(Type::u64, position);
+    Node* node = new_node(Kind::random, type, shape);
+    node->bits = seed;
+    add_operand(*node, std::move(first));
+    return Expr::adopt(node);
+}
+
 } // namespace gpuvec

@@ -31,7 +31,7 @@ struct Node : Counted {
     Device* device = nullptr; ///< null while it reads no buffer
     std::array<const Node*, 3> operands{};
     union {
-        std::uint64_t bits = 0; ///< a constant's value in its lane
+        std::uint64_t bits = 0; ///< a constant's value in its lane, or a seed
         const Node* next_dead;  ///< chains nodes during destruction
     };
 
@@ -68,6 +68,13 @@ Expr make_alias(Expr operand, Type type, Shape shape);
 
 /// `op` in `type`, on operands that are already in its lane and agree in shape and device.
 Expr make_operation(Op op, Type type, Expr&& a, Expr&& b = {}, Expr&& c = {});
+
+/// `table`, a leaf, at `index`, which is int32 if that holds the table's size and otherwise int64.
+Expr make_gather(Expr table, Expr index);
+inline constexpr std::size_t gather_table = 2; ///< its place among the node's operands
+
+/// Random uint32 or uint64 from `position` on.
+Expr make_random(Type type, Shape shape, std::uint64_t seed, std::uint64_t position);
 
 /// Calls `visit` once for each distinct leaf.
 template <class Visit> void for_each_leaf(const Node& root, Visit visit) {

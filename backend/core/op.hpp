@@ -1,4 +1,4 @@
-// The operations that kernels carry out: the public table, and the steps that conversions take.
+// The operations that kernels carry out: the public table, and the steps that others are made of.
 #pragma once
 
 #include "core/type.hpp"
@@ -8,7 +8,7 @@
 namespace gpuvec {
 
 // Rows as in <gpu/c/ops.h>, except that the result is a lane. These numbers are not in the ABI.
-#define GPUVEC_CONVERSION_OPS(X)                         \
+#define GPUVEC_INTERNAL_OPS(X)                           \
     X(TO_I32, to_i32, 110, 1, floating, i32)             \
     X(TO_U32, to_u32, 111, 1, any, u32)                  \
     X(TO_I64, to_i64, 112, 1, any, i64)                  \
@@ -27,17 +27,18 @@ namespace gpuvec {
     X(ROUND_TO_I8, round_to_i8, 125, 1, floating, i32)   \
     X(ROUND_TO_U8, round_to_u8, 126, 1, floating, i32)   \
     X(ROUND_TO_I16, round_to_i16, 127, 1, floating, i32) \
-    X(ROUND_TO_U16, round_to_u16, 128, 1, floating, i32)
+    X(ROUND_TO_U16, round_to_u16, 128, 1, floating, i32) \
+    X(MULTIPLY_HIGH, multiply_high, 129, 2, uint64, u64)
 
 /// Every operation that has a function in backend/ops.
 #define GPUVEC_KERNEL_OPS(X)  \
     GPUVEC_ARITHMETIC_OPS(X)  \
     GPUVEC_UNARY_MATH_OPS(X)  \
     GPUVEC_BINARY_MATH_OPS(X) \
-    GPUVEC_CONVERSION_OPS(X)
+    GPUVEC_INTERNAL_OPS(X)
 
 /// The size of a table indexed by `number(Op)`.
-inline constexpr std::size_t op_limit = 129;
+inline constexpr std::size_t op_limit = 130;
 
 enum class Op : std::uint8_t {
 #define GPUVEC_ROW(NAME, name, number, ...) name = (number),
@@ -45,7 +46,7 @@ enum class Op : std::uint8_t {
 #undef GPUVEC_ROW
 };
 
-enum class Domain : std::uint8_t { any, integer, floating, int32 };
+enum class Domain : std::uint8_t { any, integer, floating, int32, uint64 };
 enum class Result : std::uint8_t { same, mask, i32, u32, i64, u64, f32, f64 };
 
 struct OpInfo {
@@ -63,7 +64,7 @@ inline constexpr std::array<OpInfo, op_limit> op_table = [] {
     table[number] = {#name, arity, Domain::domain, Result::result};
     GPUVEC_OPS(GPUVEC_ROW)
     for (OpInfo& row : table) row.is_public = row.arity > 0;
-    GPUVEC_CONVERSION_OPS(GPUVEC_ROW)
+    GPUVEC_INTERNAL_OPS(GPUVEC_ROW)
 #undef GPUVEC_ROW
 #define GPUVEC_ROW(NAME, name, number, ...) table[number].is_composite = true;
     GPUVEC_COMPOSITE_OPS(GPUVEC_ROW)
@@ -80,6 +81,7 @@ constexpr bool accepts(Op op, Type type) {
     case Domain::integer: return !is_floating(type);
     case Domain::floating: return is_floating(type);
     case Domain::int32: return type == Type::i32;
+    case Domain::uint64: return type == Type::u64;
     default: return true;
     }
 }

@@ -20,8 +20,11 @@ std::string summary(const Plan& plan) {
     std::string names;
     for (const Step& step : plan.steps) {
         if (step.kind == Kind::input) ++inputs;
-        if (step.kind == Kind::operation && ++operations <= most_named)
-            names += text(names.empty() ? ": " : " ", info(step.op).name);
+        if (!step.is_computed() || ++operations > most_named) continue;
+        names += names.empty() ? ": " : " ";
+        names += step.kind == Kind::gather   ? "gather"
+                 : step.kind == Kind::random ? "random"
+                                             : info(step.op).name;
     }
     if (operations > most_named) names += text(" and ", operations - most_named, " more");
     return text(plan.size, " elements, ", inputs, inputs == 1 ? " input" : " inputs", names);

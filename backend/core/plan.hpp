@@ -17,6 +17,9 @@ enum class Kind : std::uint8_t {
     position,    ///< each element's own index, converted to a lane
     input,       ///< elements from memory, widened to their lane
     operation,   ///< `op` on earlier steps
+    gather,      ///< the element at its first operand, if that is below the second, a constant
+    random,      ///< bits for the seed in `bits`, at each position plus its operand, a constant
+    stage,       ///< hands its one operand to the plan's job, as its value number `bits`
     output,      ///< its one operand, cut to `type` and written to memory
     alias,       ///< expression nodes only: the operand's bits under another type or shape
     placeholder, ///< expression nodes only: host elements, whose address comes with the plan
@@ -25,16 +28,16 @@ enum class Kind : std::uint8_t {
 struct Step {
     Kind kind = Kind::constant;
     Op op{};
-    Type type{}; ///< inputs and outputs: the element's; otherwise the lane
+    Type type{}; ///< inputs, gathers and outputs: the element's; otherwise the lane
     std::uint8_t arity = 0;
     std::array<std::uint32_t, 3> operands{};
     std::uint64_t bits = 0;  ///< a constant's value, or the address of element 0
     std::int64_t stride = 0; ///< in elements; 0 reads one element for all
 
-    /// An input or output of elements of `type`.
+    /// An input, gather or output of elements of `type`.
     static Step access(Kind kind, Type type, const void* elements, std::int64_t stride = 1) {
         return {.kind = kind,
-                .type = kind == Kind::input ? loaded_as(type) : bits_of(type),
+                .type = kind == Kind::output ? bits_of(type) : loaded_as(type),
                 .bits = reinterpret_cast<std::uintptr_t>(elements),
                 .stride = stride};
     }
@@ -47,6 +50,10 @@ struct Step {
     }
 
     std::span<const std::uint32_t> reads() const { return {operands.data(), arity}; }
+    bool is_computed() const {
+        return kind == Kind::operation || kind == Kind::gather || kind == Kind::random;
+    }
+    /// Whether its address moves with the position.
     bool touches_memory() const { return kind == Kind::input || kind == Kind::output; }
     /// Whether each position has an element of its own in memory.
     bool streams() const { return touches_memory() && stride != 0; }
@@ -62,7 +69,8 @@ struct Step {
 static_assert(std::has_unique_object_representations_v<Step>);
 
 /// Checked, not empty, and free of unsafe overlap by the time a backend sees it: an output is
-/// apart from every input, or is the last step and matches an input exactly.
+/// apart from every input, or is the last step and matches an input exactly. The plan of a job has
+/// stages in place of outputs.
 struct Plan {
     explicit Plan(std::pmr::memory_resource* memory) : steps(memory) {}
 

@@ -83,8 +83,10 @@ public:
             Visit& visit = path_.back();
             const Node& node = *visit.node;
             if (finished != none) visit.operands[node.order[visit.done++]] = finished;
-            finished =
-                visit.done == node.arity ? leave() : enter(*node.operands[node.order[visit.done]]);
+            if (visit.done == node.arity) finished = leave();
+            else if (node.kind == Kind::gather && node.order[visit.done] == gather_table)
+                finished = 0; // a table is an address, not a step
+            else finished = enter(*node.operands[node.order[visit.done]]);
         }
         return finished;
     }
@@ -127,6 +129,15 @@ private:
         return binding->data;
     }
 
+    Step gather(const Visit& visit) {
+        const View& table = as_leaf(*visit.node->operands[gather_table]).view;
+        result_.overlaps_unsafely |= out_ && may_overlap(table, *out_);
+        Step step = table.access(Kind::gather);
+        step.arity = 2;
+        step.operands = visit.operands;
+        return step;
+    }
+
     std::uint32_t leave() {
         const Visit& visit = path_.back();
         const Node& node = *visit.node;
@@ -137,6 +148,13 @@ private:
                                    .type = node.lane,
                                    .arity = node.arity,
                                    .operands = visit.operands});
+        else if (node.kind == Kind::gather) index = steps_.insert(gather(visit));
+        else if (node.kind == Kind::random)
+            index = steps_.insert({.kind = node.kind,
+                                   .type = node.lane,
+                                   .arity = node.arity,
+                                   .operands = visit.operands,
+                                   .bits = node.bits});
         path_.pop_back();
         if (!path_.empty() && node.use_count() > 1) shared_.emplace(&node, index);
         return index;
@@ -176,6 +194,20 @@ Planned make_plan(const Node& value, std::int64_t first, const View& out, Arena&
     const auto last = Planner(result, &out, {}, arena).add(without_final_wrap(value, out.type));
     result.plan.steps.push_back(storing(out.access(Kind::output), last));
     return result;
+}
+
+Plan make_staging_plan(std::span<const Expr> values, std::int64_t first, std::int64_t count,
+                       Arena& arena) {
+    Planned result{Plan(&arena)};
+    result.plan.size = count;
+    result.plan.first_position = first;
+    Planner planner(result, nullptr, {}, arena);
+    for (std::uint64_t place = 0; const Expr& value : values) {
+        const Step stage{
+            .kind = Kind::stage, .type = bits_of(lane_of(value->type)), .bits = place++};
+        result.plan.steps.push_back(storing(stage, planner.add(*value)));
+    }
+    return std::move(result.plan);
 }
 
 Plan make_host_plan(const Node& value, std::span<const Binding> bindings, void* out,

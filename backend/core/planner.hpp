@@ -16,13 +16,17 @@ struct Planned {
 /// Equal subtrees are merged; no algebra is done.
 Planned make_plan(const Node& value, std::int64_t first, const View& out, Arena& arena);
 
+/// Plans handing `count` elements of each value, from `first` on, to a job.
+Plan make_staging_plan(std::span<const Expr> values, std::int64_t first, std::int64_t count,
+                       Arena& arena);
+
 /// Where a placeholder's elements are.
 struct Binding {
     const Node* placeholder;
     const void* data;
 };
 
-/// The same for `size` elements of the value's type at `out`, in host memory.
+/// Plans writing `size` elements of the value's type at `out`, in host memory.
 Plan make_host_plan(const Node& value, std::span<const Binding> bindings, void* out,
                     std::int64_t size, Arena& arena);
 

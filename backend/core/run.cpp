@@ -2,6 +2,7 @@
 
 #include "core/arena.hpp"
 #include "core/error.hpp"
+#include "core/jobs.hpp"
 #include "core/log.hpp"
 #include "core/split.hpp"
 
@@ -56,6 +57,12 @@ void run_in_pieces(const Plan& whole, Device& device) {
 
 void run(const Plan& plan, Device& device) {
     if (plan.size > 0 && !try_run(plan, device)) run_in_pieces(plan, device);
+}
+
+void run(const Job& job, Device& device) {
+    device.stream().run(job);
+    trace(device.facts().id, ": ", job.name(), ": ", job.size(), " elements");
+    device.usage().kernels.fetch_add(1, std::memory_order_relaxed);
 }
 
 void copy(const View& from, const View& to) {

@@ -1,4 +1,4 @@
-// Running a plan of any length.
+// Running a plan of any length, or a job.
 #pragma once
 
 #include "core/view.hpp"
@@ -7,6 +7,8 @@ namespace gpuvec {
 
 /// As one kernel where the device can, otherwise as several with temporaries between them.
 void run(const Plan& plan, Device& device);
+
+void run(const Job& job, Device& device);
 
 /// Between views of one type, size and device that do not overlap.
 void copy(const View& from, const View& to);

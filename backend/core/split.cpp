@@ -6,7 +6,7 @@
 namespace gpuvec {
 namespace {
 
-/// Takes consecutive steps. Only operations and outputs belong to a piece: any other step is
+/// Takes consecutive steps. Only computed steps and outputs belong to a piece: any other step is
 /// repeated wherever it is read.
 class Splitter {
 public:
@@ -34,7 +34,7 @@ public:
 
 private:
     bool outlives(std::size_t index, std::size_t end) const {
-        return steps_[index].kind == Kind::operation && last_use_[index] >= end;
+        return steps_[index].is_computed() && last_use_[index] >= end;
     }
 
     Step temporary_access(Kind kind, std::size_t index) const {
@@ -54,7 +54,7 @@ private:
         std::unordered_map<std::size_t, std::uint32_t> local;
         const auto import = [&](std::uint32_t index) {
             const auto [entry, is_new] = local.try_emplace(index);
-            const bool computed = steps_[index].kind == Kind::operation;
+            const bool computed = steps_[index].is_computed();
             if (is_new)
                 entry->second = append(
                     computed ? temporary_access(Kind::input, index) : steps_[index], computed);

@@ -22,7 +22,9 @@ template <class Move> void in_pieces(std::int64_t count, Type type, Move move) {
 }
 
 void download_contiguous(void* host, const View& view) {
-    view.device().stream().download(host, view.data(), view.bytes());
+    Stream& stream = view.device().stream();
+    stream.download(host, view.data(), view.bytes());
+    stream.raise_fault();
 }
 
 void upload_contiguous(const View& view, const void* host) {

@@ -84,6 +84,16 @@ constexpr Type bits_of(Type type) {
     }
 }
 
+/// Calls `visit` with a zero of the unsigned integer of the same size.
+template <class Visit> void with_bits_of(Type type, const Visit& visit) {
+    switch (size_of(type)) {
+    case 1: return visit(std::uint8_t{});
+    case 2: return visit(std::uint16_t{});
+    case 4: return visit(ops::u32{});
+    default: return visit(ops::u64{});
+    }
+}
+
 /// The types that loading tells apart: by size, and by sign where that extends.
 constexpr Type loaded_as(Type type) {
     return !is_lane(type) && is_signed(type) ? type : bits_of(type);

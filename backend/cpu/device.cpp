@@ -2,36 +2,33 @@
 
 #include "core/error.hpp"
 #include "core/run.hpp"
-#include "cpu/map.hpp"
+#include "cpu/jobs.hpp"
+#include "cpu/pool.hpp"
 #include "cpu/simd.hpp"
 #include "platform/host.hpp"
 #include "platform/threads.hpp"
 
 #include <cstring>
-#include <new>
 
 namespace gpuvec::cpu {
 namespace {
-
-constexpr std::align_val_t alignment{64};
 
 /// Work is done by the time each call returns.
 class CpuStream final : public Stream {
 public:
     explicit CpuStream(Device& device) : device_(device) {}
 
-    std::byte* allocate(std::uint64_t bytes) override {
-        return static_cast<std::byte*>(::operator new(bytes, alignment, std::nothrow));
-    }
-    void free(std::byte* data, std::uint64_t /*bytes*/) noexcept override {
-        ::operator delete(data, alignment);
-    }
+    std::byte* allocate(std::uint64_t bytes) override { return pool_.allocate(bytes); }
+    void free(std::byte* data, std::uint64_t bytes) noexcept override { pool_.free(data, bytes); }
     std::uint64_t free_bytes() override { return platform::host_memory().free; }
 
     bool fits(const Plan& plan) const override { return plan.steps.size() <= max_plan_steps; }
     const char* try_run(const Plan& plan) override {
         if (!fits(plan)) return nullptr;
-        return map(plan, kernels_) > 1 ? "all threads" : "one thread";
+        return map(plan, host_) > 1 ? "all threads" : "one thread";
+    }
+    void run(const Job& job) override {
+        std::visit([this](const auto& work) { cpu::run(work, host_); }, job.work);
     }
 
     // The host range may be a vector's own data(), so the two can overlap.
@@ -41,13 +38,16 @@ public:
     void download(void* host, const std::byte* from, std::uint64_t bytes) override {
         std::memmove(host, from, bytes);
     }
-    void transform(const HostJob& job) override { run(job.plan, device_); }
+    void transform(const HostJob& job) override { gpuvec::run(job.plan, device_); }
 
     void wait() override {}
+    void raise_fault() override { raise_noted(fault_); }
 
 private:
     Device& device_;
-    const Kernels& kernels_ = best_kernels();
+    Pool pool_;
+    Fault fault_{};
+    Host host_{best_kernels(), &fault_};
 };
 
 class CpuDevice final : public Device {

@@ -2,7 +2,7 @@
 // linkage: the linker could hand any other function to a processor that cannot run it.
 #include "cpu/kernels.hpp"
 
-#include "core/compute.hpp"
+#include "ops/random.hpp"
 
 #include <utility>
 
@@ -67,6 +67,76 @@ void store(void* out, const void* a, const void* /*b*/, const void* /*c*/, std::
          count);
 }
 
+template <class Bits>
+void random(void* out, const void* /*a*/, const void* /*b*/, const void* seed, std::int64_t count,
+            std::int64_t first) {
+    constexpr std::int64_t per_block = ops::draws_per_block<Bits>;
+    const auto key = *static_cast<const ops::u64*>(seed);
+    const auto start = static_cast<ops::u64>(first);
+    const auto early = static_cast<std::int64_t>(start % per_block);
+    Bits draws[block_size + per_block]; // NOLINT(*-avoid-c-arrays): std::array has linkage
+    for (std::int64_t i = 0; i < early + count; i += per_block) {
+        const ops::RandomBlock block = ops::random_block<Bits>(key, start + i);
+        for (int place = 0; place < per_block; ++place)
+            draws[i + place] = ops::draw_from<Bits>(block, place);
+    }
+    move(static_cast<Bits*>(out), 1, draws + early, 1, count);
+}
+
+template <Type type, class Index>
+void gather(void* out, const void* a, const void* /*b*/, const void* c, std::int64_t count,
+            std::int64_t /*extra*/) {
+    const Table table = *static_cast<const Table*>(c);
+    const auto* elements = static_cast<const Stored<type>*>(table.data);
+    for (std::int64_t i = 0; i < count; ++i) {
+        const std::int64_t index = static_cast<const Index*>(a)[i];
+        const bool is_inside = static_cast<std::uint64_t>(index) < table.size;
+        if (!is_inside) report(table.fault, Culprit::gather, index, table.size);
+        // NOLINTNEXTLINE(*-signed-char-misuse)
+        static_cast<Stored<lane_of(type)>*>(out)[i] =
+            is_inside ? elements[index * table.stride] : 0;
+    }
+}
+
+template <Fold how, Type lane>
+void fold(void* out, const void* a, const void* /*b*/, const void* /*c*/, std::int64_t count,
+          std::int64_t first) {
+    using State = typename Folding<how, lane>::State;
+    using folds::group_size;
+    const auto* x = static_cast<const Stored<lane>*>(a);
+    if constexpr (!is_floating(lane) && how <= Fold::extremes) {
+        // Every order gives the same bits, and this one is the easiest to vectorise.
+        auto state = folds::identity<State>();
+        for (std::int64_t i = 0; i < count; ++i)
+            state = folds::combine(state, folds::lift<State>(x[i], 0));
+        *static_cast<State*>(out) = state;
+    } else {
+        // NOLINTBEGIN(*-avoid-c-arrays): std::array has linkage
+        State states[block_size / group_size];
+        Stored<lane> rest[group_size] = {};
+        // NOLINTEND(*-avoid-c-arrays)
+        std::int64_t groups = count / group_size;
+        for (std::int64_t i = 0; i < groups; ++i)
+            states[i] =
+                folds::of_group<State>(x + i * group_size, group_size, first + i * group_size);
+        if (const auto left = static_cast<int>(count % group_size); left > 0) {
+            move(rest, 1, x + count - left, 1, left);
+            states[groups++] = folds::of_group<State>(rest, left, first + count - left);
+        }
+        *static_cast<State*>(out) = folds::of_states(states, groups);
+    }
+}
+
+template <Fold how, Type type> consteval Kernel fold_kernel() {
+    if constexpr (reduces(how, type)) return fold<how, type>;
+    else return nullptr;
+}
+
+template <Type type, std::size_t... hows>
+consteval void add_folds(Kernels& kernels, std::index_sequence<hows...> /*all*/) {
+    ((kernels.fold[hows][number(type)] = fold_kernel<static_cast<Fold>(hows), type>()), ...);
+}
+
 template <Op op, Type type> consteval Kernel operation_kernel() {
     if constexpr (has_kernel(op, type)) return operate<op, type>;
     else return nullptr;
@@ -79,6 +149,10 @@ template <Type... types> consteval Kernels make_kernels(const char* simd) {
     ((kernels.position[number(types)] = position<Stored<lane_of(types)>>), ...);
     ((kernels.load[number(types)] = load<loaded_as(types)>), ...);
     ((kernels.store[number(types)] = store<bits_of(types)>), ...);
+    ((kernels.random[number(types)] = random<Stored<bits_of(lane_of(types))>>), ...);
+    ((kernels.gather[0][number(types)] = gather<loaded_as(types), ops::i32>), ...);
+    ((kernels.gather[1][number(types)] = gather<loaded_as(types), ops::i64>), ...);
+    (add_folds<types>(kernels, std::make_index_sequence<fold_limit>{}), ...);
 #define GPUVEC_ROW(NAME, name, ...)                                                              \
     ((kernels.operation[number(Op::name)][number(types)] = operation_kernel<Op::name, types>()), \
      ...);

@@ -1,7 +1,8 @@
 // The loops of the CPU backend: one for each operation and type, over one block of elements.
 #pragma once
 
-#include "core/op.hpp"
+#include "core/fault.hpp"
+#include "core/fold.hpp"
 
 namespace gpuvec::cpu {
 
@@ -10,9 +11,23 @@ using Kernel = void (*)(void* out, const void* a, const void* b, const void* c, 
                         std::int64_t extra);
 using KernelsByType = std::array<Kernel, type_limit>;
 
+/// The most elements that a kernel is given.
+inline constexpr std::int64_t block_size = 1024;
+
+/// What a gather has for `c`.
+struct Table {
+    const void* data;
+    std::int64_t stride;
+    std::uint64_t size;
+    Fault* fault;
+};
+
 struct Kernels {
     const char* simd;
     KernelsByType fill, position, load, store;
+    KernelsByType random;                       ///< `c` points to the seed
+    std::array<KernelsByType, 2> gather;        ///< at int32 and at int64
+    std::array<KernelsByType, fold_limit> fold; ///< into one state
     std::array<KernelsByType, op_limit> operation;
 };
 

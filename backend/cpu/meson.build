@@ -4,7 +4,19 @@ backend_args += openmp.found() or cpp.get_argument_syntax() == 'msvc' ? [] : cpp
 # Loops that call the math library cannot be vectorised, and clang would warn of each.
 backend_args += cpp.get_id() == 'clang' ? '-Wno-pass-failed' : []
 
-cpu_sources = files('device.cpp', 'map.cpp', 'simd.cpp')
+cpu_sources = files(
+  'device.cpp',
+  'pool.cpp',
+  'reduce.cpp',
+  'scan.cpp',
+  'scatter.cpp',
+  'schedule.cpp',
+  'search.cpp',
+  'segments.cpp',
+  'select.cpp',
+  'simd.cpp',
+  'sort.cpp',
+)
 
 simd_levels = {'baseline': []}
 # GCC for Windows does not align its stack for AVX (bug 54412), so its moves must not count on that.

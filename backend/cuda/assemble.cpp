@@ -13,6 +13,7 @@ namespace gpuvec::cuda {
 namespace {
 
 constexpr std::uint32_t nothing = UINT32_MAX;
+constexpr Handler carrier{Action::data, {}, Type::u32};
 
 /// Granlund and Montgomery's multiplier and shift for dividing by a constant.
 struct Reciprocal {
@@ -29,10 +30,13 @@ struct Reciprocal {
 
 class Assembler {
 public:
-    Assembler(const Plan& plan, Assembly& out, Arena& arena)
-        : steps_(plan.steps), out_(out), header_(out.program.header),
+    Assembler(const Plan& plan, Fault* fault, Assembly& out, Arena& arena)
+        : steps_(plan.steps), fault_(fault), out_(out), header_(out.program.header),
           last_use_(last_uses(plan, &arena)), slot_(steps_.size(), nothing, &arena) {
-        out_.length = out_.slots = 0;
+        out_.length = 0;
+        out_.slots = out_.stages =
+            steps_.back().kind == Kind::stage ? static_cast<int>(steps_.back().bits) + 1 : 0;
+        busy_slots_ = (std::uint64_t{1} << out_.stages) - 1;
         out_.variant = Variant::lean;
         header_ = {};
     }
@@ -43,11 +47,16 @@ public:
             const Step& step = steps_[index];
             if (step.arity == 0) continue; // fetched where it is read
             keep_a_if_needed(index);
-            if (step.kind == Kind::output) store(step);
-            else operate(index);
+            if (step.is_computed()) operate(index);
+            else store(step);
             for (const std::uint32_t operand : step.reads())
                 if (last_use_[operand] == index) free_slot(std::exchange(slot_[operand], nothing));
         }
+    }
+
+    void add_sink(Handler sink) {
+        emit(sink);
+        out_.length += sink_room;
     }
 
 private:
@@ -87,14 +96,14 @@ private:
 
     /// Whether a register that holds this step has the only copy of a computed value.
     bool is_unsaved(std::uint32_t index) const {
-        return index != nothing && steps_[index].kind == Kind::operation && slot_[index] == nothing;
+        return index != nothing && steps_[index].is_computed() && slot_[index] == nothing;
     }
 
     /// Saves A's value before the step at `index` overwrites it, if it will be needed again.
     void keep_a_if_needed(std::uint32_t index) {
         if (!is_unsaved(a_)) return;
         const Step& step = steps_[index];
-        if (step.kind == Kind::output && step.operands[0] == a_) return;
+        if (!step.is_computed() && step.operands[0] == a_) return;
         const bool needs_slot = step.arity == 3 && step.operands[2] == a_;
         if (!needs_slot && last_use_[a_] <= index) return;
         if (!needs_slot && can_wait_in_b(index)) fetch(Form::b, a_);
@@ -128,8 +137,7 @@ private:
 
     void access(Action action, const Step& step, Form target) {
         const bool is_strided = step.streams() && step.stride != 1;
-        if (is_strided)
-            emit({Action::stride, {}, Type::u32}, 0, static_cast<std::uint64_t>(step.stride));
+        if (is_strided) emit(carrier, 0, static_cast<std::uint64_t>(step.stride));
         emit_with({action, {}, step.type, target}, step, is_strided ? 1 : 0);
     }
 
@@ -139,7 +147,7 @@ private:
         const Step& step = steps_[index];
         if (target == Form::b && a_ == index) emit({Action::copy, {}, Type::u32, target});
         else if (is_unsaved(index)) fail(GPUVEC_INTERNAL, "assembling a program: a value was lost");
-        else if (step.kind == Kind::operation)
+        else if (step.is_computed())
             emit({Action::restore, {}, Type::u32, target}, 0, slot_[index]);
         else if (step.kind == Kind::constant)
             emit_with({Action::constant, {}, Type::u32, target}, step);
@@ -151,12 +159,28 @@ private:
 
     void store(const Step& step) {
         fetch(Form::a, step.operands[0]);
-        access(Action::store, step, Form::a);
+        if (step.kind == Kind::stage) emit({Action::stage, {}, Type::u32}, 0, step.bits);
+        else access(Action::store, step, Form::a);
+    }
+
+    void gather(const Step& step) {
+        const Step& size = steps_[step.operands[1]];
+        fetch(Form::a, step.operands[0]);
+        emit(carrier, 0, reinterpret_cast<std::uintptr_t>(fault_));
+        emit_with(carrier, size);
+        emit(carrier, 0, static_cast<std::uint64_t>(step.stride));
+        emit_with({size.type == Type::u64 ? Action::far_gather : Action::gather, {}, step.type},
+                  step);
     }
 
     void operate(std::uint32_t index) {
         const Step& step = steps_[index];
-        if (step.arity == 1) {
+        if (step.kind == Kind::gather) {
+            gather(step);
+        } else if (step.kind == Kind::random) {
+            emit_with(carrier, steps_[step.operands[0]]);
+            emit_with({Action::random, {}, step.type}, step);
+        } else if (step.arity == 1) {
             fetch(Form::a, step.operands[0]);
             emit({Action::operate, step.op, step.type, Form::a});
         } else if (step.arity == 3) {
@@ -238,6 +262,7 @@ private:
     }
 
     std::span<const Step> steps_;
+    Fault* fault_;
     Assembly& out_;
     ProgramHeader& header_;
     std::pmr::vector<std::uint32_t> last_use_;
@@ -249,12 +274,13 @@ private:
 
 } // namespace
 
-bool assemble(const Plan& plan, const Limits& limits, Assembly& assembly) {
+bool assemble(const Plan& plan, const Limits& limits, Assembly& assembly, Handler sink) {
     Arena arena;
-    Assembler assembler(plan, assembly, arena);
+    Assembler assembler(plan, limits.fault, assembly, arena);
     assembler.add_steps();
+    if (assembly.stages > 0) assembler.add_sink(sink);
     if (assembly.length >= long_capacity || assembly.slots > limits.slots) return false;
-    if (plan.size <= limits.small_size && assembly.length < medium_capacity)
+    if (plan.size <= limits.small_size && assembly.stages == 0 && assembly.length < medium_capacity)
         assembly.variant =
             assembly.length < short_capacity ? Variant::one_lane_short : Variant::one_lane;
     lay_tiles(plan, assembly);

@@ -1,6 +1,7 @@
 // From a plan to a program for the interpreter. Needs no GPU.
 #pragma once
 
+#include "core/fault.hpp"
 #include "core/plan.hpp"
 #include "cuda/instructions.hpp"
 
@@ -11,6 +12,7 @@ struct Limits {
     int slots;                   ///< at most 32
     std::int64_t prefetch_bytes; ///< how far prefetching runs ahead
     std::int64_t small_size;     ///< up to this many elements, a thread takes only one
+    Fault* fault = nullptr;      ///< where its kernels note a bad index
 };
 
 struct Assembly {
@@ -19,6 +21,7 @@ struct Assembly {
     std::array<std::uint32_t, long_capacity> sources;
     int length = 0;
     int slots = 0;
+    int stages = 0; ///< the first slots, which hold the values for the sink
     Variant variant{};
 
     Geometry geometry() const { return geometry_of(variant); }
@@ -27,12 +30,19 @@ struct Assembly {
         return (program.header.size - program.header.origin + tile_size() - 1) / tile_size();
     }
     std::size_t shared_bytes() const {
-        return static_cast<std::size_t>(slots) * geometry().slot_bytes();
+        return static_cast<std::size_t>(slots) * geometry().slot_bytes() +
+               (stages > 0 && stages == slots ? sink_workspace : 0);
+    }
+
+    template <class Sink> void set_arguments(const Sink& sink) {
+        std::memcpy(program.code + length - sink_room, &sink, sizeof sink);
     }
 };
 
-/// False if the program would be too long or need too many slots.
-[[nodiscard]] bool assemble(const Plan& plan, const Limits& limits, Assembly& assembly);
+/// False if the program would be too long or need too many slots. If the plan stages values, the
+/// program ends in `sink`.
+[[nodiscard]] bool assemble(const Plan& plan, const Limits& limits, Assembly& assembly,
+                            Handler sink = {Action::select, {}, Type::u32});
 
 /// Points the assembly of a small plan with `earlier` steps at another small plan's arrays and
 /// constants. False if the two differ in more than those.

@@ -4,7 +4,7 @@
 // in A. Values that must wait go to slots in shared memory, because registers cannot be indexed.
 #pragma once
 
-#include "core/op.hpp"
+#include "core/fold.hpp"
 
 #include <algorithm>
 #include <type_traits>
@@ -16,15 +16,23 @@ inline constexpr int packet_bytes = 16; ///< the widest access that one thread c
 
 enum class Action : std::uint8_t {
     stop,
-    stride,    ///< does nothing: `value` is the stride of the next instruction
-    load,      ///< from `value`; strided if `argument` is not 0
+    data,      ///< does nothing: a later instruction reads its `value`
+    load,      ///< from `value`; if `argument` is not 0, after data: the stride
     broadcast, ///< the one element at `value`
     constant,  ///< `value`
     position,
-    restore, ///< from slot number `value`
-    save,    ///< to slot number `value`
-    copy,    ///< A to B
-    store,   ///< A to `value`; strided if `argument` is not 0
+    restore,    ///< from slot number `value`
+    save,       ///< to slot number `value`
+    copy,       ///< A to B
+    store,      ///< A to `value`, with a stride as for a load
+    gather,     ///< from `value` at the int32 in A, after data: the Fault, the size and the stride
+    far_gather, ///< the same at an int64
+    random,     ///< for the seed in `value`, after data: what to add to the positions
+    stage,      ///< A to slot number `value`, in the order of the elements
+    // The sinks. One ends a program that stages, and its arguments follow it.
+    select,
+    reduce,
+    segments,
     operate,
     scale_and_add, ///< A * K + B, rounded twice: the commonest pair of operations, for one decoding
     divide, ///< by a constant, as `op` says: `value` holds a multiplier and the divisor, `argument`
@@ -42,10 +50,15 @@ struct Handler {
     Op op{};
     Type type{};
     Form form{};
+    Fold fold{};
+
+    constexpr bool is_sink() const {
+        return action >= Action::select && action <= Action::segments;
+    }
 
     /// Whether it needs 64-bit lanes, of which a thread holds half as many.
     constexpr bool is_wide() const {
-        return size_of(type) == 8 ||
+        return size_of(type) == 8 || action == Action::far_gather ||
                (action == Action::operate && size_of(result_type(op, type)) == 8);
     }
 
@@ -64,8 +77,7 @@ struct Handler {
 };
 
 template <class Add> constexpr void for_each_move(Add add) {
-    for (const Action action : {Action::stop, Action::stride})
-        add({action, {}, Type::u32, Form::a});
+    for (const Action action : {Action::stop, Action::data}) add({action, {}, Type::u32, Form::a});
     for (const Form target : {Form::a, Form::b}) {
         for (const Type type : {Type::i8, Type::u8, Type::i16, Type::u16, Type::u32, Type::u64}) {
             add({Action::load, {}, type, target});
@@ -79,6 +91,22 @@ template <class Add> constexpr void for_each_move(Add add) {
     add({Action::copy, {}, Type::u32, Form::b});
     for (const Type type : {Type::u8, Type::u16, Type::u32, Type::u64})
         add({Action::store, {}, type, Form::a});
+}
+
+template <class Add> constexpr void for_each_algorithm_step(Add add) {
+    for (const Action action : {Action::gather, Action::far_gather})
+        for (const Type type : {Type::i8, Type::u8, Type::i16, Type::u16, Type::u32, Type::u64})
+            add({action, {}, type, Form::a});
+    for (const Type lane : {Type::u32, Type::u64}) add({Action::random, {}, lane, Form::a});
+    for (const Action action : {Action::stage, Action::select})
+        add({action, {}, Type::u32, Form::a});
+    for (std::size_t place = 0; place < fold_limit; ++place) {
+        const auto fold = static_cast<Fold>(place);
+        for (const Type lane : {Type::i32, Type::u32, Type::f32, Type::i64, Type::u64, Type::f64}) {
+            if (reduces(fold, lane)) add({Action::reduce, {}, lane, Form::a, fold});
+            if (reduces_segments(fold, lane)) add({Action::segments, {}, lane, Form::a, fold});
+        }
+    }
 }
 
 template <class Add> constexpr void for_each_form(Op op, Type lane, Add add) {
@@ -95,6 +123,7 @@ template <class Add> constexpr void for_each_form(Op op, Type lane, Add add) {
 
 template <class Add> constexpr void for_each_handler(Add add) {
     for_each_move(add);
+    for_each_algorithm_step(add);
     for (const Type lane : {Type::u32, Type::f32, Type::u64, Type::f64})
         add({Action::scale_and_add, {}, lane, Form::abk});
     for (std::size_t op = 0; op < op_limit; ++op)
@@ -155,6 +184,11 @@ inline constexpr int short_capacity = 13;
 inline constexpr int medium_capacity = 61;
 inline constexpr int long_capacity = 253;
 
+/// The instructions' worth of arguments that follow a sink.
+inline constexpr int sink_room = 6;
+/// The bytes of shared memory that a sink has after the slots that were staged.
+inline constexpr int sink_workspace = 256;
+
 /// The interpreter's kernels. Large arrays want throughput, and so many lanes a thread. Small ones
 /// want latency: one lane, and few bytes of arguments to launch.
 /// The first three each hold all the handlers of those before them. With the fewest, `lean` has
@@ -165,10 +199,19 @@ inline constexpr std::size_t variant_limit = number(Variant::one_lane_short) + 1
 /// The first variant that holds a handler.
 constexpr Variant first_with(Handler handler) {
     if (handler.is_wide()) return Variant::wide;
+    if (handler.fold == Fold::moments || handler.action == Action::gather ||
+        handler.action == Action::random)
+        return Variant::narrow;
     const bool needs_registers =
         handler.action == Action::operate && (!handler.is_cheap() || handler.form == Form::abs ||
                                               is_one_of(handler.op, Op::divide, Op::sqrt));
     return needs_registers ? Variant::narrow : Variant::lean;
+}
+
+/// Sinks work on whole tiles, which the variants with one lane do not have.
+constexpr bool holds(Variant variant, Handler handler) {
+    const bool needs_tiles = handler.is_sink() || handler.action == Action::stage;
+    return first_with(handler) <= variant && !(needs_tiles && variant > Variant::wide);
 }
 
 struct Geometry {

@@ -1,6 +1,7 @@
 // Compiled once for each GPUVEC_VARIANT, so that the builds run side by side.
 #include "cuda/kernels.hpp"
 #include "cuda/machine.hpp"
+#include "cuda/sinks.cuh"
 
 namespace gpuvec::cuda {
 

@@ -11,4 +11,20 @@ template <Variant variant> const void* interpreter_kernel();
 /// Takes a SingleJob. Null unless has_single_kernel(op, lane).
 const void* single_kernel(Op op, Type lane);
 
+/// Each block folds this many states into one.
+inline constexpr int merge_threads = 256;
+inline constexpr int merged_states = merge_threads * folds::group_size;
+
+struct MergeArguments {
+    void* states;
+    std::int64_t size;
+    void* results; ///< one for each block
+};
+
+const void* merge_kernel(Fold fold, Type lane);
+
+// Both take a SegmentSink.
+const void* locate_kernel();
+const void* join_kernel(Fold fold, Type lane);
+
 } // namespace gpuvec::cuda

@@ -23,6 +23,7 @@ protected:
     virtual void launch(const Assembly& assembly) = 0;
 
     const Limits& limits() const { return limits_; }
+    void note_faults_in(Fault* fault) { limits_.fault = fault; }
 
 private:
     /// A small statement's program, kept because assembling it costs a fifth of a launch.

@@ -2,7 +2,8 @@
 // spreads the cost of decoding so thin that memory, not decoding, sets the pace.
 #pragma once
 
-#include "cuda/tile.hpp"
+#include "cuda/sinks.hpp"
+#include "cuda/sources.hpp"
 
 namespace gpuvec::cuda {
 
@@ -23,8 +24,10 @@ template <std::size_t opcode> struct Case {
     static constexpr Op op = handler.op;
     static constexpr Type type = handler.type;
     static constexpr Form form = handler.form;
+    static constexpr Fold fold = handler.fold;
+    static constexpr bool is_sink = handler.is_sink();
     template <Variant variant>
-    static constexpr bool is_in = opcode < handler_count && first_with(handler) <= variant;
+    static constexpr bool is_in = opcode < handler_count && holds(variant, handler);
     template <int lanes> static constexpr int unrolled = unrolled_lanes(handler, lanes);
 };
 
@@ -32,15 +35,16 @@ template <Variant variant> class Machine {
     using Word = typename Layout<variant>::Word;
     static constexpr int lanes = Layout<variant>::lanes;
     static constexpr int run = Layout<variant>::run;
-    using Value = Lanes<Word, lanes>;
+    using Value = cuda::Value<variant>;
     using Run = Packet<Word, run>;
 
 public:
     /// `slots` is the block's shared memory.
     GPUVEC_METHOD Machine(const ProgramHeader& header, std::uint32_t block, std::uint32_t thread,
                           std::byte* slots)
-        : header_(header), tile_(header, block, thread),
-          slots_(reinterpret_cast<Run*>(slots) + thread), opcode_(header.first_opcode) {}
+        : header_(header), tile_(header, block, thread), block_(block), thread_(thread),
+          shared_(slots), slots_(reinterpret_cast<Run*>(slots) + thread),
+          opcode_(header.first_opcode) {}
 
     /// False once the program has stopped. `value` is that of the instruction at `place`.
     // NOLINTNEXTLINE(readability-function-size): one case for each opcode
@@ -79,15 +83,31 @@ private:
     template <class C> GPUVEC_METHOD bool handle(std::uint64_t value, const Instruction* place) {
         opcode_ = pinned(place->next_opcode);
         if constexpr (C::action == Action::stop) return end_thread();
+        else if constexpr (C::is_sink) return sink<C>(place + 1), end_thread();
+        else if constexpr (C::action == Action::stage)
+            Staged<variant>(shared_)
+                .after(static_cast<std::uint32_t>(value))
+                .write(a(), pinned(thread_), tile_.is_packed());
         else if constexpr (C::action == Action::load)
             tile_.template load<Stored<C::type>, C::form>(registers_, access(value, place));
         else if constexpr (C::action == Action::store)
             tile_.template store<Stored<C::type>>(a(), access(value, place));
         else if constexpr (C::action == Action::save)
             save(registers_.template read<C::form>(), static_cast<std::uint32_t>(value));
-        else if constexpr (C::action != Action::stride)
+        else if constexpr (C::action != Action::data)
             registers_.template write<C::form>(result<C>(value, place));
         return true;
+    }
+
+    template <class C> GPUVEC_METHOD void sink(const Instruction* arguments) const {
+        const Staged<variant> staged(shared_);
+        const Seat seat{pinned(block_), pinned(thread_), header_.size};
+        using F = Folding<C::fold, C::type>;
+        if constexpr (C::action == Action::select)
+            drain(*reinterpret_cast<const SelectSink*>(arguments), staged, seat);
+        else if constexpr (C::action == Action::reduce)
+            drain<F>(*reinterpret_cast<const ReduceSink*>(arguments), staged, seat);
+        else drain<F>(*reinterpret_cast<const SegmentSink*>(arguments), staged, seat);
     }
 
     GPUVEC_METHOD Access access(std::uint64_t value, const Instruction* place) const {
@@ -100,6 +120,14 @@ private:
             return repeat(Tile<variant>::widen(*global_pointer<const T>(value)));
         else if constexpr (C::action == Action::constant) return repeat(static_cast<Word>(value));
         else if constexpr (C::action == Action::position) return positions<T>();
+        else if constexpr (C::action == Action::gather)
+            return gather<T, ops::i32>(tile_, a(), place, header_.size);
+        else if constexpr (C::action == Action::far_gather)
+            return gather<T, ops::i64>(tile_, a(), place, header_.size);
+        else if constexpr (C::action == Action::random)
+            return random<T>(tile_, value,
+                             place[-1].value + static_cast<std::uint64_t>(header_.first_position +
+                                                                          tile_.first()));
         else if constexpr (C::action == Action::restore)
             return restore(static_cast<std::uint32_t>(value));
         else if constexpr (C::action == Action::copy) return a();
@@ -215,6 +243,8 @@ private:
 
     const ProgramHeader& header_;
     Tile<variant> tile_;
+    std::uint32_t block_, thread_;
+    std::byte* shared_;
     Run* slots_;
     std::uint32_t opcode_;
     Registers<Word, lanes> registers_;

@@ -38,6 +38,8 @@ endif
 # parent projects link with nvcc.
 nvcc_args = [
   '-std=c++20', '-fmad=false',
+  # Our CUB must not meet an application's, and has no ranges of its own in a profile.
+  '-DTHRUST_CUB_WRAPPED_NAMESPACE=gpuvec_cccl', '-DCCCL_DISABLE_NVTX',
   '-I' + meson.project_source_root() / 'include',
   '-I' + meson.project_source_root() / 'backend',
 ]
@@ -81,6 +83,7 @@ cuda_sources = files(
   'discover.cpp',
   'host_transform.cpp',
   'launch.cpp',
+  'passes.cpp',
   'pool.cpp',
   'single.cpp',
   'status.cpp',
@@ -95,7 +98,12 @@ foreach name, source : {
   'interpreter_one_lane': ['interpreter.cu', ['-DGPUVEC_VARIANT=one_lane']],
   'interpreter_one_lane_short': ['interpreter.cu', ['-DGPUVEC_VARIANT=one_lane_short']],
   'interpreter_lean': ['interpreter.cu', ['-DGPUVEC_VARIANT=lean']],
+  'scan': ['scan.cu', []],
+  'sort': ['sort.cu', []],
   'single_kernels': ['single_kernels.cu', []],
+  'scatter': ['scatter.cu', []],
+  'fold_kernels': ['fold_kernels.cu', []],
+  'search': ['search.cu', []],
 }
   cuda_kernels += custom_target(name,
     input: source[0],

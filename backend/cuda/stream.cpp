@@ -1,6 +1,7 @@
 #include "cuda/stream.hpp"
 
 #include "cuda/host_transform.hpp"
+#include "cuda/jobs.hpp"
 #include "cuda/kernels.hpp"
 #include "cuda/range.hpp"
 #include "cuda/transfer.hpp"
@@ -50,12 +51,22 @@ std::array<CUfunction, variant_limit> load_interpreters(int slots, const Device&
             load_interpreter<Variant::one_lane_short>(slots, device)};
 }
 
+void* allocate_fault(const Device& device) {
+    void* memory = nullptr;
+    check(cudaHostAlloc(&memory, sizeof(Fault), cudaHostAllocMapped),
+          {"allocating pinned host memory", GPUVEC_ALLOCATION_FAILED}, device);
+    return new (memory) Fault{};
+}
+
 } // namespace
 
 CudaStream::CudaStream(Device& device)
     : Launcher(limits_of(device)), context_(device), scope_(std::in_place, context_),
-      interpreters_(load_interpreters(limits().slots, device)), stream_(create_stream(device)),
+      interpreters_(load_interpreters(limits().slots, device)),
+      multiprocessors_(attribute(cudaDevAttrMultiProcessorCount, device)),
+      fault_(allocate_fault(device)), stream_(create_stream(device)),
       pool_(context_, stream_.get()), conveyor_(context_, stream_.get()) {
+    note_faults_in(static_cast<Fault*>(fault_.get()));
     load(single_kernel(Op::add, Type::f32), device); // and with it the module of them all
     scope_.reset();
 }
@@ -98,6 +109,13 @@ void CudaStream::launch(const Assembly& assembly) {
                     assembly.shared_bytes(), stream_.get(), &assembly.program);
 }
 
+void CudaStream::run(const Job& job) {
+    const Context::Scope scope(context_);
+    const ProfilerRange range(job.name(), job.size());
+    const Queue queue{context_.device(), stream_.get(), limits(), multiprocessors_};
+    std::visit([&queue](const auto& work) { cuda::run(work, queue); }, job.work);
+}
+
 void CudaStream::upload(std::byte* to, const void* host, std::uint64_t bytes) {
     const Context::Scope scope(context_);
     cuda::upload(to, host, static_cast<std::int64_t>(bytes), conveyor_);
@@ -118,6 +136,10 @@ void CudaStream::wait() {
     const Context::Scope scope(context_);
     const ProfilerRange range("wait", 0);
     check(cudaStreamSynchronize(stream_.get()), waiting, context_.device());
+}
+
+void CudaStream::raise_fault() {
+    if (is_available()) raise_noted(*limits().fault);
 }
 
 } // namespace gpuvec::cuda

@@ -15,10 +15,12 @@ public:
     std::byte* allocate(std::uint64_t bytes) override { return pool_.allocate(bytes); }
     void free(std::byte* data, std::uint64_t bytes) noexcept override { pool_.free(data, bytes); }
     std::uint64_t free_bytes() override;
+    void run(const Job& job) override;
     void upload(std::byte* to, const void* host, std::uint64_t bytes) override;
     void download(void* host, const std::byte* from, std::uint64_t bytes) override;
     void transform(const HostJob& job) override;
     void wait() override;
+    void raise_fault() override;
 
 private:
     void copy(std::uint64_t to, std::uint64_t from, std::uint64_t bytes) override;
@@ -31,6 +33,10 @@ private:
     std::array<CUfunction, variant_limit> interpreters_;
     /// Loaded at first use.
     std::array<std::array<std::atomic<CUfunction>, type_limit>, op_limit> singles_{};
+    int multiprocessors_;
+    /// A Fault in host memory, which kernels write across the bus, so that a wait need not fetch
+    /// it.
+    Owned<void*, cudaFreeHost> fault_;
     OwnedStream stream_;
     Pool pool_;
     Conveyor conveyor_;

@@ -36,6 +36,9 @@ public:
         return packed_ ? lane / run * run * block_threads + lane % run : lane * block_threads;
     }
 
+    /// Whether each run of a thread's lanes holds neighbours.
+    GPUVEC_METHOD bool is_packed() const { return packed_; }
+
     /// Each way of loading writes the register itself; merging them first would cost a copy.
     template <class T, Form target>
     GPUVEC_METHOD void load(Registers<Word, lanes>& registers, const Access& access) const {

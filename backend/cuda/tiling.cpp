@@ -50,6 +50,10 @@ void add_prefetches(const Plan& plan, std::int64_t prefetch_bytes, Assembly& ass
         bytes_per_element += size_of(step.type);
     }
     // A program that mostly loads keeps memory busy by itself; prefetching only slows it.
+    if (const char* k = getenv("K_PREFETCH"); k && assembly.stages) {
+        prefetch_bytes = prefetch_bytes * atoi(k) / 100;
+        if (!prefetch_bytes) return;
+    }
     const std::int64_t load_weight = bytes_per_element * 4 / assembly.geometry().word_bytes;
     if (inputs == 0 || assembly.length <= load_weight || assembly.length + inputs >= long_capacity)
         return;

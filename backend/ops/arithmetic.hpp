@@ -9,6 +9,18 @@ template <class T> GPUVEC_INLINE T add(T a, T b) { return T(wrapping<T>(a) + wra
 template <class T> GPUVEC_INLINE T subtract(T a, T b) { return T(wrapping<T>(a) - wrapping<T>(b)); }
 template <class T> GPUVEC_INLINE T multiply(T a, T b) { return T(wrapping<T>(a) * wrapping<T>(b)); }
 
+/// The high half of the product.
+GPUVEC_INLINE u64 multiply_high(u64 a, u64 b) {
+#ifdef __CUDA_ARCH__
+    return __umul64hi(a, b);
+#else
+    constexpr u64 half = 0xffffffff;
+    const u64 middle = (a >> 32) * (b & half) + ((a & half) * (b & half) >> 32);
+    return (a >> 32) * (b >> 32) + (middle >> 32) +
+           (((a & half) * (b >> 32) + (middle & half)) >> 32);
+#endif
+}
+
 template <class T> GPUVEC_INLINE T negate(T a) {
     if constexpr (is_floating<T>) return -a;
     else return subtract(T(0), a);

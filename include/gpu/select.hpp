@@ -15,13 +15,13 @@ template <detail::sequence Mask, detail::sequence... Columns>
     // NOLINTBEGIN(*-avoid-c-arrays)
     const gpuvec_operand list[] = {detail::to_operand(columns)...};
     gpuvec_array* results[sizeof...(Columns)] = {};
-    // NOLINTEND(*-avoid-c-arrays)
     detail::check(
         gpuvec_select(detail::argument(mask), list, std::int32_t{sizeof...(Columns)}, results));
     auto kept = [&results]<std::size_t... places>(std::index_sequence<places...>) {
         return std::tuple<vector<detail::element_of<Columns>>...>(
             detail::access::make<vector<detail::element_of<Columns>>>(results[places])...);
     }(std::index_sequence_for<Columns...>{});
+    // NOLINTEND(*-avoid-c-arrays)
     if constexpr (sizeof...(Columns) == 1) return std::get<0>(std::move(kept));
     else return kept;
 }

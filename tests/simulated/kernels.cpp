@@ -2,6 +2,7 @@
 #include "cuda/kernels.hpp"
 #include "cuda/machine.hpp"
 #include "simulated/gpu.hpp"
+#include "simulated/sinks.hpp"
 
 #include <vector>
 

@@ -1,6 +1,6 @@
 simulated_dep = declare_dependency(
   include_directories: public_include,
-  link_whole: static_library('simulated', 'kernels.cpp', 'runtime.cpp',
+  link_whole: static_library('simulated', 'jobs.cpp', 'kernels.cpp', 'runtime.cpp',
     include_directories: [backend_include, tests_include],
     cpp_args: backend_args,
     dependencies: cuda_headers,

@@ -198,6 +198,13 @@ cudaError_t cudaGetDriverEntryPoint(const char* name, void** function, unsigned 
     return call(__func__, [&] { *function = functions.at(name); });
 }
 
+cudaError_t cudaLaunchKernel(const void* kernel, dim3 blocks, dim3, void** arguments,
+                             std::size_t shared_bytes, cudaStream_t stream) {
+    return static_cast<cudaError_t>(
+        launch(static_cast<CUfunction>(const_cast<void*>(kernel)), blocks.x, 1, 1, 1, 1, 1,
+               static_cast<unsigned>(shared_bytes), stream, arguments, nullptr));
+}
+
 cudaError_t cudaFuncSetAttribute(const void*, cudaFuncAttribute, int) {
     return call_in_context(__func__, [] {});
 }
@@ -292,6 +299,10 @@ cudaError_t cudaFreeHost(void* data) {
 
 cudaError_t cudaPointerGetAttributes(cudaPointerAttributes* attributes, const void*) {
     return call(__func__, [&] { attributes->type = cudaMemoryTypeUnregistered; });
+}
+
+cudaError_t cudaMemsetAsync(void* to, int value, std::size_t bytes, cudaStream_t stream) {
+    return call_in_context(__func__, [&] { stream->add([=] { std::memset(to, value, bytes); }); });
 }
 
 cudaError_t cudaMemcpyAsync(void* to, const void* from, std::size_t bytes, cudaMemcpyKind kind,

@@ -1,0 +1,91 @@
+#include "algorithms/gather.hpp"
+
+#include "algorithms/reduce.hpp"
+#include "algorithms/scan.hpp"
+#include "algorithms/search.hpp"
+#include "core/sources.hpp"
+
+#include <algorithm>
+
+namespace gpuvec {
+namespace {
+
+/// 0, 1, 2, ... in a type that also holds `highest`.
+Expr positions(std::int64_t size, std::int64_t highest) {
+    return make_position(index_type_for(std::max(size, highest)), size);
+}
+
+std::int64_t repeated_size(const Call& call, std::int64_t size, std::uint64_t times) {
+    if (static_cast<std::int64_t>(times) < 0) call.refuse("the count is ", count_text(times));
+    if (size > 0 && times > static_cast<std::uint64_t>(max_elements / size))
+        fail(GPUVEC_LIMIT_EXCEEDED, "gpu::", call.name, ": ", times, " times ", size,
+             " elements are past the limit of 2^56");
+    return size * static_cast<std::int64_t>(times);
+}
+
+Expr repeat_each(const Call& call, Expr value, Expr times) {
+    call.require_same_size(value->shape.size, times->shape.size);
+    if (value->shape.size == 0) return value;
+    times = call.in_memory(std::move(times));
+    if (const std::int64_t least = call.read_integer(bounds(call, times).least); least < 0)
+        call.refuse("one of the counts is ", least);
+    // Added up in double first, where the total cannot wrap.
+    checked_size("gpu::repeat", call.read_integer(total(call, Op::add, Type::f64, times)));
+    const Expr ends = make_leaf(scan(call, Op::add, Type::i64, std::move(times)));
+    const std::int64_t size = call.read_integer(part_of(ends, ends->shape.size - 1, 1));
+    const View places =
+        search(call, Type::i64, ends, make_position(Type::i64, size), Direction::ascending, true);
+    return gather(call, std::move(value), make_leaf(places));
+}
+
+} // namespace
+
+Expr gather(const Call& call, Expr table, Expr indices, const Outside& outside) {
+    const std::int64_t size = table->shape.size;
+    const Type type = table->type;
+    indices = bounded(call, std::move(indices), size, outside.rule);
+    if (outside.rule != Boundary::fill)
+        return make_gather(call.in_memory(std::move(table)), std::move(indices));
+    if (size == 0) return full(type, indices->shape, outside.fill);
+    // Read as unsigned, a negative index is past the end too.
+    const Expr inside = combined(Op::less, cast(indices, bits_of(indices->type)), integer(size));
+    return choose(inside, gather(call, std::move(table), choose(inside, indices, integer(0))),
+                  outside.fill);
+}
+
+Expr shift(const Call& call, Expr value, std::int64_t distance, const Outside& outside) {
+    const std::int64_t size = value->shape.size;
+    if (size == 0) return value;
+    const Expr here = positions(size, 2 * size);
+    if (outside.rule != Boundary::wrap)
+        return gather(call, std::move(value),
+                      combined(Op::subtract, here, integer(std::clamp(distance, -size, size))),
+                      outside);
+    // No index is more than one size out, which spares a division.
+    const Expr from = combined(Op::subtract, here, integer((distance % size + size) % size));
+    return gather(
+        call, std::move(value),
+        choose(combined(Op::less, from, integer(0)), combined(Op::add, from, integer(size)), from));
+}
+
+Expr tile(const Call& call, Expr value, std::uint64_t times) {
+    const std::int64_t size = value->shape.size;
+    Expr here = positions(repeated_size(call, size, times), size);
+    return gather(call, std::move(value), combined(Op::modulo, std::move(here), integer(size)));
+}
+
+Expr repeat(const Call& call, Expr value, Expr times) {
+    call.require_integers(*times, "counts");
+    if (times->shape.rank > 0) return repeat_each(call, std::move(value), std::move(times));
+    if (times->kind != Kind::constant) call.refuse("the count must be a host integer or a vector");
+    Expr here = positions(repeated_size(call, value->shape.size, integer_bits(*times)), 0);
+    return gather(call, std::move(value), combined(Op::divide, std::move(here), std::move(times)));
+}
+
+Expr diff(const Call& call, Type type, Expr value) {
+    const std::int64_t size = std::max<std::int64_t>(value->shape.size - 1, 0);
+    const Expr leaf = call.in_memory(std::move(value));
+    return apply(Op::subtract, type, part_of(leaf, 1, size), part_of(leaf, 0, size));
+}
+
+} // namespace gpuvec

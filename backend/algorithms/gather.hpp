@@ -1,0 +1,16 @@
+// Reading by index, and the lazy rearrangements that are made of it.
+#pragma once
+
+#include "algorithms/boundary.hpp"
+
+namespace gpuvec {
+
+Expr gather(const Call& call, Expr table, Expr indices, const Outside& outside = {});
+Expr shift(const Call& call, Expr value, std::int64_t distance, const Outside& outside);
+
+Expr tile(const Call& call, Expr value, std::uint64_t times);
+/// Waits if `times` is a vector.
+Expr repeat(const Call& call, Expr value, Expr times);
+Expr diff(const Call& call, Type type, Expr value);
+
+} // namespace gpuvec

@@ -1,0 +1,142 @@
+#include "algorithms/histogram.hpp"
+
+#include "algorithms/reduce.hpp"
+#include "algorithms/scatter.hpp"
+#include "algorithms/whole.hpp"
+#include "core/set_aside.hpp"
+#include "core/sources.hpp"
+
+namespace gpuvec {
+namespace {
+
+View zeros(const Call& call, Type type, std::uint64_t size) {
+    const Shape shape = Shape::vector(checked_size(text("gpu::", call.name), size));
+    return call.evaluated(*full(type, shape, integer(0)));
+}
+
+void count_into(const Call& call, const View& counts, Expr value, const Bins& bins,
+                Culprit culprit) {
+    if (value->shape.size == 0) return;
+    value = call.contiguous(std::move(value));
+    const auto held = hold_leaves();
+    run({CountJob{bins, culprit, is_signed(value->type), data_of(value), value->shape.size,
+                  reinterpret_cast<ops::u64*>(counts.data()), counts.shape.size}},
+        call.device);
+}
+
+/// The next 64 binary digits of `rest / divisor`, which is below 1, by long division.
+std::uint64_t next_digits(std::uint64_t& rest, std::uint64_t divisor) {
+    std::uint64_t digits = 0;
+    for (int place = 0; place < 64; ++place) {
+        const bool goes = rest >= divisor - rest;
+        rest = 2 * rest - (goes ? divisor : 0);
+        digits = 2 * digits + (goes ? 1 : 0);
+    }
+    return digits;
+}
+
+/// Over [low, high), which is not empty.
+void count_integers(const Call& call, const View& counts, Expr value, Whole low, Whole high,
+                    Culprit culprit) {
+    const std::uint64_t span = high.bits - low.bits;
+    if (!low.is_natural && high.is_natural && high.bits >= low.bits)
+        fail(GPUVEC_LIMIT_EXCEEDED, "gpu::", call.name,
+             ": the range is past the limit of 2^64 - 1 integers");
+    const Whole first = std::max(low, Whole::lowest(value->type));
+    const Whole last = std::min(high.previous(), Whole::highest(value->type));
+    if (first > last) return;
+    if (span > std::uint64_t{1} << 32 && size_of(value->type) < 8)
+        value = cast(std::move(value), Type::i64);
+
+    const auto count = static_cast<std::uint64_t>(counts.shape.size);
+    std::uint64_t rest = count % span;
+    const std::uint64_t fraction = next_digits(rest, span);
+    const std::uint64_t finer = next_digits(rest, span);
+    with_bits_of(value->type, [&]<class Bits>(Bits) {
+        const IntegerBins<Bits> bins{
+            static_cast<Bits>(first.bits),
+            static_cast<Bits>(last.bits - first.bits),
+            static_cast<typename IntegerBins<Bits>::Distance>(first.bits - low.bits),
+            count / span,
+            fraction + (sizeof(Bits) < 8 ? 1 : 0),
+            finer + 1};
+        count_into(call, counts, value, bins, culprit);
+    });
+}
+
+template <class T> FloatBins<T> float_bins(double low, double high, double count) {
+    constexpr double most = std::numeric_limits<T>::max();
+    constexpr T infinity = std::numeric_limits<T>::infinity();
+    auto first = static_cast<T>(std::clamp(low, -most, most));
+    auto last = static_cast<T>(std::clamp(high, -most, most));
+    if (first < low) first = std::nextafter(first, infinity);
+    if (last >= high) last = std::nextafter(last, -infinity);
+    // The estimate begins at `first` in place of `low`, and is rounded three times.
+    const double scale = count / (high - low);
+    const bool estimates = scale > 0x1p-100 && scale < 0x1p100;
+    const double doubt = estimates ? std::min((first - low) * scale + count * 0x1p-21, 1.0) : 1;
+    return {
+        first,      last, estimates ? static_cast<float>(scale) : 0, static_cast<float>(doubt), low,
+        high - low, count};
+}
+
+} // namespace
+
+View histogram(const Call& call, Expr value, std::uint64_t bins, const Node& low,
+               const Node& high) {
+    if (low.kind != Kind::constant || high.kind != Kind::constant)
+        call.refuse("the ends of the range must be host scalars");
+    if (bins == 0) call.refuse("there are no bins");
+    const bool is_exact =
+        !is_floating(value->type) && !is_floating(low.type) && !is_floating(high.type);
+    const double from = floating_value(*cast_constant(low, Type::f64));
+    const double to = floating_value(*cast_constant(high, Type::f64));
+    if (!std::isfinite(from) || !std::isfinite(to))
+        call.refuse("the ends of the range must be finite");
+    if (is_exact ? Whole::of(low) >= Whole::of(high) : from >= to)
+        call.refuse("the range of the bins is empty: low must be below high");
+    const auto count = static_cast<double>(bins);
+    if (!std::isfinite((to - from) * count))
+        call.refuse(
+            "the range times the number of bins is too large for a double; scale the values");
+
+    View counts = zeros(call, Type::i64, bins);
+    if (is_exact)
+        count_integers(call, counts, std::move(value), Whole::of(low), Whole::of(high),
+                       Culprit::none);
+    else if (value->type == Type::f32)
+        count_into(call, counts, std::move(value), float_bins<float>(from, to, count),
+                   Culprit::none);
+    else
+        count_into(call, counts, cast(std::move(value), Type::f64),
+                   float_bins<double>(from, to, count), Culprit::none);
+    return counts;
+}
+
+View bincount(const Call& call, Type type, Expr keys, Expr weights,
+              std::optional<std::uint64_t> bins) {
+    call.require_integers(*keys, "keys");
+    if (type == Type::boolean) call.refuse("bool cannot hold a sum");
+    if (weights) call.require_same_size(keys->shape.size, weights->shape.size);
+    if (!bins && keys->shape.size > 0) {
+        keys = call.contiguous(std::move(keys));
+        const std::int64_t largest = call.read_integer(bounds(call, keys).greatest);
+        bins = static_cast<std::uint64_t>(std::max<std::int64_t>(largest, -1)) + 1;
+    }
+
+    // Floats are added in double, since a bin's total would soon dwarf each weight.
+    View totals =
+        zeros(call, weights && is_floating(type) ? Type::f64 : Type::i64, bins.value_or(0));
+    if (weights || totals.shape.size == 0)
+        scatter(call, totals, std::move(keys),
+                !weights            ? integer(1)
+                : is_floating(type) ? weights
+                                    : cast(weights, type),
+                Boundary::check, true, Culprit::bincount);
+    else
+        count_integers(call, totals, std::move(keys), Whole::of(0), Whole::of(totals.shape.size),
+                       Culprit::bincount);
+    return totals.type == type ? totals : evaluate(*make_leaf(totals), type, call.device);
+}
+
+} // namespace gpuvec

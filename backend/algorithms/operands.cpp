@@ -1,0 +1,84 @@
+#include "algorithms/operands.hpp"
+
+#include "core/planner.hpp"
+#include "core/set_aside.hpp"
+#include "core/transfer.hpp"
+
+namespace gpuvec {
+
+void Call::require_same_size(std::int64_t a, std::int64_t b) const {
+    if (a != b) fail(GPUVEC_SIZE_MISMATCH, "gpu::", name, ": sizes differ: ", a, " and ", b);
+}
+
+void Call::require_integers(const Node& value, std::string_view what) const {
+    if (is_floating(value.type))
+        refuse("the ", what, " are ", name_of(value.type), ", but must be integers");
+}
+
+Expr Call::in_memory(Expr value) const {
+    return value->kind == Kind::input ? std::move(value) : make_leaf(evaluated(*value));
+}
+
+Expr Call::contiguous(Expr value) const {
+    if (value->kind == Kind::input) {
+        const auto held = hold_leaves();
+        if (as_leaf(*value).view.is_contiguous()) return value;
+    }
+    return make_leaf(evaluated(*value));
+}
+
+std::int64_t Call::read_integer(Expr value) const {
+    std::int64_t result = 0;
+    download(&result, *saturate(std::move(value), Type::i64), 0, 1, device);
+    return result;
+}
+
+Expr part_of(const Expr& leaf, std::int64_t first, std::int64_t count, std::int64_t step) {
+    const auto held = hold_leaves();
+    return make_leaf(as_leaf(*leaf).view.part(first, count, step));
+}
+
+Expr as_indices(Expr integers, std::int64_t highest) {
+    const bool is_narrow = range_of(Type::i32).holds(range_of(integers->type));
+    return cast(std::move(integers), is_narrow ? index_type_for(highest) : Type::i64);
+}
+
+Expr combined(Op op, Expr a, Expr b) {
+    const Type type = a->type;
+    return apply(op, type, std::move(a), std::move(b));
+}
+
+Expr choose(Expr condition, Expr a, Expr b) {
+    const Type type = a->type;
+    return apply(Op::where, type, std::move(condition), std::move(a), std::move(b));
+}
+
+Expr as_mask(Expr value) { return cast(std::move(value), Type::boolean); }
+
+bool can_stage(const Call& call, std::span<const Expr> values) {
+    Arena arena;
+    const Device::Claim claim(call.device);
+    const auto held = hold_leaves();
+    return call.device.stream().fits(make_staging_plan(values, 0, values[0]->shape.size, arena));
+}
+
+void with_staged(const Call& call, std::span<const Expr> values, std::int64_t first,
+                 std::int64_t count, const std::function<void(const Plan&)>& use) {
+    const auto try_use = [&](std::span<const Expr> staged, std::int64_t from) {
+        Arena arena;
+        const Device::Claim claim(call.device);
+        const auto held = hold_leaves();
+        const Plan plan = make_staging_plan(staged, from, count, arena);
+        const bool fits = call.device.stream().fits(plan);
+        if (fits) use(plan);
+        return fits;
+    };
+    if (try_use(values, first)) return;
+    std::vector<Expr> computed;
+    for (const Expr& value : values)
+        computed.push_back(make_leaf(evaluate_part(*value, first, count, call.device)));
+    if (!try_use(computed, 0))
+        fail(GPUVEC_INTERNAL, "a plan that only loads does not fit a kernel");
+}
+
+} // namespace gpuvec

@@ -1,0 +1,73 @@
+// What the algorithms do with their operands before the work itself.
+#pragma once
+
+#include "core/apply.hpp"
+#include "core/constant.hpp"
+#include "core/convert.hpp"
+#include "core/error.hpp"
+#include "core/evaluate.hpp"
+#include "core/jobs.hpp"
+#include "core/run.hpp"
+
+#include <functional>
+
+namespace gpuvec {
+
+/// One call of an algorithm: its name, for errors, and the device that it runs on.
+struct Call {
+    std::string_view name;
+    Device& device;
+
+    template <class... Parts> [[noreturn]] void refuse(const Parts&... parts) const {
+        fail(GPUVEC_INVALID_ARGUMENT, "gpu::", name, ": ", parts...);
+    }
+
+    void require_same_size(std::int64_t a, std::int64_t b) const;
+    /// `what` is a plural, such as "indices".
+    void require_integers(const Node& value, std::string_view what) const;
+
+    View allocate(Type type, std::int64_t size) const {
+        return View::allocate(device, type, Shape::vector(size));
+    }
+    View evaluated(const Node& value) const { return evaluate(value, value.type, device); }
+
+    /// `value` itself if it is in memory, and otherwise its result.
+    Expr in_memory(Expr value) const;
+    /// The same, with neighbouring elements.
+    Expr contiguous(Expr value) const;
+
+    /// Waits for an integer of rank 0.
+    std::int64_t read_integer(Expr value) const;
+};
+
+/// Where the elements of a contiguous leaf are. Good only while the leaves are held.
+inline const void* data_of(const Expr& leaf) { return as_leaf(*leaf).view.data(); }
+
+/// `count` elements of a leaf from `first` on, `step` apart.
+Expr part_of(const Expr& leaf, std::int64_t first, std::int64_t count, std::int64_t step = 1);
+
+inline Expr integer(std::int64_t value) { return constant(Type::i64, value); }
+
+/// int32, if that holds the integers up to `highest`, and otherwise int64.
+inline Type index_type_for(std::int64_t highest) {
+    return highest <= INT32_MAX ? Type::i32 : Type::i64;
+}
+
+/// Integers as int32 if that holds them and `highest`, and otherwise as int64.
+Expr as_indices(Expr integers, std::int64_t highest);
+inline Indices indices_of(const Expr& leaf) { return {data_of(leaf), size_of(leaf->type) == 8}; }
+
+/// `op` in the type of its first operand, for operands that may be used again.
+Expr combined(Op op, Expr a, Expr b);
+Expr choose(Expr condition, Expr a, Expr b);
+Expr as_mask(Expr value);
+
+/// Whether one kernel can stage all of `values`.
+bool can_stage(const Call& call, std::span<const Expr> values);
+
+/// Gives `use` a plan that stages `count` elements of each value from `first` on, while the leaves
+/// are held. If that is too much for one kernel, those elements are computed first.
+void with_staged(const Call& call, std::span<const Expr> values, std::int64_t first,
+                 std::int64_t count, const std::function<void(const Plan&)>& use);
+
+} // namespace gpuvec

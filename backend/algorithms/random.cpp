@@ -1,0 +1,76 @@
+#include "algorithms/random.hpp"
+
+#include "algorithms/operands.hpp"
+#include "algorithms/whole.hpp"
+
+#include <bit>
+#include <numbers>
+
+namespace gpuvec {
+namespace {
+
+Expr random_bits(const Draw& draw, Type type) {
+    return make_random(bits_of(type), draw.shape, draw.seed, draw.position);
+}
+
+Expr scaled(Expr value, Type type, double factor) {
+    return apply(Op::multiply, type, std::move(value), constant(type, factor));
+}
+
+void require_floating_draw(std::string_view name, Type type) {
+    if (!is_floating(type))
+        fail(GPUVEC_INVALID_ARGUMENT, "gpu::rng::", name, ": it draws floats, not ", name_of(type));
+}
+
+/// Below `span`, where 0 stands for 2^64. No value is likelier than another by more than 2^-64.
+Expr random_below(const Draw& draw, std::uint64_t span) {
+    if (span == 0) return random_bits(draw, Type::u64);
+    if (std::has_single_bit(span) && span <= std::uint64_t{1} << 32)
+        return combined(Op::shift_right, random_bits(draw, Type::u32),
+                        integer(32 - std::countr_zero(span)));
+    return combined(Op::multiply_high, random_bits(draw, Type::u64), constant(Type::u64, span));
+}
+
+} // namespace
+
+Expr uniform(const Draw& draw, Type type) {
+    require_floating_draw("uniform", type);
+    // Only the bits that the type holds exactly, since rounding could reach 1.
+    const int digits = type == Type::f32 ? 24 : 53;
+    Expr bits =
+        combined(Op::shift_right, random_bits(draw, type), integer(8 * size_of(type) - digits));
+    return scaled(std::move(bits), type, std::ldexp(1.0, -digits));
+}
+
+/// Box and Muller's transform. The angles come from positions that no program reaches.
+Expr normal(const Draw& draw, Type type) {
+    require_floating_draw("normal", type);
+    const double unit = std::ldexp(1.0, -8 * size_of(type));
+    const Draw far{draw.seed, draw.position + (std::uint64_t{1} << 63), draw.shape};
+    Expr above_zero =
+        combined(Op::add, scaled(random_bits(draw, type), type, unit), constant(type, unit / 2));
+    Expr radius =
+        apply(Op::sqrt, type, scaled(apply(Op::log, type, std::move(above_zero)), type, -2));
+    Expr angle = scaled(random_bits(far, type), type, 2 * std::numbers::pi * unit);
+    return combined(Op::multiply, std::move(radius), apply(Op::cos, type, std::move(angle)));
+}
+
+Expr integers(const Draw& draw, Type type, const Node& low, const Node& high) {
+    const auto refuse = [](const auto&... parts) {
+        fail(GPUVEC_INVALID_ARGUMENT, "gpu::rng::integers: ", parts...);
+    };
+    if (is_floating(type)) refuse("it draws integers, not ", name_of(type));
+    for (const Node* end : {&low, &high})
+        if (end->kind != Kind::constant || is_floating(end->type))
+            refuse("the ends must be host integers");
+    const Whole first = Whole::of(low);
+    const Whole past = Whole::of(high);
+    if (first >= past) refuse("the range is empty: low must be below high");
+    if (first < Whole::lowest(type) || past.previous() > Whole::highest(type))
+        refuse(name_of(type), " cannot hold the range");
+    Expr offset = random_below(draw, past.bits - first.bits);
+    const Type lane = lane_of(type);
+    return cast(apply(Op::add, lane, std::move(offset), constant(lane, first.bits)), type);
+}
+
+} // namespace gpuvec

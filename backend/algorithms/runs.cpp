@@ -1,0 +1,72 @@
+#include "algorithms/runs.hpp"
+
+#include "algorithms/folded.hpp"
+#include "algorithms/select.hpp"
+#include "core/sources.hpp"
+
+namespace gpuvec {
+namespace {
+
+/// The first element of each run of a leaf that is not empty, and what `others` hold there. Those
+/// lack an element for the first run, so the caller fills that in.
+std::vector<View> select_heads(const Call& call, const Expr& leaf, std::vector<Expr> others) {
+    others.insert(others.begin(), part_of(leaf, 1, leaf->shape.size - 1));
+    std::vector<View> heads = select(call, changes(leaf), others, {.before = 1, .after = 1});
+    assign(heads[0].part(0, 1), *part_of(leaf, 0, 1), true);
+    return heads;
+}
+
+} // namespace
+
+Expr changes(const Expr& leaf) {
+    const std::int64_t size = leaf->shape.size - 1;
+    const Expr before = part_of(leaf, 0, size);
+    const Expr now = part_of(leaf, 1, size);
+    Expr differs = combined(Op::not_equal, before, now);
+    if (!is_floating(leaf->type)) return differs;
+    return combined(Op::logical_and, std::move(differs),
+                    combined(Op::logical_or, combined(Op::equal, before, before),
+                             combined(Op::equal, now, now)));
+}
+
+View run_firsts(const Call& call, Expr value) {
+    if (value->shape.size == 0) return call.allocate(value->type, 0);
+    return select_heads(call, call.in_memory(std::move(value)), {})[0];
+}
+
+Runs runs(const Call& call, Expr value) {
+    const std::int64_t size = value->shape.size;
+    const Type index = index_type_for(size);
+    if (size == 0)
+        return {call.allocate(value->type, 0),
+                call.evaluated(*full(index, Shape::vector(1), integer(0)))};
+    const std::vector<View> heads = select_heads(call, call.in_memory(std::move(value)),
+                                                 {iota(index, size - 1, integer(1), integer(1))});
+    const std::int64_t count = heads[0].shape.size;
+    const View offsets = heads[1].part(0, count + 1);
+    assign(offsets.part(0, 2, count), *iota(index, 2, integer(0), integer(size)), true);
+    return {heads[0], offsets};
+}
+
+View segment_reduce(const Call& call, Op op, Type type, Expr value, Expr offsets) {
+    require_combiner(call, op, type);
+    call.require_integers(*offsets, "offsets");
+    const std::int64_t count = offsets->shape.size - 1;
+    if (count < 0) call.refuse("the offsets are empty; there must be one more than segments");
+    View out = call.allocate(type, count);
+    if (count == 0) return out;
+
+    const std::int64_t size = value->shape.size;
+    if (size == 0) value = full(type, Shape::vector(1), integer(0));
+    const Folded folding = folded(op, type, std::move(value));
+    const Expr bounds = call.contiguous(as_indices(std::move(offsets), 0));
+    with_staged(call, {&folding.value, 1}, 0, folding.value->shape.size, [&](const Plan& plan) {
+        const Segments segments{
+            indices_of(bounds),     count, size, out.data(), size_of(type), folding.flip,
+            identity_bits(op, type)};
+        run({SegmentJob{plan, folding.fold, folding.lane, segments}}, call.device);
+    });
+    return out;
+}
+
+} // namespace gpuvec

@@ -1,0 +1,81 @@
+#include "algorithms/search.hpp"
+
+#include "algorithms/scatter.hpp"
+#include "algorithms/select.hpp"
+#include "algorithms/sort.hpp"
+#include "core/set_aside.hpp"
+
+namespace gpuvec {
+namespace {
+
+/// In the type of `sorted`.
+View search_alike(const Call& call, Expr sorted, Expr keys, Direction direction,
+                  bool after_equals) {
+    View places = View::allocate(call.device, Type::i64, keys->shape);
+    if (places.shape.size == 0) return places;
+    sorted = call.contiguous(std::move(sorted));
+    keys = call.contiguous(cast(std::move(keys), sorted->type));
+    const auto held = hold_leaves();
+    run({SearchJob{sorted->type, direction, after_equals, data_of(sorted), sorted->shape.size,
+                   data_of(keys), reinterpret_cast<std::int64_t*>(places.data()),
+                   places.shape.size}},
+        call.device);
+    return places;
+}
+
+/// The elements of `own` that have a partner in `other`, or those that have none. The n-th of some
+/// equal elements is the partner of the n-th.
+View by_partner(const Call& call, const Expr& own, const Expr& other, Direction direction,
+                bool has_one) {
+    const auto place = [&](const Expr& sorted, bool after_equals) {
+        return make_leaf(search_alike(call, sorted, own, direction, after_equals));
+    };
+    Expr turn =
+        combined(Op::subtract, make_position(Type::i64, own->shape.size), place(own, false));
+    Expr partners = combined(Op::subtract, place(other, true), place(other, false));
+    const Expr mask =
+        combined(has_one ? Op::less : Op::greater_equal, std::move(turn), std::move(partners));
+    return select(call, mask, {&own, 1})[0];
+}
+
+} // namespace
+
+View search(const Call& call, Type type, Expr sorted, Expr keys, Direction direction,
+            bool after_equals) {
+    const Type own = sorted->type;
+    if (is_floating(own) || is_floating(keys->type))
+        return search_alike(call, cast(std::move(sorted), type), std::move(keys), direction,
+                            after_equals);
+    if (range_of(own).holds(range_of(keys->type)))
+        return search_alike(call, std::move(sorted), std::move(keys), direction, after_equals);
+
+    // A key that the vector's type cannot hold goes to one end.
+    const std::int64_t size = sorted->shape.size;
+    const Expr nearest = saturate(keys, own);
+    View places = search_alike(call, std::move(sorted), nearest, direction, after_equals);
+    const bool rises = direction == Direction::ascending;
+    const Expr placed = choose(
+        combined(Op::equal, keys, nearest), make_leaf(places),
+        choose(combined(rises ? Op::less : Op::greater, keys, nearest), integer(0), integer(size)));
+    assign(places, *placed, true);
+    return places;
+}
+
+View merge(const Call& call, Merging how, Type type, Expr a, Expr b, Direction direction) {
+    std::array parts{cast(std::move(a), type), cast(std::move(b), type)};
+    if (how != Merging::merge) {
+        const Expr first = call.contiguous(parts[0]);
+        const Expr second = call.contiguous(parts[1]);
+        if (how == Merging::both || how == Merging::first_only)
+            return by_partner(call, first, second, direction, how == Merging::both);
+        parts = {how == Merging::either
+                     ? first
+                     : make_leaf(by_partner(call, first, second, direction, false)),
+                 make_leaf(by_partner(call, second, first, direction, false))};
+    }
+    View merged = concat(call, type, parts);
+    sort_in_place(call, {&merged, 1}, direction);
+    return merged;
+}
+
+} // namespace gpuvec

@@ -1,0 +1,24 @@
+// Searching and combining vectors that are sorted. Unsorted ones give results of no use, safely.
+#pragma once
+
+#include "algorithms/operands.hpp"
+
+#include <gpu/c/algorithms.h>
+
+namespace gpuvec {
+
+/// Where each of `keys`, of rank 0 or 1, goes. Integers are compared by value, others in `type`.
+View search(const Call& call, Type type, Expr sorted, Expr keys, Direction direction,
+            bool after_equals);
+
+enum class Merging : std::uint8_t {
+    merge = GPUVEC_MERGE,
+    either = GPUVEC_SET_UNION,
+    both = GPUVEC_SET_INTERSECTION,
+    first_only = GPUVEC_SET_DIFFERENCE,
+    one_only = GPUVEC_SET_SYMMETRIC_DIFFERENCE,
+};
+
+View merge(const Call& call, Merging how, Type type, Expr a, Expr b, Direction direction);
+
+} // namespace gpuvec

@@ -1,0 +1,105 @@
+#include "algorithms/select.hpp"
+
+namespace gpuvec {
+namespace {
+
+/// Results begin with room for every element, if that is at most this share of the device.
+constexpr std::uint64_t guessed_share = 8;
+/// One that fills less than this share of its room moves to storage that fits.
+constexpr std::int64_t least_fill = 8;
+
+class Selection {
+public:
+    Selection(const Call& call, const Expr& mask, Room room)
+        : call_(call), mask_(as_mask(mask)), room_(room) {}
+
+    /// Up to SelectJob::most_columns at a time.
+    void add(std::span<const Expr> columns, std::vector<View>& results) {
+        std::vector<View> made;
+        if (count_) {
+            made = allocate(columns, *count_);
+            if (*count_ > 0) pass(columns, made);
+        } else {
+            made = allocate_guess(columns);
+            count_ = call_.read_integer(make_leaf(pass(columns, made)));
+            if (made.empty() || *count_ > capacity_of(made)) {
+                made.clear();
+                return add(columns, results);
+            }
+        }
+        for (const View& column : made) results.push_back(fitted(column));
+    }
+
+private:
+    std::int64_t capacity_of(std::span<const View> made) const {
+        return made.empty() ? 0 : made[0].shape.size - room_.before - room_.after;
+    }
+
+    std::vector<View> allocate(std::span<const Expr> columns, std::int64_t capacity) const {
+        std::vector<View> made;
+        for (const Expr& column : columns)
+            made.push_back(call_.allocate(column->type, room_.before + capacity + room_.after));
+        return made;
+    }
+
+    /// None if there is no room for them; the first pass then only counts.
+    std::vector<View> allocate_guess(std::span<const Expr> columns) const try {
+        std::uint64_t row_bytes = 0;
+        for (const Expr& column : columns) row_bytes += size_of(column->type);
+        const auto affordable =
+            static_cast<std::int64_t>(call_.device.facts().total_bytes / guessed_share / row_bytes);
+        return allocate(columns, std::min({mask_->shape.size, room_.likely, affordable}));
+    } catch (const Error& error) {
+        if (error.status() != GPUVEC_OUT_OF_MEMORY) throw;
+        return {};
+    }
+
+    /// Returns the count, on the device.
+    View pass(std::span<const Expr> columns, std::span<const View> made) const {
+        std::vector<Expr> values{mask_};
+        std::vector<Column> targets;
+        for (std::size_t place = 0; place < made.size(); ++place) {
+            values.push_back(columns[place]);
+            targets.push_back(
+                {made[place].data() + room_.before * size_of(made[place].type), made[place].type});
+        }
+        View count = View::allocate(call_.device, Type::i64, Shape{});
+        with_staged(call_, values, 0, mask_->shape.size, [&](const Plan& plan) {
+            run({SelectJob{plan, targets, capacity_of(made),
+                           reinterpret_cast<std::int64_t*>(count.data())}},
+                call_.device);
+        });
+        return count;
+    }
+
+    View fitted(const View& column) const {
+        const std::int64_t size = room_.before + count_.value_or(0);
+        View kept = column.part(0, size);
+        if ((size + room_.after) * least_fill >= column.shape.size) return kept;
+        View smaller = call_.allocate(column.type, size + room_.after).part(0, size);
+        copy(kept, smaller);
+        return smaller;
+    }
+
+    const Call& call_;
+    Expr mask_;
+    Room room_;
+    std::optional<std::int64_t> count_ =
+        mask_->shape.size == 0 ? std::optional<std::int64_t>(0) : std::nullopt;
+};
+
+} // namespace
+
+std::vector<View> select(const Call& call, const Expr& mask, std::span<const Expr> columns,
+                         Room room) {
+    for (const Expr& column : columns) call.require_same_size(mask->shape.size, column->shape.size);
+    Selection selection(call, mask, room);
+    std::vector<View> results;
+    for (std::size_t first = 0; first < columns.size(); first += SelectJob::most_columns)
+        selection.add(
+            columns.subspan(first, std::min(SelectJob::most_columns, columns.size() - first)),
+            results);
+    return results;
+}
+
+} // namespace gpuvec

@@ -1,0 +1,123 @@
+#include "algorithms/sort.hpp"
+
+#include "algorithms/gather.hpp"
+#include "algorithms/reduce.hpp"
+#include "algorithms/select.hpp"
+#include "core/set_aside.hpp"
+
+namespace gpuvec {
+namespace {
+
+/// `top` looks at this many elements to guess where its result ends.
+constexpr std::int64_t sample_size = std::int64_t{1} << 14;
+
+/// Between contiguous columns that are apart, or in place if there is no `from`.
+void run_sort(const Call& call, std::span<const Expr> from, std::span<const View> to,
+              Direction direction) {
+    const std::int64_t size = to[0].shape.size;
+    if (size == 0) return;
+    std::vector<View> spares;
+    for (const View& column : to) spares.push_back(call.allocate(column.type, size));
+    std::vector<SortColumn> columns;
+    const auto held = hold_leaves();
+    for (std::size_t place = 0; place < to.size(); ++place)
+        columns.push_back({from.empty() ? to[place].data() : data_of(from[place]), to[place].data(),
+                           spares[place].data(), to[place].type, size_of(to[place].type)});
+    run({SortJob{columns, direction, size}}, call.device);
+}
+
+/// Whether a sort may put `a` before `b`.
+Expr in_order(const Expr& a, const Expr& b, Direction direction) {
+    Expr holds =
+        combined(direction == Direction::ascending ? Op::less_equal : Op::greater_equal, a, b);
+    if (!is_floating(b->type)) return holds;
+    return combined(Op::logical_or, std::move(holds), combined(Op::not_equal, b, b));
+}
+
+Ranking first_of(const Call& call, const Ranking& all, std::int64_t count) {
+    if (count == all.values.shape.size) return all;
+    return {call.evaluated(*make_leaf(all.values.part(0, count))),
+            call.evaluated(*make_leaf(all.indices.part(0, count)))};
+}
+
+/// The elements up to a threshold, and their indices. They very likely number `count` or more.
+std::vector<View> candidates(const Call& call, const Expr& leaf, std::int64_t count,
+                             Direction direction) {
+    const std::int64_t size = leaf->shape.size;
+    // Multiples of the golden ratio spread evenly and keep step with no period in the data.
+    Expr turns = combined(Op::multiply, make_position(Type::u64, sample_size),
+                          make_constant(Type::u64, 0x9e3779b97f4a7c15));
+    Expr places = combined(Op::multiply_high, std::move(turns), integer(size));
+    View threshold = sorted(call, gather(call, leaf, std::move(places)), direction);
+    const std::int64_t spacing = size / sample_size;
+    threshold.offset = count / spacing * 5 / 4 + 16;
+    threshold.shape = {};
+    const std::array columns{leaf, make_position(Type::i64, size)};
+    return select(call, in_order(leaf, make_leaf(threshold), direction), columns,
+                  {.likely = 3 * threshold.offset * spacing});
+}
+
+} // namespace
+
+void sort_in_place(const Call& call, std::span<const View> columns, Direction direction) {
+    for (std::size_t place = 1; place < columns.size(); ++place) {
+        call.require_same_size(columns[0].shape.size, columns[place].shape.size);
+        for (const View& earlier : columns.first(place))
+            if (may_overlap(earlier, columns[place]))
+                call.refuse("two of the columns share elements; pass each vector once");
+    }
+    if (columns[0].shape.size <= 1) return;
+    std::vector<View> packed;
+    for (const View& column : columns) {
+        set_aside(column);
+        packed.push_back(column.is_contiguous() ? column : call.evaluated(*make_leaf(column)));
+    }
+    run_sort(call, {}, packed, direction);
+    for (std::size_t place = 0; place < columns.size(); ++place)
+        if (!columns[place].is_contiguous()) copy(packed[place], columns[place]);
+}
+
+View sorted(const Call& call, Expr value, Direction direction) {
+    const bool is_stored = value->kind == Kind::input;
+    if (is_stored) value = call.contiguous(std::move(value));
+    View out = is_stored ? call.allocate(value->type, value->shape.size) : call.evaluated(*value);
+    run_sort(call, {&value, is_stored ? 1U : 0U}, {&out, 1}, direction);
+    return out;
+}
+
+Ranking ranking(const Call& call, const Expr& value, Direction direction) {
+    const std::int64_t size = value->shape.size;
+    const std::array columns{call.evaluated(*value),
+                             call.evaluated(*make_position(index_type_for(size), size))};
+    run_sort(call, {}, columns, direction);
+    const View& indices = columns[1];
+    return {columns[0], indices.type == Type::i64
+                            ? indices
+                            : evaluate(*make_leaf(indices), Type::i64, call.device)};
+}
+
+Ranking top(const Call& call, Expr value, std::uint64_t count, Direction direction) {
+    const std::int64_t size = value->shape.size;
+    if (count > static_cast<std::uint64_t>(size))
+        call.refuse("k is ", count_text(count), ", but there are only ", size, " elements");
+    const auto wanted = static_cast<std::int64_t>(count);
+    if (wanted == 0) return {call.allocate(value->type, 0), call.allocate(Type::i64, 0)};
+    if (size >= 16 * sample_size && wanted <= size / 4) {
+        value = call.in_memory(std::move(value));
+        const std::vector<View> kept = candidates(call, value, wanted, direction);
+        if (kept[0].shape.size >= wanted) {
+            run_sort(call, {}, kept, direction);
+            return first_of(call, {kept[0], kept[1]}, wanted);
+        }
+    }
+    return first_of(call, ranking(call, value, direction), wanted);
+}
+
+Expr is_sorted(const Call& call, Expr value, Direction direction) {
+    const std::int64_t pairs = value->shape.size - 1;
+    if (pairs <= 0) return make_constant(Type::boolean, 1);
+    const Expr leaf = call.in_memory(std::move(value));
+    return all(call, in_order(part_of(leaf, 0, pairs), part_of(leaf, 1, pairs), direction));
+}
+
+} // namespace gpuvec

@@ -1,0 +1,93 @@
+#include "api/call.hpp"
+
+#include "api/registry.hpp"
+
+namespace gpuvec::api {
+namespace {
+
+gpuvec_array* new_handle(const View& result) { return to_handle(result, Array::Role::owner); }
+gpuvec_expr* new_handle(const Expr& result) { return to_handle(result); }
+
+template <class Result, class Handle>
+std::vector<Handle*> new_handles(std::span<const Result> results, auto discard) {
+    std::vector<Handle*> handles;
+    handles.reserve(results.size());
+    try {
+        for (const Result& result : results) handles.push_back(new_handle(result));
+    } catch (...) {
+        for (Handle* handle : handles) discard(handle);
+        throw;
+    }
+    return handles;
+}
+
+} // namespace
+
+Expr Operands::any_rank(const gpuvec_operand* operand, std::string_view argument) {
+    Expr value = to_expr(&required(operand, argument));
+    meet(value->device);
+    return value;
+}
+
+Expr Operands::vector(const gpuvec_operand* operand, std::string_view argument) {
+    Expr value = any_rank(operand, argument);
+    if (value->shape.rank != 1) refuse(text("`", argument, "` must be a vector, not a scalar"));
+    return value;
+}
+
+Expr Operands::scalar(const gpuvec_operand* operand, std::string_view argument) {
+    Expr value = any_rank(operand, argument);
+    if (value->shape.rank != 0) refuse(text("`", argument, "` must be a scalar, not a vector"));
+    return value;
+}
+
+const View& Operands::target(const gpuvec_array* array, std::string_view argument) {
+    const View& view = array_of(array, argument).view();
+    if (view.shape.rank != 1) refuse(text("`", argument, "` must be a vector, not a scalar"));
+    // One without storage may be a stand-in for a vector that has no device yet.
+    if (view.buffer->bytes() > 0) meet(&view.device());
+    return view;
+}
+
+void Operands::meet(Device* device) {
+    require_same_device(name_, device_, device);
+    if (device) device_ = device;
+}
+
+Call Operands::call() const { return {name_, device_ ? *device_ : default_device()}; }
+
+Op Operands::combiner(std::int32_t op) const {
+    return choice<Op>(op, op_limit - 1, "an operation");
+}
+
+Direction Operands::direction(std::int32_t order) const {
+    return choice(order, GPUVEC_DESCENDING, "an order") == GPUVEC_ASCENDING ? Direction::ascending
+                                                                            : Direction::descending;
+}
+
+std::size_t Operands::columns(std::int32_t count, std::int32_t least) const {
+    if (count < least) refuse(text("the count is ", count));
+    if (count > GPUVEC_MAX_COLUMNS)
+        fail(GPUVEC_LIMIT_EXCEEDED, "gpu::", name_, ": a count of ", count,
+             " is past the limit of ", GPUVEC_MAX_COLUMNS);
+    return static_cast<std::size_t>(count);
+}
+
+void Operands::refuse(std::string_view reason) const {
+    fail(GPUVEC_INVALID_ARGUMENT, "gpu::", name_, ": ", reason);
+}
+
+void hand_over(std::span<const View> results, std::span<gpuvec_array** const> outputs) {
+    const auto handles = new_handles<View, gpuvec_array>(results, gpuvec_array_destroy);
+    for (std::size_t place = 0; place < handles.size(); ++place) *outputs[place] = handles[place];
+}
+
+void hand_over(std::span<const View> results, gpuvec_array** outputs) {
+    std::ranges::copy(new_handles<View, gpuvec_array>(results, gpuvec_array_destroy), outputs);
+}
+
+void hand_over(std::span<const Expr> results, gpuvec_expr** outputs) {
+    std::ranges::copy(new_handles<Expr, gpuvec_expr>(results, gpuvec_expr_release), outputs);
+}
+
+} // namespace gpuvec::api

@@ -1,0 +1,61 @@
+// From the arguments of an algorithm's C function to checked ones, and from its results to handles.
+#pragma once
+
+#include "algorithms/boundary.hpp"
+#include "api/arguments.hpp"
+
+namespace gpuvec::api {
+
+/// Gathers the operands of one call, and finds the device that they share.
+class Operands {
+public:
+    /// `name` follows "gpu::" in errors.
+    explicit Operands(std::string_view name) : name_(name) {}
+
+    Expr any_rank(const gpuvec_operand* operand, std::string_view argument);
+    Expr vector(const gpuvec_operand* operand, std::string_view argument);
+    Expr scalar(const gpuvec_operand* operand, std::string_view argument);
+    /// An array of rank 1 that will be written.
+    const View& target(const gpuvec_array* array, std::string_view argument);
+
+    /// Once every operand has been taken.
+    Call call() const;
+
+    /// Throws unless `number` is from 1 to `last`. `what` is its kind, such as "an order".
+    template <class Enum = std::int32_t>
+    Enum choice(std::int32_t number, std::int32_t last, std::string_view what) const {
+        if (number < 1 || number > last) refuse(text(number, " is not ", what));
+        return static_cast<Enum>(number);
+    }
+
+    Op combiner(std::int32_t op) const;
+    Direction direction(std::int32_t order) const;
+    /// Throws unless there are from `least` to GPUVEC_MAX_COLUMNS.
+    std::size_t columns(std::int32_t count, std::int32_t least) const;
+
+    [[noreturn]] void refuse(std::string_view reason) const;
+
+private:
+    void meet(Device* device);
+
+    std::string_view name_;
+    Device* device_ = nullptr;
+};
+
+/// Makes a handle for every result or for none. No output may be null.
+void hand_over(std::span<const View> results, std::span<gpuvec_array** const> outputs);
+void hand_over(std::span<const View> results, gpuvec_array** outputs);
+void hand_over(std::span<const Expr> results, gpuvec_expr** outputs);
+
+/// An entry point with one result, which `compute` returns when given the call's Operands.
+template <class Handle, class Compute>
+gpuvec_status compute_into(Handle** result, std::string_view name, Compute compute) {
+    return guarded([&] {
+        required(result, "result");
+        Operands operands(name);
+        const auto computed = compute(operands);
+        hand_over({&computed, 1}, result);
+    });
+}
+
+} // namespace gpuvec::api

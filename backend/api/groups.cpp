@@ -1,0 +1,83 @@
+// C entry points: scans, segments, runs and groups.
+#include "algorithms/folded.hpp"
+#include "algorithms/gather.hpp"
+#include "algorithms/runs.hpp"
+#include "algorithms/scan.hpp"
+#include "algorithms/sort.hpp"
+#include "api/call.hpp"
+
+using namespace gpuvec;
+using namespace gpuvec::api;
+
+gpuvec_status gpuvec_scan(int32_t op, int32_t type, const gpuvec_operand* keys,
+                          const gpuvec_operand* values, const gpuvec_operand* init,
+                          gpuvec_array** result) {
+    const char* name = keys ? (init ? "exclusive_scan_by_key" : "inclusive_scan_by_key")
+                            : (init ? "exclusive_scan" : "inclusive_scan");
+    return compute_into(result, name, [&](Operands& operands) {
+        const Expr by = keys ? operands.vector(keys, "keys") : Expr{};
+        const Expr value = operands.vector(values, "values");
+        const Expr start = init ? operands.scalar(init, "init") : Expr{};
+        return scan(operands.call(), operands.combiner(op), checked_type(type), value, start, by);
+    });
+}
+
+gpuvec_status gpuvec_segment_reduce(int32_t op, int32_t type, const gpuvec_operand* values,
+                                    const gpuvec_operand* offsets, gpuvec_array** result) {
+    const char* name = op == GPUVEC_OP_ADD ? "segment_sum" : "segment_reduce";
+    return compute_into(result, name, [&](Operands& operands) {
+        const Expr value = operands.vector(values, "values");
+        const Expr ends = operands.vector(offsets, "offsets");
+        return segment_reduce(operands.call(), operands.combiner(op), checked_type(type), value,
+                              ends);
+    });
+}
+
+gpuvec_status gpuvec_reduce_by_key(int32_t op, int32_t type, const gpuvec_operand* keys,
+                                   const gpuvec_operand* values, gpuvec_array** run_keys,
+                                   gpuvec_array** result) {
+    return guarded([&] {
+        const std::array outputs{&required(run_keys, "run_keys"), &required(result, "result")};
+        Operands operands("reduce_by_key");
+        const Expr by = operands.vector(keys, "keys");
+        const Expr value = operands.vector(values, "values");
+        const Call call = operands.call();
+        const Op combiner = operands.combiner(op);
+        const Type total_type = checked_type(type);
+        require_combiner(call, combiner, total_type);
+        call.require_same_size(by->shape.size, value->shape.size);
+        const Runs found = runs(call, by);
+        const View totals =
+            segment_reduce(call, combiner, total_type, value, make_leaf(found.offsets));
+        hand_over(std::array{found.firsts, totals}, outputs);
+    });
+}
+
+gpuvec_status gpuvec_runs(const gpuvec_operand* values, gpuvec_array** firsts,
+                          gpuvec_array** lengths) {
+    return guarded([&] {
+        const std::array outputs{&required(firsts, "firsts"), lengths};
+        Operands operands(lengths ? "run_lengths" : "unique");
+        const Expr value = operands.vector(values, "values");
+        const Call call = operands.call();
+        if (!lengths) return hand_over(std::array{run_firsts(call, value)}, outputs);
+        const Runs found = runs(call, value);
+        const View gaps = call.evaluated(*diff(call, Type::i64, make_leaf(found.offsets)));
+        hand_over(std::array{found.firsts, gaps}, outputs);
+    });
+}
+
+gpuvec_status gpuvec_group_by(const gpuvec_operand* keys, gpuvec_array** distinct,
+                              gpuvec_array** indices, gpuvec_array** offsets) {
+    return guarded([&] {
+        const std::array outputs{&required(distinct, "distinct"), &required(indices, "indices"),
+                                 &required(offsets, "offsets")};
+        Operands operands("group_by");
+        const Expr by = operands.vector(keys, "keys");
+        const Call call = operands.call();
+        const Ranking ranked = ranking(call, by, Direction::ascending);
+        const Runs found = runs(call, make_leaf(ranked.values));
+        const View starts = evaluate(*make_leaf(found.offsets), Type::i64, call.device);
+        hand_over(std::array{found.firsts, ranked.indices, starts}, outputs);
+    });
+}

@@ -1,0 +1,219 @@
+// The ways in which many values become one, for the kernels of every backend.
+//
+// A reduction combines neighbours, then neighbouring pairs, and so on. That tree depends on the
+// size alone, so any division of the work at powers of two gives the same bits.
+#pragma once
+
+#include "core/compute.hpp"
+
+#include <limits>
+#include <utility>
+
+namespace gpuvec {
+
+enum class Fold : std::uint8_t {
+    sum,
+    wide_sum, ///< of 32-bit values in 64 bits
+    product,
+    least,
+    extremes,
+    number_extremes, ///< passes over NaNs
+    first_least,
+    moments,
+};
+inline constexpr std::size_t fold_limit = number(Fold::moments) + 1;
+
+/// The lanes that a fold has kernels for. Integers that give the same bits share one, and unsigned
+/// or greatest values are flipped into signed and least ones.
+constexpr bool has_lane(Fold fold, Type lane) {
+    switch (fold) {
+    case Fold::sum:
+    case Fold::product: return is_floating(lane) || lane == Type::u64;
+    case Fold::wide_sum: return size_of(lane) == 4;
+    case Fold::least:
+    case Fold::first_least: return is_lane(lane) && is_signed(lane);
+    case Fold::number_extremes: return is_floating(lane);
+    default: return is_lane(lane);
+    }
+}
+
+constexpr bool reduces(Fold fold, Type lane) { return fold != Fold::least && has_lane(fold, lane); }
+constexpr bool reduces_segments(Fold fold, Type lane) {
+    return fold <= Fold::least && has_lane(fold, lane);
+}
+
+/// The bits to invert in values of `lane`, so that the least or the greatest becomes the least in
+/// the signed type of that size.
+constexpr std::uint64_t flip_to_least(Type lane, bool greatest) {
+    const std::uint64_t sign = std::uint64_t{1} << (8 * size_of(lane) - 1);
+    if (is_floating(lane)) return greatest ? sign : 0;
+    return (is_signed(lane) ? 0 : sign) ^ (greatest ? 2 * sign - 1 : 0);
+}
+
+namespace folds {
+
+using ops::f64;
+using ops::i64;
+
+template <class T>
+inline constexpr T highest =
+    ops::is_floating<T> ? std::numeric_limits<T>::infinity() : std::numeric_limits<T>::max();
+template <class T>
+inline constexpr T lowest = ops::is_floating<T> ? -highest<T> : std::numeric_limits<T>::min();
+template <class T> inline constexpr T not_a_number = std::numeric_limits<T>::quiet_NaN();
+
+// The states. They have no member functions, because those could not have internal linkage.
+
+template <class T> struct Sum {
+    T value;
+};
+template <class T> struct Product {
+    T value;
+};
+template <class T> struct Least {
+    T value;
+};
+template <class T> struct Extremes {
+    T least, greatest;
+};
+template <class T> struct NumberExtremes {
+    T least, greatest;
+};
+template <class T> struct FirstLeast {
+    i64 index;
+    T value;
+};
+template <class T> struct Moments {
+    f64 sum, squares, count; ///< the squares are of the distances from the mean
+    Extremes<T> range;
+};
+
+inline constexpr int most_state_bytes = sizeof(Moments<f64>);
+
+// `clear` gives the state that changes no bit of one before it. For a sum that is -0, not 0.
+
+template <class T> GPUVEC_INLINE void clear(Sum<T>& state) { state = {ops::negate(T(0))}; }
+template <class T> GPUVEC_INLINE void clear(Product<T>& state) { state = {1}; }
+template <class T> GPUVEC_INLINE void clear(Least<T>& state) { state = {highest<T>}; }
+template <class T> GPUVEC_INLINE void clear(Extremes<T>& state) { state = {highest<T>, lowest<T>}; }
+template <class T> GPUVEC_INLINE void clear(NumberExtremes<T>& state) {
+    state = {not_a_number<T>, not_a_number<T>};
+}
+template <class T> GPUVEC_INLINE void clear(FirstLeast<T>& state) { state = {0, highest<T>}; }
+template <class T> GPUVEC_INLINE void clear(Moments<T>& state) {
+    state = {-0.0, 0, 0, {highest<T>, lowest<T>}};
+}
+
+template <class State> GPUVEC_INLINE State identity() {
+    State state;
+    clear(state);
+    return state;
+}
+
+/// The state of one element.
+template <class State, class T> GPUVEC_INLINE State lift(T x, [[maybe_unused]] i64 index) {
+    if constexpr (std::is_same_v<State, FirstLeast<T>>) return {index, x};
+    else if constexpr (std::is_same_v<State, Extremes<T>> ||
+                       std::is_same_v<State, NumberExtremes<T>>)
+        return {x, x};
+    else return {static_cast<decltype(State::value)>(x)};
+}
+
+// In `combine`, the elements of `a` come before those of `b`.
+
+template <class T> GPUVEC_INLINE Sum<T> combine(Sum<T> a, Sum<T> b) { return {a.value + b.value}; }
+template <class T> GPUVEC_INLINE Product<T> combine(Product<T> a, Product<T> b) {
+    return {a.value * b.value};
+}
+template <class T> GPUVEC_INLINE Least<T> combine(Least<T> a, Least<T> b) {
+    return {ops::minimum(a.value, b.value)};
+}
+template <class T> GPUVEC_INLINE Extremes<T> combine(Extremes<T> a, Extremes<T> b) {
+    return {ops::minimum(a.least, b.least), ops::maximum(a.greatest, b.greatest)};
+}
+template <class T>
+GPUVEC_INLINE NumberExtremes<T> combine(NumberExtremes<T> a, NumberExtremes<T> b) {
+    return {b.least < a.least || ops::isnan(a.least) ? b.least : a.least,
+            a.greatest < b.greatest || ops::isnan(a.greatest) ? b.greatest : a.greatest};
+}
+template <class T> GPUVEC_INLINE FirstLeast<T> combine(FirstLeast<T> a, FirstLeast<T> b) {
+    const bool keeps = a.value <= b.value || ops::isnan(a.value);
+    return {keeps ? a.index : b.index, keeps ? a.value : b.value};
+}
+
+/// Chan, Golub and LeVeque's update, which never subtracts one large sum of squares from another.
+template <class T> GPUVEC_INLINE Moments<T> combine(Moments<T> a, Moments<T> b) {
+    if (b.count == 0) return a;
+    const f64 count = a.count + b.count;
+    const f64 gap = b.sum * a.count - a.sum * b.count;
+    return {a.sum + b.sum, a.squares + b.squares + gap / (a.count * b.count * count) * gap, count,
+            combine(a.range, b.range)};
+}
+
+/// The tree over `size` states, a power of two. `state_at(i)` gives each.
+template <int size, class StateAt> GPUVEC_INLINE auto tree(const StateAt& state_at, int first = 0) {
+    if constexpr (size == 1) return state_at(first);
+    else
+        return combine(tree<size / 2>(state_at, first), tree<size / 2>(state_at, first + size / 2));
+}
+
+/// The leaves of the tree are groups of this many elements.
+inline constexpr int group_size = 8;
+
+/// Of the first `count` elements of a group, which begins at `index`. All can be read.
+template <class State, class T> GPUVEC_INLINE State of_group(const T* x, int count, i64 index) {
+    if constexpr (std::is_same_v<State, Moments<T>>) {
+        const f64 sum = of_group<Sum<f64>>(x, count, index).value;
+        const f64 mean = count == group_size ? sum / group_size : sum / count;
+        const auto square_at = [&](int i) {
+            const f64 distance = i < count ? static_cast<f64>(x[i]) - mean : 0;
+            return Sum<f64>{distance * distance};
+        };
+        return {sum, tree<group_size>(square_at).value, static_cast<f64>(count),
+                of_group<Extremes<T>>(x, count, index)};
+    } else {
+        return tree<group_size>(
+            [&](int i) { return i < count ? lift<State>(x[i], index + i) : identity<State>(); });
+    }
+}
+
+/// The tree over `count` states, which it overwrites.
+template <class State> GPUVEC_INLINE State of_states(State* states, i64 count) {
+    for (; count > 1; count -= count / 2) {
+        for (i64 i = 0; i < count / 2; ++i) states[i] = combine(states[2 * i], states[2 * i + 1]);
+        if (count % 2 != 0) states[count / 2] = states[count - 1];
+    }
+    return states[0];
+}
+
+} // namespace folds
+
+/// A fold as the types that its kernels work on.
+template <Fold fold, Type lane> struct Folding {
+    using In = Stored<lane>;
+    using Wide = std::conditional_t<ops::is_floating<In>, ops::f64, ops::u64>;
+    using State = std::tuple_element_t<
+        number(fold), std::tuple<folds::Sum<In>, folds::Sum<Wide>, folds::Product<In>,
+                                 folds::Least<In>, folds::Extremes<In>, folds::NumberExtremes<In>,
+                                 folds::FirstLeast<In>, folds::Moments<In>>>;
+};
+
+/// Calls `visit` with the Folding of a fold and lane, which `exists` accepts.
+template <bool (*exists)(Fold, Type), class Visit, std::size_t place = 0>
+void with_folding(Fold fold, Type lane, const Visit& visit) {
+    constexpr std::size_t lanes = type_limit - number(Type::i32);
+    constexpr auto this_fold = static_cast<Fold>(place / lanes);
+    constexpr auto this_lane = static_cast<Type>(number(Type::i32) + place % lanes);
+    if constexpr (exists(this_fold, this_lane))
+        if (fold == this_fold && lane == this_lane) return visit(Folding<this_fold, this_lane>{});
+    if constexpr (place + 1 < fold_limit * lanes)
+        with_folding<exists, Visit, place + 1>(fold, lane, visit);
+}
+
+inline std::int64_t state_bytes(Fold fold, Type lane) {
+    std::int64_t bytes = 0;
+    with_folding<has_lane>(fold, lane, [&bytes]<class F>(F) { bytes = sizeof(typename F::State); });
+    return bytes;
+}
+
+} // namespace gpuvec

@@ -1,0 +1,210 @@
+// The work that backends do beside plain plans, as data. No job is empty, and unless one says
+// otherwise its arrays are contiguous and apart.
+#pragma once
+
+#include "core/bins.hpp"
+#include "core/fault.hpp"
+#include "core/fold.hpp"
+#include "core/key_order.hpp"
+#include "core/plan.hpp"
+
+namespace gpuvec {
+
+/// Folds the one value that `plan` stages into a state at `result`.
+struct ReduceJob {
+    static constexpr const char* name = "reduce";
+    /// Bounds the states that a backend holds, at one for each 1,024 elements.
+    static constexpr std::int64_t most_elements = std::int64_t{1} << 28;
+
+    const Plan& plan;
+    Fold fold;
+    Type lane;
+    std::int64_t first_index;
+    void* result;
+};
+
+/// Folds the states of neighbouring reductions, which it may overwrite, into one.
+struct MergeJob {
+    static constexpr const char* name = "merge";
+
+    Fold fold;
+    Type lane;
+    void* states;
+    std::int64_t size;
+    void* result;
+};
+
+struct Column {
+    void* data;
+    Type type;
+};
+
+/// `plan` stages a bool, then a value for each column. The number of true elements goes to `count`,
+/// and their values to the columns; if it is past `capacity`, only some do.
+struct SelectJob {
+    static constexpr const char* name = "select";
+    static constexpr std::size_t most_columns = 4;
+
+    const Plan& plan;
+    std::span<const Column> columns;
+    std::int64_t capacity;
+    std::int64_t* count;
+};
+
+/// int32 or int64.
+struct Indices {
+    const void* data;
+    bool is_wide;
+};
+
+GPUVEC_INLINE std::int64_t index_at(Indices indices, std::int64_t place) {
+    return indices.is_wide ? static_cast<const ops::i64*>(indices.data)[place]
+                           : static_cast<const ops::i32*>(indices.data)[place];
+}
+
+/// `count + 1` offsets, not yet checked, into `limit` values, and where each segment's result goes.
+struct Segments {
+    Indices offsets;
+    std::int64_t count, limit;
+    void* out;
+    int out_bytes;       ///< of a result, which is cut to that size
+    std::uint64_t flip;  ///< the bits of a result to invert
+    std::uint64_t empty; ///< the result of an empty segment
+};
+
+/// Folds each segment of the one value that `plan` stages. The plan has an element even where the
+/// segments have none.
+struct SegmentJob {
+    static constexpr const char* name = "segments";
+
+    const Plan& plan;
+    Fold fold;
+    Type lane;
+    Segments segments;
+};
+
+/// An inclusive scan in `lane`, of elements of that type or of one that it `widens`.
+struct ScanJob {
+    static constexpr const char* name = "scan";
+
+    /// For sums without heads.
+    static constexpr bool widens(Type from, Type lane) {
+        return bits_of(lane) == Type::u64 && !is_floating(lane) &&
+               (from == Type::boolean || from == Type::u8 || from == Type::i32 ||
+                from == Type::u32);
+    }
+
+    Op op;
+    Type from, lane;
+    const void* start; ///< optional: a value in the lane, which comes before the input
+    const void* in;
+    const std::uint8_t* heads; ///< optional: it starts again at each output where this is set
+    void* out;
+    std::int64_t size; ///< of the output
+};
+
+/// `from` may be `to`. The rest is scratch of the same size.
+struct SortColumn {
+    const void* from;
+    void* to;
+    void* spare;
+    Type type;
+    int bytes; ///< of an element, for device code, which cannot read the table of types
+};
+
+/// Where a column is written by move number `step` of `moves`, so that the last reaches `to`.
+GPUVEC_INLINE void* target_of(const SortColumn& column, int step, int moves) {
+    return (moves - step) % 2 != 0 ? column.to : column.spare;
+}
+GPUVEC_INLINE const void* source_of(const SortColumn& column, int step, int moves) {
+    return step == 0 ? column.from : target_of(column, step - 1, moves);
+}
+
+/// A sort moves its columns once for each digit that differs, and once more if that leaves them in
+/// the wrong place.
+GPUVEC_INLINE bool needs_copy(int digits, bool in_place) {
+    return in_place ? digits % 2 != 0 : digits == 0;
+}
+
+/// The first column holds the keys. Either all columns are sorted in place or none is.
+struct SortJob {
+    static constexpr const char* name = "sort";
+    static constexpr std::size_t most_columns = 33;
+
+    std::span<const SortColumn> columns;
+    Direction direction;
+    std::int64_t size;
+
+    bool is_in_place() const { return columns[0].from == columns[0].to; }
+};
+
+struct SearchJob {
+    static constexpr const char* name = "search";
+
+    Type type;
+    Direction direction;
+    bool after_equals;
+    const void* sorted;
+    std::int64_t sorted_size;
+    const void* keys;
+    std::int64_t* places;
+    std::int64_t size;
+};
+
+/// Writes or adds values to `target` at indices that are not yet checked.
+struct ScatterJob {
+    static constexpr const char* name = "scatter";
+
+    bool adds; ///< only in a lane
+    Type type;
+    Culprit culprit; ///< none if a bad index is no fault
+    void* target;
+    std::int64_t target_size, target_stride;
+    Indices indices;
+    const void* values;
+    std::int64_t values_stride; ///< 0 or 1
+    std::int64_t size;
+};
+
+/// Calls `visit` with a zero of a type that adds as `lane` does.
+template <class Visit> void with_addend(Type lane, const Visit& visit) {
+    if (lane == Type::f32) visit(ops::f32{});
+    else if (lane == Type::f64) visit(ops::f64{});
+    else if (size_of(lane) == 4) visit(ops::u32{});
+    else visit(ops::u64{});
+}
+
+/// Adds one to the bin of each value.
+struct CountJob {
+    static constexpr const char* name = "count";
+
+    Bins bins;
+    Culprit culprit; ///< none if a value without a bin is no fault
+    bool is_signed;
+    const void* values;
+    std::int64_t size;
+    ops::u64* counts;
+    std::int64_t bin_count;
+};
+
+using AnyJob = std::variant<ReduceJob, MergeJob, SelectJob, SegmentJob, ScanJob, SortJob, SearchJob,
+                            ScatterJob, CountJob>;
+
+struct Job {
+    AnyJob work;
+
+    const char* name() const {
+        return std::visit([](const auto& job) { return job.name; }, work);
+    }
+
+    std::int64_t size() const {
+        return std::visit(
+            [](const auto& job) {
+                if constexpr (requires { job.plan; }) return job.plan.size;
+                else return job.size;
+            },
+            work);
+    }
+};
+
+} // namespace gpuvec

@@ -1,0 +1,45 @@
+// Segments cut into pieces by equal stretches of their values, for the kernels of every backend.
+//
+// A stretch owns the offsets that lie in it. Between two of them is a whole segment; before the
+// first is its head, and after the last its tail. Any other segment is one tail and some heads.
+#pragma once
+
+#include "core/jobs.hpp"
+
+namespace gpuvec {
+
+/// The first offset that a stretch owns, if it begins at `start` and is not the first. The answer
+/// never falls as `start` rises, even for bad offsets, so each of them has one owner.
+GPUVEC_INLINE std::int64_t first_owned(const Segments& segments, std::int64_t start) {
+    std::int64_t low = 0;
+    for (std::int64_t high = segments.count + 1; low < high;) {
+        const std::int64_t middle = (low + high) / 2;
+        if (index_at(segments.offsets, middle) < start) low = middle + 1;
+        else high = middle;
+    }
+    return low;
+}
+
+/// Whether a segment's two offsets are in order and within the values. Reports them if not.
+GPUVEC_INLINE bool check_offsets(const Segments& segments, std::int64_t begin, std::int64_t end,
+                                 Fault* fault) {
+    const bool is_good = 0 <= begin && begin <= end && end <= segments.limit;
+    if (!is_good) report(fault, Culprit::offsets, begin < 0 ? begin : end, segments.limit);
+    return is_good;
+}
+
+template <class State>
+GPUVEC_INLINE void store_segment(const Segments& segments, std::int64_t segment, State state,
+                                 bool is_empty) {
+    std::conditional_t<sizeof(State) == 4, ops::u32, ops::u64> bits = 0;
+    memcpy(&bits, &state, sizeof bits);
+    const std::uint64_t result = is_empty ? segments.empty : bits ^ segments.flip;
+    if (segments.out_bytes == 4)
+        static_cast<ops::u32*>(segments.out)[segment] = static_cast<ops::u32>(result);
+    else if (segments.out_bytes == 8) static_cast<ops::u64*>(segments.out)[segment] = result;
+    else if (segments.out_bytes == 2)
+        static_cast<std::uint16_t*>(segments.out)[segment] = static_cast<std::uint16_t>(result);
+    else static_cast<std::uint8_t*>(segments.out)[segment] = static_cast<std::uint8_t>(result);
+}
+
+} // namespace gpuvec

@@ -1,0 +1,28 @@
+// Sharing elements among the host's threads.
+#pragma once
+
+#include "cpu/kernels.hpp"
+#include "platform/threads.hpp"
+
+#include <algorithm>
+
+namespace gpuvec::cpu {
+
+/// For `size` elements at `steps` simple steps each. Waking threads costs more than small work.
+inline int parts_for(std::int64_t size, std::int64_t steps) {
+    constexpr std::int64_t parallel_work = std::int64_t{1} << 17;
+    return size >= parallel_work / steps ? platform::thread_limit() : 1;
+}
+
+/// Calls `work(part, begin, end)` for each part at once; it must not throw. Each part that has
+/// elements begins on a multiple of `unit`.
+template <class Work>
+void in_parts(int parts, std::int64_t size, const Work& work, std::int64_t unit = block_size) {
+    if (parts == 1) return work(0, std::int64_t{0}, size);
+    const std::int64_t share = ((size + parts - 1) / parts + unit - 1) / unit * unit;
+#pragma omp parallel for schedule(static)
+    for (int part = 0; part < parts; ++part)
+        work(part, std::min(size, part * share), std::min(size, (part + 1) * share));
+}
+
+} // namespace gpuvec::cpu

@@ -1,0 +1,50 @@
+#include "cpu/pool.hpp"
+
+#include <cstring>
+#include <new>
+
+namespace gpuvec::cpu {
+namespace {
+
+constexpr std::align_val_t alignment{64};
+
+bool is_worth_keeping(std::uint64_t bytes) {
+    return bytes >= std::uint64_t{16} << 20 && bytes <= std::uint64_t{256} << 20;
+}
+
+std::byte* new_block(std::uint64_t bytes) {
+    return static_cast<std::byte*>(::operator new(bytes, alignment, std::nothrow));
+}
+
+} // namespace
+
+std::byte* Pool::allocate(std::uint64_t bytes) {
+    for (std::size_t place = 0; is_worth_keeping(bytes) && place < idle_.size(); ++place) {
+        std::byte* block = idle_[place].exchange(nullptr);
+        if (block && std::memcmp(block, &bytes, sizeof bytes) == 0) return block;
+        ::operator delete(idle_[place].exchange(block), alignment);
+    }
+    if (std::byte* block = new_block(bytes)) return block;
+    trim();
+    return new_block(bytes);
+}
+
+void Pool::free(std::byte* data, std::uint64_t bytes) noexcept {
+    if (!is_worth_keeping(bytes)) return ::operator delete(data, alignment);
+    std::memcpy(data, &bytes, sizeof bytes);
+    keep(data);
+}
+
+/// In front of the others, of which the oldest goes.
+void Pool::keep(std::byte* block) noexcept {
+    for (std::atomic<std::byte*>& place : idle_)
+        if (block) block = place.exchange(block);
+    ::operator delete(block, alignment);
+}
+
+void Pool::trim() noexcept {
+    for (std::atomic<std::byte*>& place : idle_)
+        ::operator delete(place.exchange(nullptr), alignment);
+}
+
+} // namespace gpuvec::cpu

@@ -1,0 +1,87 @@
+// Writing and adding at places that the data chooses, with no atomic operation.
+#include "cpu/jobs.hpp"
+#include "cpu/parallel.hpp"
+
+namespace gpuvec::cpu {
+namespace {
+
+template <class T> struct Target {
+    T* data;
+    std::int64_t size, stride;
+};
+
+/// Each thread reads every element, and applies those that fall in its own share of the target.
+template <class T, class PlaceOf, class Apply>
+void by_owner(Target<T> target, std::int64_t size, PlaceOf place_of, Apply apply) {
+    in_parts(parts_for(size, 2), target.size, [=](int part, std::int64_t begin, std::int64_t end) {
+        if (begin == end && part > 0) return; // the first must still meet the bad indices
+        for (std::int64_t i = 0; i < size; ++i)
+            if (const ops::u64 place = place_of(i);
+                place - begin < static_cast<ops::u64>(end - begin))
+                apply(target.data[static_cast<std::int64_t>(place) * target.stride], i);
+    });
+}
+
+/// `place_of(i)` is `no_bin` for an element that goes nowhere.
+template <class T, class PlaceOf, class ValueOf>
+void add_at(Target<T> target, std::int64_t size, PlaceOf place_of, ValueOf value_of) {
+    const int parts = parts_for(size, 2);
+    if (parts == 1 || target.size > size / parts / 16)
+        return by_owner(target, size, place_of,
+                        [=](T& total, std::int64_t i) { total += value_of(i); });
+
+    // A small target is copied for each thread, with a gap so that no two share a cache line.
+    const std::int64_t pitch = target.size + 16;
+    std::vector<T> copies(static_cast<std::size_t>(parts * pitch), ops::negate(T(0)));
+    in_parts(parts, size, [=, all = copies.data()](int part, std::int64_t begin, std::int64_t end) {
+        T* own = all + part * pitch;
+        for (std::int64_t i = begin; i < end; ++i)
+            if (const ops::u64 place = place_of(i); place != no_bin) own[place] += value_of(i);
+    });
+    for (int part = 0; part < parts; ++part)
+        for (std::int64_t place = 0; place < target.size; ++place)
+            target.data[place * target.stride] += copies[part * pitch + place];
+}
+
+} // namespace
+
+void run(const ScatterJob& job, const Host& host) {
+    const auto place_of = [job, fault = host.fault](std::int64_t i) -> ops::u64 {
+        const std::int64_t index = index_at(job.indices, i);
+        if (index >= 0 && index < job.target_size) return static_cast<ops::u64>(index);
+        if (job.culprit != Culprit::none) report(fault, job.culprit, index, job.target_size);
+        return no_bin;
+    };
+    const auto target = [&job]<class T>(T) {
+        return Target<T>{static_cast<T*>(job.target), job.target_size, job.target_stride};
+    };
+    const auto reader = [&job]<class T>(T) {
+        return [values = static_cast<const T*>(job.values),
+                stride = job.values_stride](std::int64_t i) { return values[i * stride]; };
+    };
+    if (job.adds)
+        return with_addend(
+            job.type, [&](auto zero) { add_at(target(zero), job.size, place_of, reader(zero)); });
+    with_bits_of(job.type, [&](auto zero) {
+        by_owner(
+            target(zero), job.size, place_of,
+            [value_of = reader(zero)](auto& element, std::int64_t i) { element = value_of(i); });
+    });
+}
+
+void run(const CountJob& job, const Host& host) {
+    const auto count = [&]<class Rule>(const Rule& bins) {
+        const auto* values = static_cast<const typename Rule::Value*>(job.values);
+        const auto place_of = [&job, bins, values, fault = host.fault](std::int64_t i) {
+            const ops::u64 bin = bin_of(bins, values[i]);
+            if (bin == no_bin && job.culprit != Culprit::none)
+                report(fault, job.culprit, shown_key(values[i], job.is_signed), job.bin_count);
+            return bin;
+        };
+        add_at(Target<ops::u64>{job.counts, job.bin_count, 1}, job.size, place_of,
+               [](std::int64_t) { return ops::u64{1}; });
+    };
+    std::visit(count, job.bins);
+}
+
+} // namespace gpuvec::cpu

@@ -1,0 +1,136 @@
+#include "cpu/schedule.hpp"
+
+#include "cpu/parallel.hpp"
+
+namespace gpuvec::cpu {
+namespace {
+
+constexpr std::size_t cache_line = 64;
+constexpr std::uint32_t never = UINT32_MAX;
+
+bool is_direct(const Step& step) {
+    return step.touches_memory() && step.stride == 1 && is_lane(step.type);
+}
+
+} // namespace
+
+std::byte* Schedule::Place::at(const std::byte* scratch, std::int64_t element) const {
+    const std::uint64_t moved = in_scratch
+                                    ? reinterpret_cast<std::uintptr_t>(scratch)
+                                    : static_cast<std::uint64_t>(element * bytes_per_element);
+    return reinterpret_cast<std::byte*>(start + moved); // NOLINT(performance-no-int-to-ptr)
+}
+
+void Schedule::Call::run(std::byte* scratch, std::int64_t first, std::int64_t count) const {
+    kernel(out.at(scratch, first), in[0].at(scratch, first), in[1].at(scratch, first),
+           in[2].at(scratch, first), count,
+           static_cast<std::int64_t>(counts_positions ? extra + first : extra));
+}
+
+Schedule::Schedule(const Plan& plan, const Host& host)
+    : plan_(plan), host_(host), parts_(parts_for(plan.size, std::ssize(plan.steps))),
+      places_(plan.steps.size(), &arena_), last_use_(last_uses(plan, &arena_)) {
+    each_block_.reserve(plan.steps.size());
+    for (const Step& step : plan.steps)
+        slot_bytes_ = std::max<std::int64_t>(slot_bytes_, block_size * size_of(step.lane()));
+    for (std::uint32_t index = 0; index < plan.steps.size(); ++index) add(index);
+    scratch_ = static_cast<std::byte*>(
+        arena_.allocate(static_cast<std::size_t>(parts_ * scratch_bytes_ + 1), cache_line));
+    for (int part = 0; part < parts_; ++part)
+        for (const Call& call : once_)
+            call.run(scratch_of(part), 0, std::min(block_size, plan.size));
+}
+
+std::int64_t Schedule::run(int part, std::int64_t first, std::size_t calls) const {
+    const std::int64_t count = std::min(block_size, plan_.size - first);
+    for (const Call& call : std::span(each_block_).first(calls))
+        call.run(scratch_of(part), first, count);
+    return count;
+}
+
+Schedule::Place Schedule::new_slot() {
+    scratch_bytes_ += slot_bytes_;
+    return {static_cast<std::uint64_t>(scratch_bytes_ - slot_bytes_), 0, true};
+}
+
+/// A value that the next step stores, and that nothing else reads, is computed into the array.
+Schedule::Place Schedule::place_for(std::uint32_t index) {
+    const Step& next = plan_.steps[index + 1];
+    if (last_use_[index] == index + 1 && next.kind == Kind::output && is_direct(next))
+        return Place::of(next);
+    if (idle_.empty()) return new_slot();
+    const Place place = idle_.back();
+    idle_.pop_back();
+    return place;
+}
+
+/// All but the places of its result and of its operands.
+Schedule::Call Schedule::call_for(const Step& step) {
+    const Kernels& kernels = host_.kernels;
+    const std::size_t type = number(step.type);
+    const auto stride = static_cast<std::uint64_t>(step.stride);
+    const auto first = static_cast<std::uint64_t>(plan_.first_position);
+    switch (step.kind) {
+    case Kind::constant: return {kernels.fill[type], {}, {}, step.bits};
+    case Kind::position: return {kernels.position[type], {}, {}, first, true};
+    case Kind::input: return {kernels.load[type], {}, {Place::of(step)}, stride};
+    case Kind::output: return {kernels.store[type], {}, {}, stride};
+    case Kind::random:
+        return {kernels.random[type],
+                {},
+                {Place{}, Place{}, Place::fixed(&step.bits)},
+                first + plan_.steps[step.operands[0]].bits,
+                true};
+    case Kind::gather: {
+        const Step& size = plan_.steps[step.operands[1]];
+        const auto* table = std::pmr::polymorphic_allocator(&arena_).new_object<Table>(
+            Table{Place::of(step).at(nullptr, 0), step.stride, size.bits, host_.fault});
+        return {kernels.gather[size_of(size.type) / 8][type],
+                {},
+                {Place{}, Place{}, Place::fixed(table)}};
+    }
+    default: return {kernels.operation[number(step.op)][type], {}};
+    }
+}
+
+void Schedule::add(std::uint32_t index) {
+    const Step& step = plan_.steps[index];
+    if (step.kind == Kind::stage) {
+        if (staged_.empty()) first_stage_calls_ = each_block_.size();
+        staged_.push_back(places_[step.operands[0]]);
+        last_use_[step.operands[0]] = never;
+        return;
+    }
+    if (step.kind == Kind::input && is_direct(step)) {
+        places_[index] = Place::of(step);
+        return;
+    }
+    Call call = call_for(step);
+    if (step.kind == Kind::constant || (step.kind == Kind::input && step.stride == 0)) {
+        places_[index] = call.out = new_slot();
+        last_use_[index] = never;
+        return once_.push_back(call);
+    }
+    // The result is placed before the operands are let go: it may be wider than they are.
+    places_[index] = call.out = step.kind == Kind::output ? Place::of(step) : place_for(index);
+    for (std::size_t place = 0; const std::uint32_t operand : step.reads())
+        call.in.at(place++) = places_[operand];
+    for (const std::uint32_t operand : step.reads()) {
+        if (last_use_[operand] != index || !places_[operand].in_scratch) continue;
+        idle_.push_back(places_[operand]);
+        last_use_[operand] = never;
+    }
+    const bool already_stored =
+        is_direct(step) && !call.in[0].in_scratch && call.in[0].start == step.bits;
+    if (!already_stored) each_block_.push_back(call);
+}
+
+int map(const Plan& plan, const Host& host) {
+    const Schedule schedule(plan, host);
+    in_parts(schedule.parts(), plan.size, [&](int part, std::int64_t begin, std::int64_t end) {
+        for (std::int64_t first = begin; first < end;) first += schedule.run(part, first);
+    });
+    return schedule.parts();
+}
+
+} // namespace gpuvec::cpu

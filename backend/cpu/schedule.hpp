@@ -1,0 +1,87 @@
+// A plan as kernel calls, step by step over blocks that stay in the first-level cache.
+#pragma once
+
+#include "core/arena.hpp"
+#include "core/plan.hpp"
+#include "cpu/kernels.hpp"
+
+namespace gpuvec::cpu {
+
+/// Bounds a thread's scratch, which holds at most one block for each step.
+inline constexpr std::size_t max_plan_steps = 1024;
+
+/// What the CPU's work runs with.
+struct Host {
+    const Kernels& kernels;
+    Fault* fault;
+};
+
+/// Contiguous arrays of a lane's type are read and written where they are.
+class Schedule {
+public:
+    Schedule(const Plan& plan, const Host& host);
+
+    /// How many threads are worth waking. Each takes one part, numbered from 0.
+    int parts() const { return parts_; }
+
+    /// Computes the block from `first` on, in the scratch of `part`, and returns its length.
+    std::int64_t run(int part, std::int64_t first) const {
+        return run(part, first, each_block_.size());
+    }
+    /// The same, only as far as the first value that the plan stages.
+    std::int64_t run_first_stage(int part, std::int64_t first) const {
+        return run(part, first, first_stage_calls_);
+    }
+
+    /// The lanes of a staged value in the block that `part` has just run.
+    const void* staged(std::size_t value, int part, std::int64_t first) const {
+        return staged_[value].at(scratch_of(part), first);
+    }
+
+private:
+    /// A block's place: in a thread's scratch, or in an array, where it moves with the block.
+    struct Place {
+        std::uint64_t start = 0;
+        std::int64_t bytes_per_element = 0;
+        bool in_scratch = false;
+
+        static Place of(const Step& step) { return {step.bits, step.stride * size_of(step.type)}; }
+        static Place fixed(const void* data) { return {reinterpret_cast<std::uintptr_t>(data)}; }
+        std::byte* at(const std::byte* scratch, std::int64_t element) const;
+    };
+
+    struct Call {
+        Kernel kernel = nullptr;
+        Place out;
+        std::array<Place, 3> in{};
+        std::uint64_t extra = 0;
+        bool counts_positions = false;
+
+        void run(std::byte* scratch, std::int64_t first, std::int64_t count) const;
+    };
+
+    std::byte* scratch_of(int part) const { return scratch_ + part * scratch_bytes_; }
+    std::int64_t run(int part, std::int64_t first, std::size_t calls) const;
+
+    Place new_slot();
+    Place place_for(std::uint32_t index);
+    Call call_for(const Step& step);
+    void add(std::uint32_t index);
+
+    Arena arena_;
+    const Plan& plan_;
+    Host host_;
+    int parts_;
+    std::pmr::vector<Call> once_{&arena_}, each_block_{&arena_};
+    std::pmr::vector<Place> places_, idle_{&arena_}, staged_{&arena_};
+    std::pmr::vector<std::uint32_t> last_use_;
+    std::size_t first_stage_calls_ = 0;
+    std::int64_t slot_bytes_ = 0;
+    std::int64_t scratch_bytes_ = 0;
+    std::byte* scratch_ = nullptr;
+};
+
+/// Runs a plan that has outputs. Returns the number of threads that shared the work.
+int map(const Plan& plan, const Host& host);
+
+} // namespace gpuvec::cpu

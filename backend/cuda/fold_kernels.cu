@@ -1,0 +1,45 @@
+// The small kernels that run before and after the interpreter's sinks.
+#include "cuda/kernels.hpp"
+#include "cuda/segments.hpp"
+
+namespace gpuvec::cuda {
+
+template <class State>
+__global__ __launch_bounds__(merge_threads) void merge(const MergeArguments job) {
+    __shared__ State shared[merge_threads / warp_threads];
+    const auto* states = static_cast<const State*>(job.states);
+    const std::int64_t first =
+        std::int64_t{blockIdx.x} * merged_states + threadIdx.x * folds::group_size;
+    const State state = folds::tree<folds::group_size>(
+        [&](int i) { return first + i < job.size ? states[first + i] : folds::identity<State>(); });
+    fold_block<merge_threads>(state, shared, static_cast<State*>(job.results) + blockIdx.x);
+}
+
+__global__ __launch_bounds__(segment_threads) void locate(const SegmentSink sink) {
+    locate_tile(sink, blockIdx.x * segment_threads + threadIdx.x);
+}
+
+template <class State>
+__global__ __launch_bounds__(segment_threads) void join(const SegmentSink sink) {
+    join_pieces<State>(sink, blockIdx.x * segment_threads + threadIdx.x);
+}
+
+const void* merge_kernel(Fold fold, Type lane) {
+    const void* kernel = nullptr;
+    with_folding<reduces>(fold, lane, [&kernel]<class F>(F) {
+        kernel = reinterpret_cast<const void*>(merge<typename F::State>);
+    });
+    return kernel;
+}
+
+const void* locate_kernel() { return reinterpret_cast<const void*>(locate); }
+
+const void* join_kernel(Fold fold, Type lane) {
+    const void* kernel = nullptr;
+    with_folding<reduces_segments>(fold, lane, [&kernel]<class F>(F) {
+        kernel = reinterpret_cast<const void*>(join<typename F::State>);
+    });
+    return kernel;
+}
+
+} // namespace gpuvec::cuda

@@ -1,0 +1,102 @@
+// The three steps of folding segments: find each tile's offsets, fold its pieces, and join the
+// pieces that cross tiles. No step has a barrier, so the simulated GPU runs this code too.
+#pragma once
+
+#include "cuda/sinks.hpp"
+
+#ifdef __CUDACC__
+#include "cuda/warp.cuh"
+#endif
+
+namespace gpuvec::cuda {
+
+inline constexpr int segment_threads = 128;
+
+/// Folds `state_at` over a range that is each thread's own. Every thread of the warp calls it,
+/// because they share the long ranges.
+template <class State, class StateAt>
+GPUVEC_INLINE State fold_range(std::uint32_t begin, std::uint32_t end, const StateAt& state_at) {
+    auto state = folds::identity<State>();
+#ifdef __CUDA_ARCH__
+    constexpr std::uint32_t longest_alone = 48;
+    const std::uint32_t lane = threadIdx.x % warp_threads;
+    unsigned waiting = __ballot_sync(whole_warp, end > begin + longest_alone);
+    for (; waiting != 0; waiting &= waiting - 1) {
+        const int owner = __ffs(static_cast<int>(waiting)) - 1;
+        const std::uint32_t until = __shfl_sync(whole_warp, end, owner);
+        auto share = folds::identity<State>();
+#pragma unroll 4
+        for (std::uint32_t i = __shfl_sync(whole_warp, begin, owner) + lane; i < until;
+             i += warp_threads)
+            share = folds::combine(share, state_at(i));
+        share = fold_warp(share);
+        if (lane == static_cast<std::uint32_t>(owner)) {
+            state = share;
+            end = begin;
+        }
+    }
+#endif
+    GPUVEC_NO_UNROLL
+    for (std::uint32_t i = begin; i < end; ++i) state = folds::combine(state, state_at(i));
+    return state;
+}
+
+/// One thread for each tile, and one more.
+GPUVEC_INLINE void locate_tile(const SegmentSink& sink, std::uint32_t tile) {
+    if (tile > sink.tiles) return;
+    sink.first_owned[tile] = tile == 0 ? 0
+                             : tile == sink.tiles
+                                 ? sink.segments.count + 1
+                                 : first_owned(sink.segments, std::int64_t{tile} * sink.tile_size);
+}
+
+/// Each thread takes the piece that ends at one of the tile's offsets, or at the tile's end.
+template <class F, Variant variant>
+GPUVEC_INLINE void fold_pieces(const SegmentSink& sink, Staged<variant> staged, Seat seat) {
+    using State = typename F::State;
+    const Segments& segments = sink.segments;
+    const std::int64_t first = sink.first_owned[seat.block];
+    const std::int64_t past = sink.first_owned[seat.block + 1];
+    const std::int64_t start = std::int64_t{seat.block} * Staged<variant>::size;
+    const auto room = ops::minimum<std::int64_t>(segments.limit - start, Staged<variant>::size);
+    const auto within = [=](std::int64_t offset) {
+        return static_cast<std::uint32_t>(ops::minimum(ops::maximum(offset, start) - start, room));
+    };
+    const std::uint32_t lane = seat.thread % warp_threads;
+    GPUVEC_NO_UNROLL
+    for (std::int64_t place = first + seat.thread; place - lane <= past; place += block_threads) {
+        const bool has_begin = place > first && place <= past;
+        const bool has_end = place <= past && place <= segments.count;
+        const std::int64_t begin = has_begin ? index_at(segments.offsets, place - 1) : start;
+        const std::int64_t end = has_end ? index_at(segments.offsets, place) : start;
+        if (has_begin && has_end) check_offsets(segments, begin, end, sink.fault);
+        const auto state = fold_range<State>(within(begin), within(end), [staged](std::uint32_t i) {
+            return folds::lift<State>(staged.template at<typename F::In>(i), 0);
+        });
+        if (place == first || place == past)
+            static_cast<State*>(sink.ends)[place == first ? seat.block : sink.tiles + seat.block] =
+                state;
+        else if (place < past) store_segment(segments, place - 1, state, begin >= end);
+    }
+}
+
+/// One thread for each tile, in whole warps. It finishes the segment that begins with its tail.
+template <class State> GPUVEC_INLINE void join_pieces(const SegmentSink& sink, std::uint32_t tile) {
+    const auto* heads = static_cast<const State*>(sink.ends);
+    const std::int64_t past = tile < sink.tiles ? sink.first_owned[tile + 1] : 0;
+    const bool has_tail = past > 0 && past <= sink.segments.count && past > sink.first_owned[tile];
+    std::uint32_t last = 0;
+    if (has_tail) {
+        const std::int64_t end =
+            ops::maximum<std::int64_t>(index_at(sink.segments.offsets, past), 0);
+        last = static_cast<std::uint32_t>(
+            ops::minimum<std::int64_t>(end / sink.tile_size, sink.tiles - 1));
+    }
+    const auto rest =
+        fold_range<State>(tile + 1, last + 1, [heads](std::uint32_t i) { return heads[i]; });
+    if (has_tail)
+        store_segment(sink.segments, past - 1, folds::combine(heads[sink.tiles + tile], rest),
+                      false);
+}
+
+} // namespace gpuvec::cuda

@@ -1,0 +1,54 @@
+// What a block of the interpreter does with the values that it has staged.
+#pragma once
+
+#include "core/segments.hpp"
+#include "cuda/staged.hpp"
+
+namespace gpuvec::cuda {
+
+inline constexpr int warp_threads = 32;
+
+struct ReduceSink {
+    void* states; ///< one for each block
+    std::int64_t first_index;
+};
+
+struct SelectSink {
+    // NOLINTBEGIN(*-avoid-c-arrays): device code cannot call std::array
+    void* columns[SelectJob::most_columns];
+    std::uint8_t column_bytes[SelectJob::most_columns];
+    // NOLINTEND(*-avoid-c-arrays)
+    std::uint32_t column_count;
+    std::int64_t capacity;
+    std::int64_t* count;
+    ops::u64* progress; ///< zeros, one for each block
+};
+
+/// A tile is a stretch, in the words of core/segments.hpp.
+struct SegmentSink {
+    Segments segments;
+    std::int64_t* first_owned; ///< for each tile, and one more
+    void* ends;                ///< the states of each tile's head and tail
+    Fault* fault;
+    std::uint32_t tiles, tile_size;
+};
+
+static_assert(sizeof(SelectSink) <= sink_room * sizeof(Instruction) &&
+              sizeof(SegmentSink) <= sink_room * sizeof(Instruction));
+
+/// The thread and block that a sink runs in, and how many elements the program has.
+struct Seat {
+    std::uint32_t block, thread;
+    std::int64_t size;
+};
+
+// Every thread of the block calls one of these. They are in sinks.cuh, because the threads work
+// together; the simulated GPU has its own.
+template <class F, Variant variant>
+GPUVEC_METHOD void drain(const ReduceSink& sink, Staged<variant> staged, Seat seat);
+template <Variant variant>
+GPUVEC_METHOD void drain(const SelectSink& sink, Staged<variant> staged, Seat seat);
+template <class F, Variant variant>
+GPUVEC_METHOD void drain(const SegmentSink& sink, Staged<variant> staged, Seat seat);
+
+} // namespace gpuvec::cuda

@@ -1,0 +1,79 @@
+// Stand-ins for the kernels of the algorithms. Those that nvcc alone can compile are the CPU's.
+#include "cpu/jobs.hpp"
+#include "cpu/simd.hpp"
+#include "cuda/jobs.hpp"
+#include "cuda/kernels.hpp"
+#include "cuda/segments.hpp"
+#include "simulated/gpu.hpp"
+
+namespace gpuvec::cuda {
+namespace {
+
+template <class Argument, void (*body)(const Argument&, unsigned blocks)> const void* kernel_of() {
+    static const auto* const kernel =
+        new simulated::Kernel{[](const void* argument, unsigned blocks, unsigned /*shared_bytes*/) {
+            return [copy = *static_cast<const Argument*>(argument), blocks] { body(copy, blocks); };
+        }};
+    return kernel;
+}
+
+template <class State> void merge(const MergeArguments& job, unsigned blocks) {
+    for (std::int64_t block = 0; block < blocks; ++block) {
+        const std::int64_t first = block * merged_states;
+        static_cast<State*>(job.results)[block] =
+            folds::of_states(static_cast<State*>(job.states) + first,
+                             std::min<std::int64_t>(merged_states, job.size - first));
+    }
+}
+
+template <void (*step)(const SegmentSink&, std::uint32_t)>
+void each_thread(const SegmentSink& sink, unsigned blocks) {
+    for (std::uint32_t thread = 0; thread < blocks * segment_threads; ++thread) step(sink, thread);
+}
+
+using Work = std::function<void()>;
+void call(const Work& work, unsigned /*blocks*/) { work(); }
+
+cpu::Host host_of(const Queue& queue) { return {cpu::best_kernels(), queue.limits.fault}; }
+
+void queue_work(const Queue& queue, const Work& work) {
+    queue.launch(kernel_of<Work, call>(), 1, 1, work);
+}
+
+void queue_job(const auto& job, const Queue& queue) {
+    queue_work(queue, [job, host = host_of(queue)] { cpu::run(job, host); });
+}
+
+} // namespace
+
+const void* merge_kernel(Fold fold, Type lane) {
+    const void* kernel = nullptr;
+    with_folding<reduces>(fold, lane, [&kernel]<class F>(F) {
+        kernel = kernel_of<MergeArguments, merge<typename F::State>>();
+    });
+    return kernel;
+}
+
+const void* locate_kernel() { return kernel_of<SegmentSink, each_thread<locate_tile>>(); }
+
+const void* join_kernel(Fold fold, Type lane) {
+    const void* kernel = nullptr;
+    with_folding<reduces_segments>(fold, lane, [&kernel]<class F>(F) {
+        kernel = kernel_of<SegmentSink, each_thread<join_pieces<typename F::State>>>();
+    });
+    return kernel;
+}
+
+void run(const ScanJob& job, const Queue& queue) { queue_job(job, queue); }
+void run(const SearchJob& job, const Queue& queue) { queue_job(job, queue); }
+void run(const ScatterJob& job, const Queue& queue) { queue_job(job, queue); }
+void run(const CountJob& job, const Queue& queue) { queue_job(job, queue); }
+
+void run(const SortJob& job, const Queue& queue) {
+    queue_work(queue, [job, columns = std::vector(job.columns.begin(), job.columns.end()),
+                       host = host_of(queue)] {
+        cpu::run(SortJob{columns, job.direction, job.size}, host);
+    });
+}
+
+} // namespace gpuvec::cuda

@@ -1,0 +1,58 @@
+// Stand-ins for the sinks, whose threads work together. Here threads take turns, so the last one
+// finds the whole tile staged and does the work of all.
+#pragma once
+
+#include "cuda/segments.hpp"
+
+#include <vector>
+
+namespace gpuvec::cuda {
+
+template <class F, Variant variant>
+void drain(const ReduceSink& sink, Staged<variant> staged, Seat seat) {
+    using State = typename F::State;
+    using folds::group_size;
+    if (seat.thread != block_threads - 1) return;
+    const std::int64_t first = std::int64_t{seat.block} * Staged<variant>::size;
+    const auto count =
+        static_cast<int>(std::min<std::int64_t>(seat.size - first, Staged<variant>::size));
+    std::vector<State> states;
+    for (int start = 0; start < count; start += group_size) {
+        std::array<typename F::In, group_size> group{};
+        for (int i = 0; i < group_size; ++i)
+            group[i] = staged.template at<typename F::In>(start + i);
+        states.push_back(folds::of_group<State>(group.data(), std::min(group_size, count - start),
+                                                sink.first_index + first + start));
+    }
+    static_cast<State*>(sink.states)[seat.block] =
+        folds::of_states(states.data(), std::ssize(states));
+}
+
+template <Variant variant> void drain(const SelectSink& sink, Staged<variant> staged, Seat seat) {
+    using Word = typename Layout<variant>::Word;
+    if (seat.thread != block_threads - 1) return;
+    const std::int64_t first = std::int64_t{seat.block} * Staged<variant>::size;
+    auto place = static_cast<std::int64_t>(seat.block == 0 ? 0 : sink.progress[seat.block - 1]);
+    for (int i = 0; i < Staged<variant>::size && first + i < seat.size; ++i) {
+        if (staged.template at<ops::u32>(i) == 0) continue;
+        for (std::uint32_t column = 0; column < sink.column_count && place < sink.capacity;
+             ++column) {
+            const Word word = staged.after(1 + column).template at<Word>(i);
+            const int bytes = sink.column_bytes[column];
+            std::memcpy(static_cast<std::byte*>(sink.columns[column]) + place * bytes, &word,
+                        bytes);
+        }
+        ++place;
+    }
+    sink.progress[seat.block] += static_cast<ops::u64>(place);
+    *sink.count = place;
+}
+
+template <class F, Variant variant>
+void drain(const SegmentSink& sink, Staged<variant> staged, Seat seat) {
+    if (seat.thread != block_threads - 1) return;
+    for (seat.thread = 0; seat.thread < block_threads; ++seat.thread)
+        fold_pieces<F>(sink, staged, seat);
+}
+
+} // namespace gpuvec::cuda
