@@ -1,12 +1,12 @@
 // What the algorithms do with their operands before the work itself.
 #pragma once
 
+#include "core/any_job.hpp"
 #include "core/apply.hpp"
 #include "core/constant.hpp"
 #include "core/convert.hpp"
 #include "core/error.hpp"
 #include "core/evaluate.hpp"
-#include "core/jobs.hpp"
 #include "core/run.hpp"
 
 #include <functional>

@@ -210,10 +210,6 @@ void with_folding(Fold fold, Type lane, const Visit& visit) {
         with_folding<exists, Visit, place + 1>(fold, lane, visit);
 }
 
-inline std::int64_t state_bytes(Fold fold, Type lane) {
-    std::int64_t bytes = 0;
-    with_folding<has_lane>(fold, lane, [&bytes]<class F>(F) { bytes = sizeof(typename F::State); });
-    return bytes;
-}
+std::int64_t state_bytes(Fold fold, Type lane);
 
 } // namespace gpuvec

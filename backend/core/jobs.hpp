@@ -6,9 +6,13 @@
 #include "core/fault.hpp"
 #include "core/fold.hpp"
 #include "core/key_order.hpp"
-#include "core/plan.hpp"
+
+#include <span>
 
 namespace gpuvec {
+
+// Only declared, because its header would add seconds to every file that nvcc compiles.
+struct Plan;
 
 /// Folds the one value that `plan` stages into a state at `result`.
 struct ReduceJob {
@@ -185,26 +189,6 @@ struct CountJob {
     std::int64_t size;
     ops::u64* counts;
     std::int64_t bin_count;
-};
-
-using AnyJob = std::variant<ReduceJob, MergeJob, SelectJob, SegmentJob, ScanJob, SortJob, SearchJob,
-                            ScatterJob, CountJob>;
-
-struct Job {
-    AnyJob work;
-
-    const char* name() const {
-        return std::visit([](const auto& job) { return job.name; }, work);
-    }
-
-    std::int64_t size() const {
-        return std::visit(
-            [](const auto& job) {
-                if constexpr (requires { job.plan; }) return job.plan.size;
-                else return job.size;
-            },
-            work);
-    }
 };
 
 } // namespace gpuvec

@@ -1,8 +1,8 @@
 #include "core/run.hpp"
 
+#include "core/any_job.hpp"
 #include "core/arena.hpp"
 #include "core/error.hpp"
-#include "core/jobs.hpp"
 #include "core/log.hpp"
 #include "core/split.hpp"
 

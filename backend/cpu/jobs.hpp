@@ -1,7 +1,7 @@
 // The CPU's version of each job. Each has finished when it returns.
 #pragma once
 
-#include "core/jobs.hpp"
+#include "core/any_job.hpp"
 #include "cpu/schedule.hpp"
 
 namespace gpuvec::cpu {

@@ -33,6 +33,21 @@ template <class T> GPUVEC_INLINE T pinned(T value) {
     return value;
 }
 
+/// The numbers of the calling block and thread, which the caller knows. A GPU reads them afresh, so
+/// that they occupy no registers until then.
+GPUVEC_INLINE std::uint32_t own_block(std::uint32_t known) {
+#ifdef __CUDA_ARCH__
+    asm volatile("mov.u32 %0, %%ctaid.x;" : "=r"(known));
+#endif
+    return known;
+}
+GPUVEC_INLINE std::uint32_t own_thread(std::uint32_t known) {
+#ifdef __CUDA_ARCH__
+    asm volatile("mov.u32 %0, %%tid.x;" : "=r"(known));
+#endif
+    return known;
+}
+
 /// On the host, returns false for the caller to act on. A GPU thread ends here, so its loop has no
 /// exit to test for.
 GPUVEC_INLINE bool end_thread() {

@@ -87,7 +87,7 @@ private:
         else if constexpr (C::action == Action::stage)
             Staged<variant>(shared_)
                 .after(static_cast<std::uint32_t>(value))
-                .write(a(), pinned(thread_), tile_.is_packed());
+                .write(a(), own_thread(thread_), tile_.is_packed());
         else if constexpr (C::action == Action::load)
             tile_.template load<Stored<C::type>, C::form>(registers_, access(value, place));
         else if constexpr (C::action == Action::store)
@@ -101,7 +101,7 @@ private:
 
     template <class C> GPUVEC_METHOD void sink(const Instruction* arguments) const {
         const Staged<variant> staged(shared_);
-        const Seat seat{pinned(block_), pinned(thread_), header_.size};
+        const Seat seat{own_block(block_), own_thread(thread_), header_.size};
         using F = Folding<C::fold, C::type>;
         if constexpr (C::action == Action::select)
             drain(*reinterpret_cast<const SelectSink*>(arguments), staged, seat);
@@ -121,9 +121,9 @@ private:
         else if constexpr (C::action == Action::constant) return repeat(static_cast<Word>(value));
         else if constexpr (C::action == Action::position) return positions<T>();
         else if constexpr (C::action == Action::gather)
-            return gather<T, ops::i32>(tile_, a(), place, header_.size);
+            return gather<T, ops::i32>(tile_, a(), value, place, header_.size);
         else if constexpr (C::action == Action::far_gather)
-            return gather<T, ops::i64>(tile_, a(), place, header_.size);
+            return gather<T, ops::i64>(tile_, a(), value, place, header_.size);
         else if constexpr (C::action == Action::random)
             return random<T>(tile_, value,
                              place[-1].value + static_cast<std::uint64_t>(header_.first_position +

@@ -85,6 +85,7 @@ cuda_sources = files(
   'launch.cpp',
   'passes.cpp',
   'pool.cpp',
+  'queue.cpp',
   'single.cpp',
   'status.cpp',
   'stream.cpp',

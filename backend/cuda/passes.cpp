@@ -1,5 +1,6 @@
 // The jobs that end an interpreted program in a sink, so that their input is never stored.
 #include "core/error.hpp"
+#include "cuda/assemble.hpp"
 #include "cuda/jobs.hpp"
 #include "cuda/kernels.hpp"
 #include "cuda/segments.hpp"
@@ -39,29 +40,31 @@ private:
 void run(const ReduceJob& job, const Queue& queue) {
     Pass pass(job.plan, {Action::reduce, {}, job.lane, Form::a, job.fold}, queue);
     if (pass.tiles() == 1) return pass.launch(ReduceSink{job.result, job.first_index});
-    const Ref<Buffer> states = queue.scratch(pass.tiles() * state_bytes(job.fold, job.lane));
-    pass.launch(ReduceSink{states->data(), job.first_index});
-    run(MergeJob{job.fold, job.lane, states->data(), pass.tiles(), job.result}, queue);
+    const Scratch states(queue, pass.tiles() * state_bytes(job.fold, job.lane));
+    pass.launch(ReduceSink{states.data(), job.first_index});
+    run(MergeJob{job.fold, job.lane, states.data(), pass.tiles(), job.result}, queue);
 }
 
 void run(const MergeJob& job, const Queue& queue) {
     const std::int64_t blocks = blocks_for(job.size, merged_states);
-    const Ref<Buffer> fewer =
-        blocks > 1 ? queue.scratch(blocks * state_bytes(job.fold, job.lane)) : Ref<Buffer>{};
-    queue.launch(merge_kernel(job.fold, job.lane), blocks, merge_threads,
-                 MergeArguments{job.states, job.size, fewer ? fewer->data() : job.result});
-    if (fewer) run(MergeJob{job.fold, job.lane, fewer->data(), blocks, job.result}, queue);
+    const void* kernel = merge_kernel(job.fold, job.lane);
+    if (blocks == 1)
+        return queue.launch(kernel, 1, merge_threads,
+                            MergeArguments{job.states, job.size, job.result});
+    const Scratch fewer(queue, blocks * state_bytes(job.fold, job.lane));
+    queue.launch(kernel, blocks, merge_threads, MergeArguments{job.states, job.size, fewer.data()});
+    run(MergeJob{job.fold, job.lane, fewer.data(), blocks, job.result}, queue);
 }
 
 void run(const SelectJob& job, const Queue& queue) {
     Pass pass(job.plan, {Action::select, {}, Type::u32}, queue);
-    const Ref<Buffer> progress =
-        queue.zeroed_scratch(pass.tiles() * std::int64_t{sizeof(ops::u64)});
-    SelectSink sink{{},           {},        0,
-                    job.capacity, job.count, reinterpret_cast<ops::u64*>(progress->data())};
+    const Scratch progress(queue, pass.tiles() * std::int64_t{sizeof(ops::u64)});
+    progress.fill_with_zeros();
+    SelectSink sink{{}, {}, 0, job.capacity, job.count, progress.data<ops::u64>()};
     for (const Column& column : job.columns) {
-        sink.columns[sink.column_count] = column.data;
-        sink.column_bytes[sink.column_count++] = static_cast<std::uint8_t>(size_of(column.type));
+        sink.columns.at[sink.column_count] = reinterpret_cast<std::uintptr_t>(column.data);
+        sink.column_bytes |= static_cast<std::uint32_t>(size_of(column.type))
+                             << 8 * sink.column_count++;
     }
     pass.launch(sink);
 }
@@ -69,12 +72,12 @@ void run(const SelectJob& job, const Queue& queue) {
 void run(const SegmentJob& job, const Queue& queue) {
     Pass pass(job.plan, {Action::segments, {}, job.lane, Form::a, job.fold}, queue);
     const std::int64_t tiles = pass.tiles();
-    const Ref<Buffer> owned = queue.scratch((tiles + 1) * std::int64_t{sizeof(std::int64_t)});
-    const Ref<Buffer> ends = queue.scratch(2 * tiles * state_bytes(job.fold, job.lane));
+    const Scratch owned(queue, (tiles + 1) * std::int64_t{sizeof(std::int64_t)});
+    const Scratch ends(queue, 2 * tiles * state_bytes(job.fold, job.lane));
     const SegmentSink sink{job.segments,
-                           reinterpret_cast<std::int64_t*>(owned->data()),
-                           ends->data(),
-                           queue.limits.fault,
+                           owned.data<std::int64_t>(),
+                           ends.data(),
+                           queue.fault,
                            static_cast<std::uint32_t>(tiles),
                            static_cast<std::uint32_t>(pass.tile_size())};
     queue.launch(locate_kernel(), blocks_for(tiles + 1, segment_threads), segment_threads, sink);

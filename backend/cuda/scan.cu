@@ -66,7 +66,6 @@ template <class In, class T, class Item, class Scan>
 void scan_portions(const ScanJob& job, const Queue& queue, Scan scan) {
     auto* out = static_cast<T*>(job.out);
     const In* in = static_cast<const In*>(job.in) - (job.start ? 1 : 0);
-    Ref<Buffer> scratch;
     for (std::int64_t first = 0; first == 0 || first + 1 < job.size; first += portion_size - 1) {
         const auto size = static_cast<int>(std::min(portion_size, job.size - first));
         const Feed<In, T, Item> feed{first == 0 ? static_cast<const T*>(job.start) : out + first,
@@ -74,9 +73,10 @@ void scan_portions(const ScanJob& job, const Queue& queue, Scan scan) {
         const auto items =
             cccl::thrust::make_transform_iterator(cccl::thrust::counting_iterator<int>(0), feed);
         std::size_t bytes = 0;
-        check(scan(nullptr, bytes, items, out + first, size), launching, queue.device);
-        scratch = queue.scratch(static_cast<std::int64_t>(bytes) + 1); // null would only ask again
-        check(scan(scratch->data(), bytes, items, out + first, size), launching, queue.device);
+        queue.check(scan(nullptr, bytes, items, out + first, size));
+        const Scratch scratch(queue,
+                              static_cast<std::int64_t>(bytes) + 1); // null would only ask again
+        queue.check(scan(scratch.data(), bytes, items, out + first, size));
     }
 }
 

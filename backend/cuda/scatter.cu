@@ -119,7 +119,7 @@ __global__ __launch_bounds__(sweep_threads, 2) void count(const Count<Rule> work
 
 void run(const ScatterJob& job, const Queue& queue) {
     const bool is_crowded = job.adds && job.size / 64 > job.target_size;
-    const Scatter work{job, queue.limits.fault,
+    const Scatter work{job, queue.fault,
                        is_crowded ? copies_for(job.target_size, size_of(job.type)) : 0};
     const auto launch = [&](auto* kernel) {
         if (work.copies > 0)
@@ -138,7 +138,7 @@ void run(const CountJob& job, const Queue& queue) {
                                job.size,
                                job.counts,
                                job.bin_count,
-                               queue.limits.fault,
+                               queue.fault,
                                job.culprit,
                                job.is_signed,
                                copies_for(job.bin_count, sizeof(ops::u32))};

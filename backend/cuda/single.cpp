@@ -1,5 +1,7 @@
 #include "cuda/single.hpp"
 
+#include "core/plan.hpp"
+
 #include <algorithm>
 
 namespace gpuvec::cuda {

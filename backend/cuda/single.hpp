@@ -1,11 +1,14 @@
 // Single operations on aligned, contiguous data, which have a kernel each.
 #pragma once
 
-#include "core/plan.hpp"
 #include "cuda/instructions.hpp"
 #include "cuda/intrinsics.hpp"
 
 #include <optional>
+
+namespace gpuvec {
+struct Plan;
+}
 
 namespace gpuvec::cuda {
 

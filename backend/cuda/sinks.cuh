@@ -27,16 +27,28 @@ GPUVEC_METHOD void drain(const ReduceSink& sink, Staged<variant> staged, Seat se
                               static_cast<State*>(sink.states) + seat.block);
 }
 
-/// One warp's share of a column. `places` holds where each of a thread's elements goes, or -1.
+/// One warp's share of a column. `keeps` has a bit for each of the thread's elements.
 template <class T, Variant variant>
-GPUVEC_INLINE void write_kept(T* to, Staged<variant> column, std::uint32_t first,
-                              const Lanes<int, Layout<variant>::lanes>& places) {
+GPUVEC_INLINE void write_kept(T* to, Staged<variant> column, std::uint32_t first, unsigned keeps,
+                              std::uint32_t lane) {
     using Lane = std::conditional_t<sizeof(T) == 8, ops::u64, ops::u32>;
-    GPUVEC_UNROLL
-    for (int round = 0; round < Layout<variant>::lanes; ++round) {
-        const auto value =
-            column.template at<Lane>(round * warp_threads + threadIdx.x % warp_threads, first);
-        if (places.at[round] >= 0) to[places.at[round]] = static_cast<T>(value);
+    const unsigned earlier_lanes = (1U << lane) - 1;
+    std::uint32_t written = 0;
+    GPUVEC_NO_UNROLL
+    for (int turn = 0; turn < Layout<variant>::lanes / 4;
+         ++turn, first += block_threads, keeps >>= 4) {
+        Lanes<Lane, 4> values;
+        GPUVEC_UNROLL
+        for (int round = 0; round < 4; ++round)
+            values.at[round] = column.template at<Lane>(round * warp_threads + lane, first);
+        GPUVEC_UNROLL
+        for (int round = 0; round < 4; ++round) {
+            const bool is_kept = (keeps >> round & 1) != 0;
+            const unsigned votes = __ballot_sync(whole_warp, is_kept);
+            T* place = pinned(to + (written + __popc(votes & earlier_lanes)));
+            if (is_kept) __stwb(place, static_cast<T>(values.at[round]));
+            written += __popc(votes);
+        }
     }
 }
 
@@ -53,16 +65,14 @@ GPUVEC_METHOD void drain(const SelectSink& sink, Staged<variant> staged, Seat se
                      static_cast<int>(first + lane);
     __syncthreads();
 
-    Lanes<int, rounds> places;
-    int kept = 0;
+    unsigned keeps = 0;
     GPUVEC_UNROLL
-    for (int round = 0; round < rounds; ++round) {
-        const auto mask = staged.template at<ops::u32>(round * warp_threads + lane, first);
-        const bool keeps = mask != 0 && round * warp_threads < room;
-        const unsigned votes = __ballot_sync(whole_warp, keeps);
-        places.at[round] = keeps ? kept + __popc(votes & ((1U << lane) - 1)) : -1;
-        kept += __popc(votes);
-    }
+    for (int round = 0; round < rounds; ++round)
+        keeps |=
+            staged.template at<ops::u32>(round * warp_threads + lane, first) != 0 ? 1U << round : 0;
+    if (room < rounds * warp_threads)
+        keeps &= (1U << ops::maximum(room + warp_threads - 1, 0) / warp_threads) - 1;
+    const auto kept = fold_warp(folds::Sum<int>{__popc(keeps)}).value;
 
     // The count of each warp, and then where each begins.
     auto* shared = staged.after(1 + sink.column_count).template workspace<std::int64_t>();
@@ -84,15 +94,18 @@ GPUVEC_METHOD void drain(const SelectSink& sink, Staged<variant> staged, Seat se
 
     const std::int64_t start = shared[warps + warp];
     if (start + kept > sink.capacity) return;
+    // The columns take turns in registers: nvcc 13.0 never finishes a loop that indexes arguments.
+    auto columns = sink.columns;
     GPUVEC_NO_UNROLL
-    for (std::uint32_t place = 0; place < sink.column_count; ++place) {
+    for (std::uint32_t sizes = sink.column_bytes; sizes != 0; sizes >>= 8) {
+        staged = staged.after(1);
+        const std::uint64_t address = columns.at[0];
+        columns = {columns.at[1], columns.at[2], columns.at[3]};
         const auto write = [&](auto zero) {
-            using T = decltype(zero);
-            write_kept(global_pointer<T>(reinterpret_cast<std::uint64_t>(sink.columns[place])) +
-                           start,
-                       staged.after(1 + place), first, places);
+            write_kept(global_pointer<decltype(zero)>(address) + start, staged, first,
+                       pinned(keeps), lane);
         };
-        const int bytes = sink.column_bytes[place];
+        const std::uint32_t bytes = sizes % 256;
         if (bytes == 4) write(ops::u32{});
         else if (bytes == 2) write(std::uint16_t{});
         else if (bytes == 1) write(std::uint8_t{});

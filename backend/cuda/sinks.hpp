@@ -14,10 +14,8 @@ struct ReduceSink {
 };
 
 struct SelectSink {
-    // NOLINTBEGIN(*-avoid-c-arrays): device code cannot call std::array
-    void* columns[SelectJob::most_columns];
-    std::uint8_t column_bytes[SelectJob::most_columns];
-    // NOLINTEND(*-avoid-c-arrays)
+    Lanes<std::uint64_t, SelectJob::most_columns> columns; ///< their addresses
+    std::uint32_t column_bytes; ///< a byte for each, which holds the size of its elements
     std::uint32_t column_count;
     std::int64_t capacity;
     std::int64_t* count;

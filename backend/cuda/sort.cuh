@@ -104,17 +104,16 @@ void sort_with(const SortJob& job, Order order, const Queue& queue) {
     }
     const auto* kernel = reinterpret_cast<const void*>(sort_pass<Order, Tuning>);
     if (shared_bytes > 40 << 10) // near the most that a kernel has without asking
-        check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
-                                   Sorter::size * 8),
-              launching, queue.device);
+        queue.check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                                         Sorter::size * 8));
 
     // Portions keep the progress to a small share of the data.
     const std::int64_t tiles = blocks_for(job.size, Sorter::size);
     const std::int64_t portion =
         std::min(tiles, std::max<std::int64_t>(job.size * row_bytes / 14 / progress_bytes, 1024));
-    const Ref<Buffer> scratch =
-        queue.zeroed_scratch(std::int64_t{sizeof(SortState)} + portion * progress_bytes);
-    auto* state = reinterpret_cast<SortState*>(scratch->data());
+    const Scratch scratch(queue, std::int64_t{sizeof(SortState)} + portion * progress_bytes);
+    scratch.fill_with_zeros();
+    auto* state = scratch.data<SortState>();
     pass.progress = reinterpret_cast<ops::u64*>(state + 1);
 
     const int passes = digits + (job.is_in_place() ? digits % 2 : 0);

@@ -13,31 +13,40 @@ using Value = Lanes<typename Layout<variant>::Word, Layout<variant>::lanes>;
 /// `place` is the instruction, and `elements` the size of the program.
 template <class T, class Index, Variant variant>
 GPUVEC_INLINE Value<variant> gather(const Tile<variant>& tile, Value<variant> value,
-                                    const Instruction* place, std::int64_t elements) {
+                                    std::uint64_t table, const Instruction* place,
+                                    std::int64_t elements) {
     constexpr int lanes = Layout<variant>::lanes;
     using Unsigned = ops::wrapping<Index>;
-    const auto size = static_cast<Unsigned>(place[-2].value);
+    // Read once and pinned: nvcc 13.0 never finishes compiling a read of arguments in every lane.
+    const std::uint64_t step = pinned(place[-1].value) * sizeof(T);
+    const auto size = static_cast<Unsigned>(pinned(place[-2].value));
     Unsigned highest = 0;
     GPUVEC_UNROLL
-    for (const auto word : value.at) highest = ops::maximum(highest, from_word<Unsigned>(word));
+    for (int lane = 0; lane < lanes; ++lane)
+        highest = ops::maximum(highest, from_word<Unsigned>(value.at[lane]));
     if (highest >= size) {
-        // Lanes past the end of the program hold any index, and are no one's fault.
+        // Lanes outside the program hold any index, and are no one's fault.
         const auto room =
             static_cast<int>(ops::minimum<std::int64_t>(elements - tile.first(), INT32_MAX));
+        const bool begins_early = tile.first() < 0;
+        bool is_bad = false;
         GPUVEC_UNROLL
-        for (int lane = 0; lane < lanes; ++lane)
-            if (from_word<Unsigned>(value.at[lane]) >= size && tile.offset(lane) < room &&
-                (lane > 0 || tile.first() >= 0))
-                report(global_pointer<Fault>(place[-3].value), Culprit::gather,
-                       from_word<Index>(value.at[lane]), size);
+        for (int lane = 0; lane < lanes; ++lane) {
+            const auto index = from_word<Unsigned>(value.at[lane]);
+            const bool counts =
+                index >= size && tile.offset(lane) < room && (lane > 0 || !begins_early);
+            highest = counts ? index : highest;
+            is_bad |= counts;
+        }
+        if (is_bad)
+            report(global_pointer<Fault>(pinned(place[-3].value)), Culprit::gather,
+                   static_cast<Index>(highest), size);
     }
-    const std::uint64_t step = place[-1].value * sizeof(T);
     GPUVEC_UNROLL
-    for (auto& word : value.at) {
-        const auto index = from_word<Unsigned>(word);
-        word = index < size
-                   ? Tile<variant>::widen(*global_pointer<const T>(place->value + index * step))
-                   : 0;
+    for (int lane = 0; lane < lanes; ++lane) {
+        const auto index = from_word<Unsigned>(value.at[lane]);
+        const T* element = global_pointer<const T>(table + index * step);
+        value.at[lane] = index < size ? Tile<variant>::widen(*element) : 0;
     }
     return value;
 }

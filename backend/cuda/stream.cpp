@@ -1,5 +1,6 @@
 #include "cuda/stream.hpp"
 
+#include "core/any_job.hpp"
 #include "cuda/host_transform.hpp"
 #include "cuda/jobs.hpp"
 #include "cuda/kernels.hpp"
@@ -112,7 +113,7 @@ void CudaStream::launch(const Assembly& assembly) {
 void CudaStream::run(const Job& job) {
     const Context::Scope scope(context_);
     const ProfilerRange range(job.name(), job.size());
-    const Queue queue{context_.device(), stream_.get(), limits(), multiprocessors_};
+    const Queue queue{context_.device(), stream_.get(), limits(), limits().fault, multiprocessors_};
     std::visit([&queue](const auto& work) { cuda::run(work, queue); }, job.work);
 }
 

@@ -31,12 +31,12 @@ inline std::uint32_t copies_for(std::int64_t totals, std::size_t bytes_each) {
 /// Calls `visit` for each element, in some thread. The aligned part is read in whole packets.
 template <class T, class Visit>
 GPUVEC_INLINE void sweep(const T* elements, std::int64_t size, const Visit& visit) {
-    constexpr int run = packet_bytes / sizeof(T);
+    constexpr int run = sizeof(uint4) / sizeof(T);
     using Run = Packet<T, run>;
     const std::int64_t thread = std::int64_t{blockIdx.x} * sweep_threads + threadIdx.x;
     const std::int64_t threads = std::int64_t{gridDim.x} * sweep_threads;
     const auto early = ops::minimum<std::int64_t>(
-        size, (0 - reinterpret_cast<std::uintptr_t>(elements)) % packet_bytes / sizeof(T));
+        size, (0 - reinterpret_cast<std::uintptr_t>(elements)) % sizeof(uint4) / sizeof(T));
     const std::int64_t packets = (size - early) / run;
     if (thread < size - packets * run)
         visit(elements[thread < early ? thread : thread + packets * run]);

@@ -34,7 +34,7 @@ void each_thread(const SegmentSink& sink, unsigned blocks) {
 using Work = std::function<void()>;
 void call(const Work& work, unsigned /*blocks*/) { work(); }
 
-cpu::Host host_of(const Queue& queue) { return {cpu::best_kernels(), queue.limits.fault}; }
+cpu::Host host_of(const Queue& queue) { return {cpu::best_kernels(), queue.fault}; }
 
 void queue_work(const Queue& queue, const Work& work) {
     queue.launch(kernel_of<Work, call>(), 1, 1, work);

@@ -38,8 +38,8 @@ template <Variant variant> void drain(const SelectSink& sink, Staged<variant> st
         for (std::uint32_t column = 0; column < sink.column_count && place < sink.capacity;
              ++column) {
             const Word word = staged.after(1 + column).template at<Word>(i);
-            const int bytes = sink.column_bytes[column];
-            std::memcpy(static_cast<std::byte*>(sink.columns[column]) + place * bytes, &word,
+            const std::uint32_t bytes = (sink.column_bytes >> 8 * column) % 256;
+            std::memcpy(global_pointer<std::byte>(sink.columns.at[column]) + place * bytes, &word,
                         bytes);
         }
         ++place;

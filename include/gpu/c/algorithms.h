@@ -85,7 +85,7 @@ GPUVEC_API gpuvec_status gpuvec_scan(int32_t op, int32_t type, const gpuvec_oper
                                      const gpuvec_operand* values, const gpuvec_operand* init,
                                      gpuvec_array** result);
 /* result[i] combines the values from offsets[i] up to offsets[i + 1]. The offsets are integers
- * that never fall, from 0 to the number of values. An empty segment gives the identity. */
+ * that never fall, between 0 and the number of values. An empty segment gives the identity. */
 GPUVEC_API gpuvec_status gpuvec_segment_reduce(int32_t op, int32_t type,
                                                const gpuvec_operand* values,
                                                const gpuvec_operand* offsets,

@@ -1,0 +1,28 @@
+// Any one job, as a stream takes it.
+#pragma once
+
+#include "core/jobs.hpp"
+#include "core/plan.hpp"
+
+namespace gpuvec {
+
+struct Job {
+    std::variant<ReduceJob, MergeJob, SelectJob, SegmentJob, ScanJob, SortJob, SearchJob,
+                 ScatterJob, CountJob>
+        work;
+
+    const char* name() const {
+        return std::visit([](const auto& job) { return job.name; }, work);
+    }
+
+    std::int64_t size() const {
+        return std::visit(
+            [](const auto& job) {
+                if constexpr (requires { job.plan; }) return job.plan.size;
+                else return job.size;
+            },
+            work);
+    }
+};
+
+} // namespace gpuvec

@@ -1,0 +1,21 @@
+#include "cuda/queue.hpp"
+
+#include "core/buffer.hpp"
+#include "cuda/status.hpp"
+
+namespace gpuvec::cuda {
+
+void Queue::check(cudaError_t error) const { cuda::check(error, launching, device); }
+
+Scratch::Scratch(const Queue& queue, std::int64_t bytes)
+    : queue_(queue),
+      buffer_(Buffer::allocate(queue.device, static_cast<std::uint64_t>(bytes)).detach()),
+      data_(buffer_->data()) {}
+
+Scratch::~Scratch() { release(buffer_); }
+
+void Scratch::fill_with_zeros() const {
+    queue_.check(cudaMemsetAsync(data_, 0, buffer_->bytes(), queue_.stream));
+}
+
+} // namespace gpuvec::cuda
