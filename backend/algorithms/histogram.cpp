@@ -38,26 +38,26 @@ std::uint64_t next_digits(std::uint64_t& rest, std::uint64_t divisor) {
 /// Over [low, high), which is not empty.
 void count_integers(const Call& call, const View& counts, Expr value, Whole low, Whole high,
                     Culprit culprit) {
-    const std::uint64_t span = high.bits - low.bits;
-    if (!low.is_natural && high.is_natural && high.bits >= low.bits)
+    const std::uint64_t span = high.bits - low.bits; // 0 for 2^64
+    if (!low.is_natural && high.is_natural && high.bits > low.bits)
         fail(GPUVEC_LIMIT_EXCEEDED, "gpu::", call.name,
-             ": the range is past the limit of 2^64 - 1 integers");
+             ": the range is past the limit of 2^64 integers");
     const Whole first = std::max(low, Whole::lowest(value->type));
     const Whole last = std::min(high.previous(), Whole::highest(value->type));
     if (first > last) return;
-    if (span > std::uint64_t{1} << 32 && size_of(value->type) < 8)
+    if (span - 1 > UINT32_MAX && size_of(value->type) < 8)
         value = cast(std::move(value), Type::i64);
 
     const auto count = static_cast<std::uint64_t>(counts.shape.size);
-    std::uint64_t rest = count % span;
-    const std::uint64_t fraction = next_digits(rest, span);
-    const std::uint64_t finer = next_digits(rest, span);
+    std::uint64_t rest = span == 0 ? 0 : count % span;
+    const std::uint64_t fraction = span == 0 ? count : next_digits(rest, span);
+    const std::uint64_t finer = span == 0 ? 0 : next_digits(rest, span);
     with_bits_of(value->type, [&]<class Bits>(Bits) {
         const IntegerBins<Bits> bins{
             static_cast<Bits>(first.bits),
             static_cast<Bits>(last.bits - first.bits),
             static_cast<typename IntegerBins<Bits>::Distance>(first.bits - low.bits),
-            count / span,
+            span == 0 ? 0 : count / span,
             fraction + (sizeof(Bits) < 8 ? 1 : 0),
             finer + 1};
         count_into(call, counts, value, bins, culprit);
@@ -71,13 +71,16 @@ template <class T> FloatBins<T> float_bins(double low, double high, double count
     auto last = static_cast<T>(std::clamp(high, -most, most));
     if (first < low) first = std::nextafter(first, infinity);
     if (last >= high) last = std::nextafter(last, -infinity);
-    // The estimate begins at `first` in place of `low`, and is rounded three times.
+    FloatBins<T> bins{first, last, 0, 0, 0, low, high - low, count};
+    // The estimate begins at `first` in place of `low`, and is rounded four times.
     const double scale = count / (high - low);
-    const bool estimates = scale > 0x1p-100 && scale < 0x1p100;
-    const double doubt = estimates ? std::min((first - low) * scale + count * 0x1p-21, 1.0) : 1;
-    return {
-        first,      last, estimates ? static_cast<float>(scale) : 0, static_cast<float>(doubt), low,
-        high - low, count};
+    const double doubt = (first - low) * scale + count * 0x1p-21;
+    if (scale > 0x1p-100 && scale < 0x1p100 && doubt < 0.5) {
+        bins.scale = static_cast<float>(scale);
+        bins.sure = static_cast<float>(0.5 - doubt);
+        bins.estimated_bins = static_cast<ops::u32>(count);
+    }
+    return bins;
 }
 
 } // namespace

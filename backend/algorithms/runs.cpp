@@ -1,7 +1,9 @@
 #include "algorithms/runs.hpp"
 
 #include "algorithms/folded.hpp"
+#include "algorithms/guess.hpp"
 #include "algorithms/select.hpp"
+#include "core/set_aside.hpp"
 #include "core/sources.hpp"
 
 namespace gpuvec {
@@ -14,6 +16,25 @@ std::vector<View> select_heads(const Call& call, const Expr& leaf, std::vector<E
     std::vector<View> heads = select(call, changes(leaf), others, {.before = 1, .after = 1});
     assign(heads[0].part(0, 1), *part_of(leaf, 0, 1), true);
     return heads;
+}
+
+/// In one pass, if there is a kernel for it and room for as many runs as there are keys.
+std::optional<std::array<View, 2>> sum_runs(const Call& call, Type type, Expr keys, Expr value) {
+    const std::int64_t size = keys->shape.size;
+    if (size == 0 || !RunSumJob::exists(keys->type, value->type, type, size)) return {};
+    keys = call.contiguous(std::move(keys));
+    value = call.contiguous(std::move(value));
+    const std::vector<View> made = allocate_guess(call, std::array{keys->type, type}, size);
+    if (made.empty() || made[0].shape.size < size) return {};
+    const View count = View::allocate(call.device, Type::i64, Shape{});
+    {
+        const auto held = hold_leaves();
+        run({RunSumJob{keys->type, value->type, type, data_of(keys), data_of(value), made[0].data(),
+                       made[1].data(), reinterpret_cast<std::int64_t*>(count.data()), size}},
+            call.device);
+    }
+    const std::int64_t found = call.read_integer(make_leaf(count));
+    return {{fitted(call, made[0], found), fitted(call, made[1], found)}};
 }
 
 } // namespace
@@ -46,6 +67,16 @@ Runs runs(const Call& call, Expr value) {
     const View offsets = heads[1].part(0, count + 1);
     assign(offsets.part(0, 2, count), *iota(index, 2, integer(0), integer(size)), true);
     return {heads[0], offsets};
+}
+
+std::array<View, 2> reduce_by_key(const Call& call, Op op, Type type, Expr keys, Expr value) {
+    require_combiner(call, op, type);
+    call.require_same_size(keys->shape.size, value->shape.size);
+    if (op == Op::add)
+        if (const auto sums = sum_runs(call, type, keys, value)) return *sums;
+    const Runs found = runs(call, std::move(keys));
+    return {found.firsts,
+            segment_reduce(call, op, type, std::move(value), make_leaf(found.offsets))};
 }
 
 View segment_reduce(const Call& call, Op op, Type type, Expr value, Expr offsets) {

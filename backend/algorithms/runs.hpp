@@ -17,6 +17,9 @@ struct Runs {
 View run_firsts(const Call& call, Expr value);
 Runs runs(const Call& call, Expr value);
 
+/// The first key of each run, and its values combined. Waits.
+std::array<View, 2> reduce_by_key(const Call& call, Op op, Type type, Expr keys, Expr value);
+
 View segment_reduce(const Call& call, Op op, Type type, Expr value, Expr offsets);
 
 } // namespace gpuvec

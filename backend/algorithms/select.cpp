@@ -1,12 +1,9 @@
 #include "algorithms/select.hpp"
 
+#include "algorithms/guess.hpp"
+
 namespace gpuvec {
 namespace {
-
-/// Results begin with room for every element, if that is at most this share of the device.
-constexpr std::uint64_t guessed_share = 8;
-/// One that fills less than this share of its room moves to storage that fits.
-constexpr std::int64_t least_fill = 8;
 
 class Selection {
 public:
@@ -20,14 +17,20 @@ public:
             made = allocate(columns, *count_);
             if (*count_ > 0) pass(columns, made);
         } else {
-            made = allocate_guess(columns);
+            std::vector<Type> types;
+            for (const Expr& column : columns) types.push_back(column->type);
+            // If there is no room for a guess, the first pass only counts.
+            made = allocate_guess(call_, types,
+                                  room_.before + std::min(mask_->shape.size, room_.likely) +
+                                      room_.after);
             count_ = call_.read_integer(make_leaf(pass(columns, made)));
             if (made.empty() || *count_ > capacity_of(made)) {
                 made.clear();
                 return add(columns, results);
             }
         }
-        for (const View& column : made) results.push_back(fitted(column));
+        for (const View& column : made)
+            results.push_back(fitted(call_, column, room_.before + *count_, room_.after));
     }
 
 private:
@@ -40,18 +43,6 @@ private:
         for (const Expr& column : columns)
             made.push_back(call_.allocate(column->type, room_.before + capacity + room_.after));
         return made;
-    }
-
-    /// None if there is no room for them; the first pass then only counts.
-    std::vector<View> allocate_guess(std::span<const Expr> columns) const try {
-        std::uint64_t row_bytes = 0;
-        for (const Expr& column : columns) row_bytes += size_of(column->type);
-        const auto affordable =
-            static_cast<std::int64_t>(call_.device.facts().total_bytes / guessed_share / row_bytes);
-        return allocate(columns, std::min({mask_->shape.size, room_.likely, affordable}));
-    } catch (const Error& error) {
-        if (error.status() != GPUVEC_OUT_OF_MEMORY) throw;
-        return {};
     }
 
     /// Returns the count, on the device.
@@ -70,15 +61,6 @@ private:
                 call_.device);
         });
         return count;
-    }
-
-    View fitted(const View& column) const {
-        const std::int64_t size = room_.before + count_.value_or(0);
-        View kept = column.part(0, size);
-        if ((size + room_.after) * least_fill >= column.shape.size) return kept;
-        View smaller = call_.allocate(column.type, size + room_.after).part(0, size);
-        copy(kept, smaller);
-        return smaller;
     }
 
     const Call& call_;

@@ -1,5 +1,4 @@
 // C entry points: scans, segments, runs and groups.
-#include "algorithms/folded.hpp"
 #include "algorithms/gather.hpp"
 #include "algorithms/runs.hpp"
 #include "algorithms/scan.hpp"
@@ -41,15 +40,9 @@ gpuvec_status gpuvec_reduce_by_key(int32_t op, int32_t type, const gpuvec_operan
         Operands operands("reduce_by_key");
         const Expr by = operands.vector(keys, "keys");
         const Expr value = operands.vector(values, "values");
-        const Call call = operands.call();
-        const Op combiner = operands.combiner(op);
-        const Type total_type = checked_type(type);
-        require_combiner(call, combiner, total_type);
-        call.require_same_size(by->shape.size, value->shape.size);
-        const Runs found = runs(call, by);
-        const View totals =
-            segment_reduce(call, combiner, total_type, value, make_leaf(found.offsets));
-        hand_over(std::array{found.firsts, totals}, outputs);
+        hand_over(
+            reduce_by_key(operands.call(), operands.combiner(op), checked_type(type), by, value),
+            outputs);
     });
 }
 

@@ -7,7 +7,7 @@
 namespace gpuvec {
 
 struct Job {
-    std::variant<ReduceJob, MergeJob, SelectJob, SegmentJob, ScanJob, SortJob, SearchJob,
+    std::variant<ReduceJob, MergeJob, SelectJob, SegmentJob, ScanJob, RunSumJob, SortJob, SearchJob,
                  ScatterJob, CountJob>
         work;
 

@@ -3,11 +3,10 @@
 
 #include "core/compute.hpp"
 
+#include <cstring>
 #include <variant>
 
 namespace gpuvec {
-
-inline constexpr ops::u64 no_bin = ~ops::u64{0};
 
 /// For integers, exactly. The range begins `skipped` below `first`, which is the least value in it
 /// that the type can hold. Bins per value are a whole number and a binary fraction, rounded up.
@@ -22,15 +21,20 @@ template <class Bits> struct IntegerBins {
     ops::u64 whole, fraction, finer_fraction;
 };
 
-template <class Bits> GPUVEC_INLINE ops::u64 bin_of(const IntegerBins<Bits>& bins, Bits x) {
+/// Calls `use` with the bin of `x`, or returns false if it has none.
+template <class Bits, class Use>
+GPUVEC_INLINE bool with_bin(const IntegerBins<Bits>& bins, Bits x, const Use& use) {
     const auto offset = static_cast<Bits>(x - bins.first);
-    if (offset > bins.reach) return no_bin;
+    if (offset > bins.reach) return false;
     const ops::u64 distance =
         static_cast<typename IntegerBins<Bits>::Distance>(offset + bins.skipped);
-    const ops::u64 bin = distance * bins.whole + ops::multiply_high(distance, bins.fraction);
-    if constexpr (sizeof(Bits) < 8) return bin;
-    const ops::u64 rest = distance * bins.fraction;
-    return bin + (rest + ops::multiply_high(distance, bins.finer_fraction) < rest ? 1 : 0);
+    ops::u64 bin = distance * bins.whole + ops::multiply_high(distance, bins.fraction);
+    if constexpr (sizeof(Bits) == 8) {
+        const ops::u64 rest = distance * bins.fraction;
+        bin += rest + ops::multiply_high(distance, bins.finer_fraction) < rest ? 1 : 0;
+    }
+    use(bin);
+    return true;
 }
 
 /// For floats, by (x - low) * count / width in double.
@@ -38,21 +42,30 @@ template <class T> struct FloatBins {
     using Value = T;
 
     T first, last; ///< the ends of the values that have a bin
-    /// An estimate from these is right unless it is within `doubt` of an edge.
-    ops::f32 scale, doubt;
+    /// A float's bin is estimated from these, and is sure within `sure` of that bin's middle.
+    ops::f32 scale, sure;
+    ops::u32 estimated_bins;
     ops::f64 low, width, count;
 };
 
-template <class T> GPUVEC_INLINE ops::u64 bin_of(const FloatBins<T>& bins, T x) {
-    if (!(x >= bins.first && x <= bins.last)) return no_bin;
+template <class T, class Use>
+GPUVEC_INLINE bool with_bin(const FloatBins<T>& bins, T x, const Use& use) {
     if constexpr (sizeof(T) == 4) {
-        const ops::f32 estimate = (x - bins.first) * bins.scale;
-        const ops::f32 edge = ::floorf(estimate);
-        if (ops::abs(estimate - edge - 0.5F) < 0.5F - bins.doubt)
-            return static_cast<ops::u32>(edge);
+        // Adding this rounds to an integer and leaves it in the low bits, faster than a conversion.
+        constexpr ops::f32 rounder = 0x1.8p23F;
+        constexpr ops::u32 rounder_bits = 0x4b400000;
+        const ops::f32 from_middle = (x - bins.first) * bins.scale - 0.5F;
+        const ops::f32 rounded = from_middle + rounder;
+        ops::u32 bits = 0;
+        memcpy(&bits, &rounded, sizeof bits);
+        if (bits - rounder_bits < bins.estimated_bins &&
+            ops::abs(from_middle - (rounded - rounder)) < bins.sure)
+            return use(ops::u64{bits - rounder_bits}), true;
     }
+    if (!(x >= bins.first && x <= bins.last)) return false;
     const ops::f64 bin = (x - bins.low) * bins.count / bins.width;
-    return static_cast<ops::u64>(bin < bins.count ? bin : bins.count - 1);
+    use(static_cast<ops::u64>(bin < bins.count ? bin : bins.count - 1));
+    return true;
 }
 
 using Bins =

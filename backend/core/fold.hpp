@@ -125,6 +125,14 @@ template <class T> GPUVEC_INLINE Sum<T> combine(Sum<T> a, Sum<T> b) { return {a.
 template <class T> GPUVEC_INLINE Product<T> combine(Product<T> a, Product<T> b) {
     return {a.value * b.value};
 }
+#if __CUDA_ARCH__ >= 800
+// One instruction each in place of three. Between 0 and -0 they may choose otherwise than the CPU.
+GPUVEC_INLINE Extremes<ops::f32> combine(Extremes<ops::f32> a, Extremes<ops::f32> b) {
+    asm("min.NaN.f32 %0, %0, %1;" : "+f"(a.least) : "f"(b.least));
+    asm("max.NaN.f32 %0, %0, %1;" : "+f"(a.greatest) : "f"(b.greatest));
+    return a;
+}
+#endif
 template <class T> GPUVEC_INLINE Least<T> combine(Least<T> a, Least<T> b) {
     return {ops::minimum(a.value, b.value)};
 }
@@ -160,20 +168,31 @@ template <int size, class StateAt> GPUVEC_INLINE auto tree(const StateAt& state_
 /// The leaves of the tree are groups of this many elements.
 inline constexpr int group_size = 8;
 
-/// Of the first `count` elements of a group, which begins at `index`. All can be read.
-template <class State, class T> GPUVEC_INLINE State of_group(const T* x, int count, i64 index) {
+/// What fills a group past its last element without changing the result, given any earlier element.
+template <class State, class T> GPUVEC_INLINE T padding(T earlier) {
+    if constexpr (std::is_same_v<State, Product<T>>) return 1;
+    else if constexpr (requires { State::value; } && !std::is_same_v<State, FirstLeast<T>>)
+        return ops::negate(T(0));
+    else return earlier;
+}
+
+/// Of a group that begins at `index`, `left` elements before the end. Past those it holds padding.
+template <class State, class T> GPUVEC_INLINE State of_group(const T* x, int left, i64 index) {
     if constexpr (std::is_same_v<State, Moments<T>>) {
-        const f64 sum = of_group<Sum<f64>>(x, count, index).value;
-        const f64 mean = count == group_size ? sum / group_size : sum / count;
+        // Clamped as a double: ptxas 13.0 miscompiles comparing a clamped int with its bound.
+        const f64 count = ops::minimum<f64>(left < 0 ? 0 : left, group_size);
+        const f64 sum = tree<group_size>([&](int i) {
+                            return Sum<f64>{i < left ? static_cast<f64>(x[i]) : -0.0};
+                        }).value;
+        const f64 mean = left >= group_size ? sum / group_size : sum / count;
         const auto square_at = [&](int i) {
-            const f64 distance = i < count ? static_cast<f64>(x[i]) - mean : 0;
+            const f64 distance = i < left ? static_cast<f64>(x[i]) - mean : 0;
             return Sum<f64>{distance * distance};
         };
-        return {sum, tree<group_size>(square_at).value, static_cast<f64>(count),
-                of_group<Extremes<T>>(x, count, index)};
+        return {sum, tree<group_size>(square_at).value, count,
+                of_group<Extremes<T>>(x, left, index)};
     } else {
-        return tree<group_size>(
-            [&](int i) { return i < count ? lift<State>(x[i], index + i) : identity<State>(); });
+        return tree<group_size>([&](int i) { return lift<State>(x[i], index + i); });
     }
 }
 

@@ -107,6 +107,37 @@ struct ScanJob {
     std::int64_t size; ///< of the output
 };
 
+/// Sums each run of equal integer keys in one pass. The outputs have room for `size` runs.
+struct RunSumJob {
+    static constexpr const char* name = "sum runs";
+
+    static constexpr bool exists(Type key, Type from, Type lane, std::int64_t size) {
+        const bool is_summed = from == lane ? lane == Type::f32 || size_of(lane) == 8
+                                            : from == Type::i32 && lane == Type::i64;
+        return is_summed && is_lane(key) && !is_floating(key) && size <= std::int64_t{1} << 30;
+    }
+
+    Type key, from, lane;
+    const void* keys;
+    const void* values;
+    void* run_keys;
+    void* totals;
+    std::int64_t* count;
+    std::int64_t size;
+};
+
+/// Calls `visit` with zeros of the types of a key, a value and a total.
+template <class Visit> void with_run_types(const RunSumJob& job, const Visit& visit) {
+    const auto with_key = [&](auto key) {
+        if (job.from == Type::f32) visit(key, ops::f32{}, ops::f32{});
+        else if (job.from == Type::f64) visit(key, ops::f64{}, ops::f64{});
+        else if (job.from == Type::i32) visit(key, ops::i32{}, ops::u64{});
+        else visit(key, ops::u64{}, ops::u64{});
+    };
+    if (size_of(job.key) == 4) with_key(ops::u32{});
+    else with_key(ops::u64{});
+}
+
 /// `from` may be `to`. The rest is scratch of the same size.
 struct SortColumn {
     const void* from;

@@ -11,6 +11,7 @@ void run(const MergeJob& job, const Host& host);
 void run(const SelectJob& job, const Host& host);
 void run(const SegmentJob& job, const Host& host);
 void run(const ScanJob& job, const Host& host);
+void run(const RunSumJob& job, const Host& host);
 void run(const SortJob& job, const Host& host);
 void run(const SearchJob& job, const Host& host);
 void run(const ScatterJob& job, const Host& host);

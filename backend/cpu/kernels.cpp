@@ -113,13 +113,14 @@ void fold(void* out, const void* a, const void* /*b*/, const void* /*c*/, std::i
     } else {
         // NOLINTBEGIN(*-avoid-c-arrays): std::array has linkage
         State states[block_size / group_size];
-        Stored<lane> rest[group_size] = {};
+        Stored<lane> rest[group_size];
         // NOLINTEND(*-avoid-c-arrays)
         std::int64_t groups = count / group_size;
         for (std::int64_t i = 0; i < groups; ++i)
             states[i] =
                 folds::of_group<State>(x + i * group_size, group_size, first + i * group_size);
         if (const auto left = static_cast<int>(count % group_size); left > 0) {
+            for (auto& element : rest) element = folds::padding<State>(x[0]);
             move(rest, 1, x + count - left, 1, left);
             states[groups++] = folds::of_group<State>(rest, left, first + count - left);
         }

@@ -8,6 +8,7 @@ cpu_sources = files(
   'device.cpp',
   'pool.cpp',
   'reduce.cpp',
+  'run_sums.cpp',
   'scan.cpp',
   'scatter.cpp',
   'schedule.cpp',

@@ -5,6 +5,8 @@
 namespace gpuvec::cpu {
 namespace {
 
+constexpr ops::u64 no_bin = ~ops::u64{0};
+
 template <class T> struct Target {
     T* data;
     std::int64_t size, stride;
@@ -73,8 +75,9 @@ void run(const CountJob& job, const Host& host) {
     const auto count = [&]<class Rule>(const Rule& bins) {
         const auto* values = static_cast<const typename Rule::Value*>(job.values);
         const auto place_of = [&job, bins, values, fault = host.fault](std::int64_t i) {
-            const ops::u64 bin = bin_of(bins, values[i]);
-            if (bin == no_bin && job.culprit != Culprit::none)
+            ops::u64 bin = no_bin;
+            if (!with_bin(bins, values[i], [&bin](ops::u64 found) { bin = found; }) &&
+                job.culprit != Culprit::none)
                 report(fault, job.culprit, shown_key(values[i], job.is_signed), job.bin_count);
             return bin;
         };

@@ -284,7 +284,10 @@ bool assemble(const Plan& plan, const Limits& limits, Assembly& assembly, Handle
         assembly.variant =
             assembly.length < short_capacity ? Variant::one_lane_short : Variant::one_lane;
     lay_tiles(plan, assembly);
-    if (plan.size > limits.small_size) add_prefetches(plan, limits.prefetch_bytes, assembly);
+    // A reduction weighs as much as a store. The other sinks take longer, and count their
+    // arguments.
+    const int work = assembly.length - (sink.action == Action::reduce ? sink_room + 1 : 0);
+    if (plan.size > limits.small_size) add_prefetches(plan, work, limits.prefetch_bytes, assembly);
     return true;
 }
 

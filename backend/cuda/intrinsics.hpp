@@ -59,6 +59,15 @@ GPUVEC_INLINE bool end_thread() {
 #endif
 }
 
+/// The same, but the compiler knows, and so keeps the code before it out of the loop.
+GPUVEC_INLINE bool leave_loop() {
+    end_thread();
+#ifdef __CUDA_ARCH__
+    __builtin_unreachable();
+#endif
+    return false;
+}
+
 /// The assembler emits only opcodes that the chosen kernel holds.
 GPUVEC_INLINE bool unknown_opcode() {
 #ifdef __CUDA_ARCH__

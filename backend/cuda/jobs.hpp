@@ -14,6 +14,7 @@ void run(const SegmentJob& job, const Queue& queue);
 
 // In the files that nvcc compiles.
 void run(const ScanJob& job, const Queue& queue);
+void run(const RunSumJob& job, const Queue& queue);
 void run(const SortJob& job, const Queue& queue);
 void run(const SearchJob& job, const Queue& queue);
 void run(const ScatterJob& job, const Queue& queue);

@@ -83,7 +83,7 @@ private:
     template <class C> GPUVEC_METHOD bool handle(std::uint64_t value, const Instruction* place) {
         opcode_ = pinned(place->next_opcode);
         if constexpr (C::action == Action::stop) return end_thread();
-        else if constexpr (C::is_sink) return sink<C>(place + 1), end_thread();
+        else if constexpr (C::is_sink) return sink<C>(place + 1), leave_loop();
         else if constexpr (C::action == Action::stage)
             Staged<variant>(shared_)
                 .after(static_cast<std::uint32_t>(value))

@@ -100,6 +100,7 @@ foreach name, source : {
   'interpreter_one_lane_short': ['interpreter.cu', ['-DGPUVEC_VARIANT=one_lane_short']],
   'interpreter_lean': ['interpreter.cu', ['-DGPUVEC_VARIANT=lean']],
   'scan': ['scan.cu', []],
+  'run_sums': ['run_sums.cu', []],
   'sort': ['sort.cu', []],
   'single_kernels': ['single_kernels.cu', []],
   'scatter': ['scatter.cu', []],

@@ -60,12 +60,16 @@ void run(const SelectJob& job, const Queue& queue) {
     Pass pass(job.plan, {Action::select, {}, Type::u32}, queue);
     const Scratch progress(queue, pass.tiles() * std::int64_t{sizeof(ops::u64)});
     progress.fill_with_zeros();
-    SelectSink sink{{}, {}, 0, job.capacity, job.count, progress.data<ops::u64>()};
+    SelectSink sink{{}, {}, 0, job.capacity, job.count, progress.data<ops::u64>(), 0, 0, 0};
     for (const Column& column : job.columns) {
         sink.columns.at[sink.column_count] = reinterpret_cast<std::uintptr_t>(column.data);
         sink.column_bytes |= static_cast<std::uint32_t>(size_of(column.type))
                              << 8 * sink.column_count++;
     }
+    const auto knob = [](const char* n, int d) { return getenv(n) ? atoi(getenv(n)) : d; };
+    sink.k_sleep = knob("K_SLEEP", 0);
+    sink.k_first = knob("K_FIRST", 0);
+    sink.k_depth = knob("K_DEPTH", 4);
     pass.launch(sink);
 }
 

@@ -1,4 +1,5 @@
 // Scans, on CUB's. Sums have a kernel for each type; other scans read their operator as data.
+#include "cuda/cub_call.cuh"
 #include "cuda/intrinsics.hpp"
 #include "cuda/jobs.hpp"
 
@@ -72,11 +73,9 @@ void scan_portions(const ScanJob& job, const Queue& queue, Scan scan) {
                                      in + first, job.heads ? job.heads + first : nullptr};
         const auto items =
             cccl::thrust::make_transform_iterator(cccl::thrust::counting_iterator<int>(0), feed);
-        std::size_t bytes = 0;
-        queue.check(scan(nullptr, bytes, items, out + first, size));
-        const Scratch scratch(queue,
-                              static_cast<std::int64_t>(bytes) + 1); // null would only ask again
-        queue.check(scan(scratch.data(), bytes, items, out + first, size));
+        call_cub(queue, [&](void* scratch, std::size_t& bytes) {
+            return scan(scratch, bytes, items, out + first, size);
+        });
     }
 }
 
@@ -111,8 +110,6 @@ template <class Word> void combine(const ScanJob& job, const Queue& queue) {
 } // namespace
 
 void run(const ScanJob& job, const Queue& queue) {
-    // CUB would take an earlier error of this thread, long since handled, for its own.
-    cudaGetLastError();
     if (job.op != Op::add || job.heads)
         return size_of(job.lane) == 4 ? combine<ops::u32>(job, queue)
                                       : combine<ops::u64>(job, queue);

@@ -15,7 +15,7 @@ public:
     }
 
     __device__ void add(std::uint32_t place, T value) const {
-        atomicAdd(own_ + place * copies_, value);
+        atomicAdd(all() + (own_ + place * copies_), value);
     }
 
     /// Calls `use` for each total that is not zero.
@@ -33,7 +33,7 @@ private:
     __device__ static T* all() { return reinterpret_cast<T*>(shared); }
 
     std::uint32_t size_, copies_;
-    T* own_ = all() + (threadIdx.x & (copies_ - 1));
+    std::uint32_t own_ = pinned(threadIdx.x & (copies_ - 1));
 };
 
 struct Scatter {
@@ -88,9 +88,9 @@ template <class Rule> struct Count {
 template <class Rule>
 __global__ __launch_bounds__(sweep_threads, 2) void count(const Count<Rule> work) {
     using Value = typename Rule::Value;
-    const auto with_bin = [&](Value x, const auto& use) {
-        if (const ops::u64 bin = bin_of(work.bins, x); bin != no_bin) use(bin);
-        else if (work.culprit != Culprit::none)
+    const auto place = [&](Value x, const auto& use) {
+        if (!with_bin(work.bins, x, use) && !ops::is_floating<Value> &&
+            work.culprit != Culprit::none)
             report(work.fault, work.culprit, shown_key(x, work.is_signed), work.bin_count);
     };
     if constexpr (sizeof(Value) == 1) {
@@ -98,17 +98,17 @@ __global__ __launch_bounds__(sweep_threads, 2) void count(const Count<Rule> work
         const Totals<ops::u32> totals(256, 32);
         sweep(work.values, work.size, [&](Value x) { totals.add(x, 1); });
         totals.finish([&](std::uint32_t x, ops::u64 total) {
-            with_bin(static_cast<Value>(x),
-                     [&](ops::u64 bin) { atomicAdd(work.counts + bin, total); });
+            place(static_cast<Value>(x),
+                  [&](ops::u64 bin) { atomicAdd(work.counts + bin, total); });
         });
     } else if (work.copies == 0) {
         sweep(work.values, work.size, [&](Value x) {
-            with_bin(x, [&](ops::u64 bin) { atomicAdd(work.counts + bin, ops::u64{1}); });
+            place(x, [&](ops::u64 bin) { atomicAdd(work.counts + bin, ops::u64{1}); });
         });
     } else {
         const Totals<ops::u32> totals(static_cast<std::uint32_t>(work.bin_count), work.copies);
         sweep(work.values, work.size, [&](Value x) {
-            with_bin(x, [&](ops::u64 bin) { totals.add(static_cast<std::uint32_t>(bin), 1); });
+            place(x, [&](ops::u64 bin) { totals.add(static_cast<std::uint32_t>(bin), 1); });
         });
         totals.finish(
             [&](std::uint32_t bin, ops::u64 total) { atomicAdd(work.counts + bin, total); });

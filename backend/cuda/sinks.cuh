@@ -8,20 +8,27 @@ namespace gpuvec::cuda {
 
 template <class F, Variant variant>
 GPUVEC_METHOD void drain(const ReduceSink& sink, Staged<variant> staged, Seat seat) {
+    using In = typename F::In;
     using State = typename F::State;
     using folds::group_size;
     constexpr int lanes = Layout<variant>::lanes;
+    constexpr int size = Staged<variant>::size;
     static_assert(block_threads / warp_threads * sizeof(State) <= sink_workspace);
+    const std::int64_t start = std::int64_t{seat.block} * size;
+    const auto count = static_cast<int>(ops::minimum<std::int64_t>(seat.size - start, size));
     __syncthreads();
-    const auto values = staged.template neighbours<typename F::In>(seat.thread);
-    const std::int64_t first =
-        std::int64_t{seat.block} * Staged<variant>::size + seat.thread * lanes;
-    const auto room = static_cast<int>(ops::minimum<std::int64_t>(seat.size - first, lanes));
+    if (count < size) {
+        const In padding = folds::padding<State>(staged.template at<In>(0));
+        GPUVEC_NO_UNROLL
+        for (std::uint32_t i = count + seat.thread; i < size; i += block_threads)
+            staged.set(i, padding);
+        __syncthreads();
+    }
+    const auto values = staged.template neighbours<In>(seat.thread);
     const State state = folds::tree<lanes / group_size>([&](int group) {
-        const int skipped = group * group_size;
-        return folds::of_group<State>(values.at + skipped,
-                                      ops::maximum(0, ops::minimum(room - skipped, group_size)),
-                                      sink.first_index + first + skipped);
+        const int first = static_cast<int>(seat.thread) * lanes + group * group_size;
+        return folds::of_group<State>(values.at + group * group_size, count - first,
+                                      sink.first_index + start + first);
     });
     fold_block<block_threads>(state, staged.after(1).template workspace<State>(),
                               static_cast<State*>(sink.states) + seat.block);
@@ -86,7 +93,10 @@ GPUVEC_METHOD void drain(const SelectSink& sink, Staged<variant> staged, Seat se
             if (other == lane) before = total;
             total += static_cast<int>(shared[other]);
         }
-        const std::int64_t start = look_back(sink.progress, seat.block, total);
+        const std::int64_t start =
+            sink.k_depth ? look_back(sink.progress, seat.block, total, pinned(sink.k_sleep),
+                                     pinned(sink.k_first), pinned(sink.k_depth))
+                         : seat.block * 1024LL;
         if (lane < warps) shared[warps + lane] = start + before;
         if (lane == 0 && left <= Staged<variant>::size) *sink.count = start + total;
     }

@@ -20,6 +20,7 @@ struct SelectSink {
     std::int64_t capacity;
     std::int64_t* count;
     ops::u64* progress; ///< zeros, one for each block
+    int k_sleep, k_first, k_depth;
 };
 
 /// A tile is a stretch, in the words of core/segments.hpp.

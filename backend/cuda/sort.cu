@@ -6,6 +6,7 @@ namespace {
 
 template <class Bits, bool with_columns> struct Tuning {
     static constexpr bool carries = with_columns;
+    static constexpr bool prefetches = true;
     static constexpr int threads = 384;
     static constexpr int items = carries || sizeof(Bits) == 8 ? 16 : 20;
     static constexpr int blocks = 2; ///< that a multiprocessor must have the registers for

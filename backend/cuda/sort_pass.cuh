@@ -115,18 +115,30 @@ private:
             });
     }
 
+    /// The second column can be on its way while the keys are ranked.
+    __device__ void prefetch_column() const {
+        const SortColumn& column = pass_.columns[1];
+        const auto start =
+            reinterpret_cast<std::uint64_t>(source_of(column, route_.step, route_.moves)) +
+            first_ * column.bytes;
+        // Within the array, and aligned as a prefetch must be.
+        if (count_ == size)
+            prefetch((start + 15) / 16 * 16, size * column.bytes - 16, threadIdx.x, threads);
+    }
+
     /// Each warp takes a stretch of the tile, 32 neighbours at a time, as the ranker needs.
     template <class T>
-    __device__ __forceinline__ void load(const T* from, T (&values)[items], T padding) const {
-        const int own = static_cast<int>(threadIdx.x / warp * warp * items + threadIdx.x % warp);
+    __device__ __forceinline__ void load(const T* from, T (&values)[items], T padding, int thread,
+                                         int count) const {
+        const int own = (thread & -warp) * items + (thread & (warp - 1));
         from += own;
-        if (count_ == size) {
+        if (count == size) {
             GPUVEC_UNROLL
             for (int i = 0; i < items; ++i) values[i] = from[i * warp];
         } else {
             GPUVEC_UNROLL
             for (int i = 0; i < items; ++i)
-                values[i] = i * warp < count_ - own ? from[i * warp] : padding;
+                values[i] = i * warp < count - own ? from[i * warp] : padding;
         }
     }
 
@@ -159,7 +171,10 @@ private:
         const Digits digit{pass_.order, pass_.digit};
         const bool has_value = threadIdx.x < digit_values;
         Bits keys[items];
-        load(source<Bits>(pass_.columns[0]), keys, last_key(pass_.order));
+        load(source<Bits>(pass_.columns[0]), keys, last_key(pass_.order),
+             static_cast<int>(threadIdx.x), count_);
+
+        if constexpr (Tuning::carries && Tuning::prefetches) prefetch_column();
 
         int count = 0;
         int before[1];
@@ -197,19 +212,22 @@ private:
     template <class T>
     __device__ __forceinline__ void carry(const T* from, T* to, const int (&ranks)[items],
                                           const int (&digits)[items]) const {
+        // What is the same for every column is pinned, or all that follows from it would be kept
+        // in registers between them.
+        const auto thread = static_cast<int>(pinned(threadIdx.x));
+        const int count = pinned(count_);
         T values[items];
-        load(from, values, T{});
+        load(from, values, T{}, thread, count);
         __syncthreads();
         auto* ranked = reinterpret_cast<T*>(shared_);
         GPUVEC_UNROLL
-        for (int i = 0; i < items; ++i) ranked[ranks[i]] = values[i];
+        for (int i = 0; i < items; ++i) ranked[pinned(ranks[i])] = values[i];
         __syncthreads();
-        to += threadIdx.x;
-        const int room = count_ - static_cast<int>(threadIdx.x);
+        to += thread;
+        const int room = count - thread;
         GPUVEC_UNROLL
         for (int i = 0; i < items; ++i) {
-            const T value = ranked[i * threads + threadIdx.x];
-            // Pinned, or the places of all the items would be kept in registers between columns.
+            const T value = ranked[i * threads + thread];
             T* place = to + static_cast<std::int64_t>(bases_[pinned(digits[i])]) + i * threads;
             if (i * threads < room) *place = value;
         }

@@ -48,6 +48,10 @@ public:
         return from_word<T>((words_ + first)[place_of(offset)]);
     }
 
+    template <class T> GPUVEC_METHOD void set(std::uint32_t element, T value) const {
+        words_[place_of(element)] = to_word(value);
+    }
+
     /// As many neighbours as a thread has lanes, from `thread` times that many on.
     template <class T> GPUVEC_METHOD Lanes<T, lanes> neighbours(std::uint32_t thread) const {
         Lanes<T, lanes> values;

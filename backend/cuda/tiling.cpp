@@ -41,7 +41,7 @@ void lay_tiles(const Plan& plan, Assembly& assembly) {
     header.packed_tiles = is_packed ? header.whole_tiles : 0;
 }
 
-void add_prefetches(const Plan& plan, std::int64_t prefetch_bytes, Assembly& assembly) {
+void add_prefetches(const Plan& plan, int work, std::int64_t prefetch_bytes, Assembly& assembly) {
     int inputs = 0;
     std::int64_t bytes_per_element = 0;
     for (const Step& step : plan.steps) {
@@ -50,15 +50,14 @@ void add_prefetches(const Plan& plan, std::int64_t prefetch_bytes, Assembly& ass
         bytes_per_element += size_of(step.type);
     }
     // A program that mostly loads keeps memory busy by itself; prefetching only slows it.
+    const std::int64_t load_weight = bytes_per_element * 4 / assembly.geometry().word_bytes;
+    if (inputs == 0 || work <= load_weight || assembly.length + inputs >= long_capacity) return;
+    if (plan.size * bytes_per_element <= 2 * prefetch_bytes) return;
+
     if (const char* k = getenv("K_PREFETCH"); k && assembly.stages) {
         prefetch_bytes = prefetch_bytes * atoi(k) / 100;
         if (!prefetch_bytes) return;
     }
-    const std::int64_t load_weight = bytes_per_element * 4 / assembly.geometry().word_bytes;
-    if (inputs == 0 || assembly.length <= load_weight || assembly.length + inputs >= long_capacity)
-        return;
-    if (plan.size * bytes_per_element <= 2 * prefetch_bytes) return;
-
     const std::int64_t distance = 1 + prefetch_bytes / (bytes_per_element * assembly.tile_size());
     ProgramHeader& header = assembly.program.header;
     header.prefetching_tiles = static_cast<std::uint32_t>(

@@ -7,6 +7,7 @@ namespace gpuvec::cuda {
 
 void lay_tiles(const Plan& plan, Assembly& assembly);
 
-void add_prefetches(const Plan& plan, std::int64_t prefetch_bytes, Assembly& assembly);
+/// `work` is the program's length, or its equivalent in instructions.
+void add_prefetches(const Plan& plan, int work, std::int64_t prefetch_bytes, Assembly& assembly);
 
 } // namespace gpuvec::cuda

@@ -19,10 +19,11 @@ void drain(const ReduceSink& sink, Staged<variant> staged, Seat seat) {
     std::vector<State> states;
     for (int start = 0; start < count; start += group_size) {
         std::array<typename F::In, group_size> group{};
-        for (int i = 0; i < group_size; ++i)
+        group.fill(folds::padding<State>(staged.template at<typename F::In>(0)));
+        for (int i = 0; i < group_size && start + i < count; ++i)
             group[i] = staged.template at<typename F::In>(start + i);
-        states.push_back(folds::of_group<State>(group.data(), std::min(group_size, count - start),
-                                                sink.first_index + first + start));
+        states.push_back(
+            folds::of_group<State>(group.data(), count - start, sink.first_index + first + start));
     }
     static_cast<State*>(sink.states)[seat.block] =
         folds::of_states(states.data(), std::ssize(states));

@@ -1,0 +1,35 @@
+#include "algorithms/guess.hpp"
+
+namespace gpuvec {
+namespace {
+
+/// A guess takes at most one in this many of the device's bytes.
+constexpr std::uint64_t guessed_share = 8;
+/// A result that stays where it is fills at least one in this many places.
+constexpr std::int64_t least_fill = 8;
+
+} // namespace
+
+std::vector<View> allocate_guess(const Call& call, std::span<const Type> types,
+                                 std::int64_t size) try {
+    auto affordable = static_cast<std::int64_t>(call.device.facts().total_bytes / guessed_share);
+    int row_bytes = 0;
+    for (const Type type : types) row_bytes += size_of(type);
+    affordable /= std::max(row_bytes, 1);
+    std::vector<View> made;
+    for (const Type type : types) made.push_back(call.allocate(type, std::min(size, affordable)));
+    return made;
+} catch (const Error& error) {
+    if (error.status() != GPUVEC_OUT_OF_MEMORY) throw;
+    return {};
+}
+
+View fitted(const Call& call, const View& guess, std::int64_t size, std::int64_t spare) {
+    View kept = guess.part(0, size);
+    if ((size + spare) * least_fill >= guess.shape.size) return kept;
+    View smaller = call.allocate(guess.type, size + spare).part(0, size);
+    copy(kept, smaller);
+    return smaller;
+}
+
+} // namespace gpuvec
