@@ -22,7 +22,7 @@ void require_floating_draw(std::string_view name, Type type) {
         fail(GPUVEC_INVALID_ARGUMENT, "gpu::rng::", name, ": it draws floats, not ", name_of(type));
 }
 
-/// Below `span`, where 0 stands for 2^64. No value is likelier than another by more than 2^-64.
+/// Below `span`, where 0 stands for 2^64. Each chance is within 2^-64 of 1 / span.
 Expr random_below(const Draw& draw, std::uint64_t span) {
     if (span == 0) return random_bits(draw, Type::u64);
     if (std::has_single_bit(span) && span <= std::uint64_t{1} << 32)

@@ -25,7 +25,7 @@ Ref<Buffer> reduce(const Call& call, const Folded& folding) {
         });
     if (strips == 1) return states;
     Ref<Buffer> result = Buffer::allocate(call.device, static_cast<std::uint64_t>(bytes));
-    run({MergeJob{folding.fold, folding.lane, states->data(), strips, result->data()}},
+    run({CombineJob{folding.fold, folding.lane, states->data(), strips, result->data()}},
         call.device);
     return result;
 }

@@ -22,10 +22,10 @@ std::vector<View> select_heads(const Call& call, const Expr& leaf, std::vector<E
 std::optional<std::array<View, 2>> sum_runs(const Call& call, Type type, Expr keys, Expr value) {
     const std::int64_t size = keys->shape.size;
     if (size == 0 || !RunSumJob::exists(keys->type, value->type, type, size)) return {};
-    keys = call.contiguous(std::move(keys));
-    value = call.contiguous(std::move(value));
     const std::vector<View> made = allocate_guess(call, std::array{keys->type, type}, size);
     if (made.empty() || made[0].shape.size < size) return {};
+    keys = call.contiguous(std::move(keys));
+    value = call.contiguous(std::move(value));
     const View count = View::allocate(call.device, Type::i64, Shape{});
     {
         const auto held = hold_leaves();

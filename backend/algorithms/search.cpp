@@ -1,8 +1,6 @@
 #include "algorithms/search.hpp"
 
-#include "algorithms/scatter.hpp"
 #include "algorithms/select.hpp"
-#include "algorithms/sort.hpp"
 #include "core/set_aside.hpp"
 
 namespace gpuvec {
@@ -38,6 +36,17 @@ View by_partner(const Call& call, const Expr& own, const Expr& other, Direction 
     return select(call, mask, {&own, 1})[0];
 }
 
+/// Of contiguous leaves of one type.
+View merge_all(const Call& call, const Expr& a, const Expr& b, Direction direction) {
+    View out = call.allocate(a->type, a->shape.size + b->shape.size);
+    if (out.shape.size == 0) return out;
+    const auto held = hold_leaves();
+    run({MergeJob{a->type, direction, data_of(a), data_of(b), out.data(), a->shape.size,
+                  out.shape.size}},
+        call.device);
+    return out;
+}
+
 } // namespace
 
 View search(const Call& call, Type type, Expr sorted, Expr keys, Direction direction,
@@ -62,20 +71,15 @@ View search(const Call& call, Type type, Expr sorted, Expr keys, Direction direc
 }
 
 View merge(const Call& call, Merging how, Type type, Expr a, Expr b, Direction direction) {
-    std::array parts{cast(std::move(a), type), cast(std::move(b), type)};
-    if (how != Merging::merge) {
-        const Expr first = call.contiguous(parts[0]);
-        const Expr second = call.contiguous(parts[1]);
-        if (how == Merging::both || how == Merging::first_only)
-            return by_partner(call, first, second, direction, how == Merging::both);
-        parts = {how == Merging::either
-                     ? first
-                     : make_leaf(by_partner(call, first, second, direction, false)),
-                 make_leaf(by_partner(call, second, first, direction, false))};
-    }
-    View merged = concat(call, type, parts);
-    sort_in_place(call, {&merged, 1}, direction);
-    return merged;
+    a = call.contiguous(cast(std::move(a), type));
+    b = call.contiguous(cast(std::move(b), type));
+    if (how == Merging::both || how == Merging::first_only)
+        return by_partner(call, a, b, direction, how == Merging::both);
+    if (how == Merging::merge) return merge_all(call, a, b, direction);
+    const Expr rest = make_leaf(by_partner(call, b, a, direction, false));
+    return merge_all(
+        call, how == Merging::either ? a : make_leaf(by_partner(call, a, b, direction, false)),
+        rest, direction);
 }
 
 } // namespace gpuvec

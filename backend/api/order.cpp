@@ -67,7 +67,11 @@ gpuvec_status gpuvec_search(int32_t bound, int32_t type, const gpuvec_operand* s
 
 gpuvec_status gpuvec_merge(int32_t how, int32_t type, const gpuvec_operand* left,
                            const gpuvec_operand* right, int32_t order, gpuvec_array** result) {
-    return compute_into(result, "merge", [&](Operands& operands) {
+    constexpr std::array names{"merge",          "merge",
+                               "set_union",      "set_intersection",
+                               "set_difference", "set_symmetric_difference"};
+    const char* name = names[static_cast<std::size_t>(how) < names.size() ? how : 0];
+    return compute_into(result, name, [&](Operands& operands) {
         const auto merging =
             operands.choice<Merging>(how, GPUVEC_SET_SYMMETRIC_DIFFERENCE, "a way to merge");
         const Expr a = operands.vector(left, "left");

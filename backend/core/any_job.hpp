@@ -7,8 +7,8 @@
 namespace gpuvec {
 
 struct Job {
-    std::variant<ReduceJob, MergeJob, SelectJob, SegmentJob, ScanJob, RunSumJob, SortJob, SearchJob,
-                 ScatterJob, CountJob>
+    std::variant<ReduceJob, CombineJob, SelectJob, SegmentJob, ScanJob, RunSumJob, SortJob,
+                 SearchJob, MergeJob, ScatterJob, CountJob>
         work;
 
     const char* name() const {

@@ -28,8 +28,8 @@ struct ReduceJob {
 };
 
 /// Folds the states of neighbouring reductions, which it may overwrite, into one.
-struct MergeJob {
-    static constexpr const char* name = "merge";
+struct CombineJob {
+    static constexpr const char* name = "combine";
 
     Fold fold;
     Type lane;
@@ -184,6 +184,18 @@ struct SearchJob {
     const void* keys;
     std::int64_t* places;
     std::int64_t size;
+};
+
+/// Of equal keys, those of `first` come first. One of the two may be empty.
+struct MergeJob {
+    static constexpr const char* name = "merge";
+
+    Type type;
+    Direction direction;
+    const void* first;
+    const void* second;
+    void* out;
+    std::int64_t first_size, size;
 };
 
 /// Writes or adds values to `target` at indices that are not yet checked.

@@ -7,13 +7,14 @@
 namespace gpuvec::cpu {
 
 void run(const ReduceJob& job, const Host& host);
-void run(const MergeJob& job, const Host& host);
+void run(const CombineJob& job, const Host& host);
 void run(const SelectJob& job, const Host& host);
 void run(const SegmentJob& job, const Host& host);
 void run(const ScanJob& job, const Host& host);
 void run(const RunSumJob& job, const Host& host);
 void run(const SortJob& job, const Host& host);
 void run(const SearchJob& job, const Host& host);
+void run(const MergeJob& job, const Host& host);
 void run(const ScatterJob& job, const Host& host);
 void run(const CountJob& job, const Host& host);
 

@@ -18,10 +18,10 @@ void run(const ReduceJob& job, const Host& host) {
                  nullptr, count, job.first_index + first);
         }
     });
-    run(MergeJob{job.fold, job.lane, states, blocks, job.result}, host);
+    run(CombineJob{job.fold, job.lane, states, blocks, job.result}, host);
 }
 
-void run(const MergeJob& job, const Host& /*host*/) {
+void run(const CombineJob& job, const Host& /*host*/) {
     with_folding<reduces>(job.fold, job.lane, [&job]<class F>(F) {
         using State = typename F::State;
         *static_cast<State*>(job.result) =

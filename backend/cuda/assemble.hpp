@@ -10,6 +10,7 @@ namespace gpuvec::cuda {
 /// What a GPU allows and likes.
 struct Limits {
     int slots;                   ///< at most 32
+    int shared_bytes;            ///< the most that a block can have
     std::int64_t prefetch_bytes; ///< how far prefetching runs ahead
     std::int64_t small_size;     ///< up to this many elements, a thread takes only one
     Fault* fault = nullptr;      ///< where its kernels note a bad index

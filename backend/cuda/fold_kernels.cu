@@ -5,14 +5,14 @@
 namespace gpuvec::cuda {
 
 template <class State>
-__global__ __launch_bounds__(merge_threads) void merge(const MergeArguments job) {
-    __shared__ State shared[merge_threads / warp_threads];
+__global__ __launch_bounds__(combine_threads) void combine_states(const CombineArguments job) {
+    __shared__ State shared[combine_threads / warp_threads];
     const auto* states = static_cast<const State*>(job.states);
     const std::int64_t first =
-        std::int64_t{blockIdx.x} * merged_states + threadIdx.x * folds::group_size;
+        std::int64_t{blockIdx.x} * combined_states + threadIdx.x * folds::group_size;
     const State state = folds::tree<folds::group_size>(
         [&](int i) { return first + i < job.size ? states[first + i] : folds::identity<State>(); });
-    fold_block<merge_threads>(state, shared, static_cast<State*>(job.results) + blockIdx.x);
+    fold_block<combine_threads>(state, shared, static_cast<State*>(job.results) + blockIdx.x);
 }
 
 __global__ __launch_bounds__(segment_threads) void locate(const SegmentSink sink) {
@@ -24,10 +24,10 @@ __global__ __launch_bounds__(segment_threads) void join(const SegmentSink sink) 
     join_pieces<State>(sink, blockIdx.x * segment_threads + threadIdx.x);
 }
 
-const void* merge_kernel(Fold fold, Type lane) {
+const void* combine_kernel(Fold fold, Type lane) {
     const void* kernel = nullptr;
     with_folding<reduces>(fold, lane, [&kernel]<class F>(F) {
-        kernel = reinterpret_cast<const void*>(merge<typename F::State>);
+        kernel = reinterpret_cast<const void*>(combine_states<typename F::State>);
     });
     return kernel;
 }

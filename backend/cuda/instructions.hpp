@@ -199,9 +199,8 @@ inline constexpr std::size_t variant_limit = number(Variant::one_lane_short) + 1
 /// The first variant that holds a handler.
 constexpr Variant first_with(Handler handler) {
     if (handler.is_wide()) return Variant::wide;
-    if (handler.fold == Fold::moments || handler.action == Action::gather ||
-        handler.action == Action::random)
-        return Variant::narrow;
+    for (const Action action : {Action::gather, Action::random, Action::reduce, Action::segments})
+        if (handler.action == action) return Variant::narrow;
     const bool needs_registers =
         handler.action == Action::operate && (!handler.is_cheap() || handler.form == Form::abs ||
                                               is_one_of(handler.op, Op::divide, Op::sqrt));

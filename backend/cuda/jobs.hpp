@@ -8,7 +8,7 @@ namespace gpuvec::cuda {
 
 // In passes.cpp: these run on the interpreter.
 void run(const ReduceJob& job, const Queue& queue);
-void run(const MergeJob& job, const Queue& queue);
+void run(const CombineJob& job, const Queue& queue);
 void run(const SelectJob& job, const Queue& queue);
 void run(const SegmentJob& job, const Queue& queue);
 
@@ -17,6 +17,7 @@ void run(const ScanJob& job, const Queue& queue);
 void run(const RunSumJob& job, const Queue& queue);
 void run(const SortJob& job, const Queue& queue);
 void run(const SearchJob& job, const Queue& queue);
+void run(const MergeJob& job, const Queue& queue);
 void run(const ScatterJob& job, const Queue& queue);
 void run(const CountJob& job, const Queue& queue);
 

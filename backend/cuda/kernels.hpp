@@ -12,16 +12,16 @@ template <Variant variant> const void* interpreter_kernel();
 const void* single_kernel(Op op, Type lane);
 
 /// Each block folds this many states into one.
-inline constexpr int merge_threads = 256;
-inline constexpr int merged_states = merge_threads * folds::group_size;
+inline constexpr int combine_threads = 256;
+inline constexpr int combined_states = combine_threads * folds::group_size;
 
-struct MergeArguments {
+struct CombineArguments {
     void* states;
     std::int64_t size;
     void* results; ///< one for each block
 };
 
-const void* merge_kernel(Fold fold, Type lane);
+const void* combine_kernel(Fold fold, Type lane);
 
 // Both take a SegmentSink.
 const void* locate_kernel();

@@ -154,10 +154,11 @@ private:
 
     template <class T> GPUVEC_METHOD Value positions() const {
         const std::int64_t first = header_.first_position + tile_.first();
+        const auto offset = tile_.offsets();
         Value value;
         GPUVEC_UNROLL
         for (int lane = 0; lane < lanes; ++lane)
-            value.at[lane] = to_word(static_cast<T>(first + tile_.offset(lane)));
+            value.at[lane] = to_word(static_cast<T>(first + offset(lane)));
         return value;
     }
 

@@ -55,7 +55,7 @@ if for_windows
 else
   nvcc_args += '-Xcompiler=-fPIC,-fvisibility=hidden,-fno-gnu-unique'
 endif
-nvcc_args += debug_backend ? ['-g', '-G'] : ['-O3']
+nvcc_args += debug_backend ? ['-g', '-G'] : ['-O1'] # which is for the host's part alone
 nvcc_args += get_option('debug') and not debug_backend ? ['-lineinfo'] : []
 nvcc_args += get_option('werror') ? ['-Werror=all-warnings'] : []
 nvcc_gencode = []

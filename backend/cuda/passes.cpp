@@ -21,13 +21,29 @@ public:
     std::int64_t tiles() const { return assembly_.tiles(); }
     std::int64_t tile_size() const { return assembly_.tile_size(); }
 
-    template <class Sink> void launch(const Sink& sink) {
+    /// Shared memory to ask for, only so that fewer blocks run at once. A program that does little
+    /// but load several arrays gets 7% less from memory when it has too many bytes in flight.
+    std::size_t throttling_bytes(const Plan& plan) const {
+        constexpr std::int64_t most_in_flight = 120 << 10;
+        constexpr std::int64_t fewest_blocks = 5;
+        std::int64_t tile_bytes = 0;
+        for (const Step& step : plan.steps)
+            if (step.streams()) tile_bytes += tile_size() * size_of(step.type);
+        if (assembly_.program.header.prefetching_tiles > 0 ||
+            tile_bytes <= assembly_.geometry().slot_bytes())
+            return 0;
+        const std::int64_t blocks = std::max(most_in_flight / tile_bytes, fewest_blocks);
+        return static_cast<std::size_t>(queue_.shared_bytes / (blocks + 1));
+    }
+
+    template <class Sink> void launch(const Sink& sink, std::size_t least_shared_bytes = 0) {
         assembly_.set_arguments(sink);
         const void* kernel =
             assembly_.variant == Variant::lean     ? interpreter_kernel<Variant::lean>()
             : assembly_.variant == Variant::narrow ? interpreter_kernel<Variant::narrow>()
                                                    : interpreter_kernel<Variant::wide>();
-        queue_.launch(kernel, tiles(), block_threads, assembly_.program, assembly_.shared_bytes());
+        queue_.launch(kernel, tiles(), block_threads, assembly_.program,
+                      std::max(assembly_.shared_bytes(), least_shared_bytes));
     }
 
 private:
@@ -41,35 +57,32 @@ void run(const ReduceJob& job, const Queue& queue) {
     Pass pass(job.plan, {Action::reduce, {}, job.lane, Form::a, job.fold}, queue);
     if (pass.tiles() == 1) return pass.launch(ReduceSink{job.result, job.first_index});
     const Scratch states(queue, pass.tiles() * state_bytes(job.fold, job.lane));
-    pass.launch(ReduceSink{states.data(), job.first_index});
-    run(MergeJob{job.fold, job.lane, states.data(), pass.tiles(), job.result}, queue);
+    pass.launch(ReduceSink{states.data(), job.first_index}, pass.throttling_bytes(job.plan));
+    run(CombineJob{job.fold, job.lane, states.data(), pass.tiles(), job.result}, queue);
 }
 
-void run(const MergeJob& job, const Queue& queue) {
-    const std::int64_t blocks = blocks_for(job.size, merged_states);
-    const void* kernel = merge_kernel(job.fold, job.lane);
+void run(const CombineJob& job, const Queue& queue) {
+    const std::int64_t blocks = blocks_for(job.size, combined_states);
+    const void* kernel = combine_kernel(job.fold, job.lane);
     if (blocks == 1)
-        return queue.launch(kernel, 1, merge_threads,
-                            MergeArguments{job.states, job.size, job.result});
+        return queue.launch(kernel, 1, combine_threads,
+                            CombineArguments{job.states, job.size, job.result});
     const Scratch fewer(queue, blocks * state_bytes(job.fold, job.lane));
-    queue.launch(kernel, blocks, merge_threads, MergeArguments{job.states, job.size, fewer.data()});
-    run(MergeJob{job.fold, job.lane, fewer.data(), blocks, job.result}, queue);
+    queue.launch(kernel, blocks, combine_threads,
+                 CombineArguments{job.states, job.size, fewer.data()});
+    run(CombineJob{job.fold, job.lane, fewer.data(), blocks, job.result}, queue);
 }
 
 void run(const SelectJob& job, const Queue& queue) {
     Pass pass(job.plan, {Action::select, {}, Type::u32}, queue);
-    const Scratch progress(queue, pass.tiles() * std::int64_t{sizeof(ops::u64)});
+    const Scratch progress(queue, pass.tiles() * std::int64_t{sizeof(Progress)});
     progress.fill_with_zeros();
-    SelectSink sink{{}, {}, 0, job.capacity, job.count, progress.data<ops::u64>(), 0, 0, 0};
+    SelectSink sink{{}, {}, 0, job.capacity, job.count, progress.data<Progress>()};
     for (const Column& column : job.columns) {
         sink.columns.at[sink.column_count] = reinterpret_cast<std::uintptr_t>(column.data);
         sink.column_bytes |= static_cast<std::uint32_t>(size_of(column.type))
                              << 8 * sink.column_count++;
     }
-    const auto knob = [](const char* n, int d) { return getenv(n) ? atoi(getenv(n)) : d; };
-    sink.k_sleep = knob("K_SLEEP", 0);
-    sink.k_first = knob("K_FIRST", 0);
-    sink.k_depth = knob("K_DEPTH", 4);
     pass.launch(sink);
 }
 

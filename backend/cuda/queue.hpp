@@ -25,6 +25,7 @@ struct Queue {
     const Limits& limits;
     Fault* fault;
     int multiprocessors;
+    int shared_bytes; ///< the most that a block can have
 
     /// Throws, as for a launch that failed.
     void check(cudaError_t error) const;

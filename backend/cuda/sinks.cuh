@@ -93,10 +93,8 @@ GPUVEC_METHOD void drain(const SelectSink& sink, Staged<variant> staged, Seat se
             if (other == lane) before = total;
             total += static_cast<int>(shared[other]);
         }
-        const std::int64_t start =
-            sink.k_depth ? look_back(sink.progress, seat.block, total, pinned(sink.k_sleep),
-                                     pinned(sink.k_first), pinned(sink.k_depth))
-                         : seat.block * 1024LL;
+
+        const std::int64_t start = look_back(sink.progress, seat.block, total);
         if (lane < warps) shared[warps + lane] = start + before;
         if (lane == 0 && left <= Staged<variant>::size) *sink.count = start + total;
     }

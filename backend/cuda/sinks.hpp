@@ -13,14 +13,18 @@ struct ReduceSink {
     std::int64_t first_index;
 };
 
+/// What a block has counted, for those after it. It begins as 0, in a cache sector of its own.
+struct alignas(32) Progress {
+    ops::u64 word;
+};
+
 struct SelectSink {
     Lanes<std::uint64_t, SelectJob::most_columns> columns; ///< their addresses
     std::uint32_t column_bytes; ///< a byte for each, which holds the size of its elements
     std::uint32_t column_count;
     std::int64_t capacity;
     std::int64_t* count;
-    ops::u64* progress; ///< zeros, one for each block
-    int k_sleep, k_first, k_depth;
+    Progress* progress;
 };
 
 /// A tile is a stretch, in the words of core/segments.hpp.

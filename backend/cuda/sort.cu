@@ -4,23 +4,36 @@
 namespace gpuvec::cuda {
 namespace {
 
-template <class Bits, bool with_columns> struct Tuning {
+template <bool with_columns, int thread_count, int item_count, int resident_blocks> struct Tuning {
     static constexpr bool carries = with_columns;
-    static constexpr bool prefetches = true;
-    static constexpr int threads = 384;
-    static constexpr int items = carries || sizeof(Bits) == 8 ? 16 : 20;
-    static constexpr int blocks = 2; ///< that a multiprocessor must have the registers for
-    static constexpr int depth = 2;  ///< earlier tiles that a thread looks back at in one trip
-    static constexpr auto match = cub::WARP_MATCH_ANY;
+    static constexpr int threads = thread_count;
+    static constexpr int items = item_count;
+    static constexpr int blocks = resident_blocks;
 };
+
+/// Fits every GPU.
+using General = Tuning<true, 384, 16, 2>;
+/// For keys of 4 bytes on their own.
+using KeysAlone = Tuning<false, 384, 24, 2>;
+/// With other columns memory sets the pace, and a large tile writes in longer stretches.
+using LargeTiles = Tuning<true, 512, 32, 1>;
+
+bool suits_large_tiles(const SortJob& job, const Queue& queue) {
+    constexpr int tile = LargeTiles::threads * LargeTiles::items;
+    return job.columns.size() > 1 && queue.shared_bytes > (tile + digit_values) * 8 &&
+           job.size >= std::int64_t{tile} * queue.multiprocessors;
+}
 
 } // namespace
 
 void run(const SortJob& job, const Queue& queue) {
     with_key_order(job.columns[0].type, job.direction, [&]<class Order>(Order order) {
-        using Bits = typename Order::Bits;
-        if (job.columns.size() > 1) sort_with<Tuning<Bits, true>>(job, order, queue);
-        else sort_with<Tuning<Bits, false>>(job, order, queue);
+        constexpr int key_bytes = sizeof(typename Order::Bits);
+        if constexpr (key_bytes == 4)
+            if (job.columns.size() == 1) return sort_with<KeysAlone>(job, order, queue);
+        if constexpr (key_bytes >= 4)
+            if (suits_large_tiles(job, queue)) return sort_with<LargeTiles>(job, order, queue);
+        sort_with<General>(job, order, queue);
     });
 }
 

@@ -46,12 +46,16 @@ template <class Order, class Tuning> class TileSorter {
     static constexpr int threads = Tuning::threads;
     static constexpr int items = Tuning::items;
     static constexpr int warp = 32;
+    /// To save registers, a word holds an item's rank and above that the digit of one that it
+    /// writes.
+    static constexpr int rank_bits = 16;
     static_assert(threads >= digit_values);
 
 public:
     static constexpr int size = threads * items;
-    using Ranker = cub::BlockRadixRankMatchEarlyCounts<threads, digit_bits, false,
-                                                       cub::BLOCK_SCAN_WARP_SCANS, Tuning::match>;
+    using Ranker =
+        cub::BlockRadixRankMatchEarlyCounts<threads, digit_bits, false, cub::BLOCK_SCAN_WARP_SCANS,
+                                            cub::WARP_MATCH_ANY>;
 
     /// `shared` holds a tile of any one column, or the ranker's storage; `bases` a word a digit
     /// value.
@@ -64,13 +68,11 @@ public:
         if (route_.action == Route::Action::skip) return;
         if (route_.action == Route::Action::copy) return copy();
         int ranks[items];
-        int digits[items];
-        sort_keys(ranks, digits);
+        sort_keys(ranks);
         if constexpr (Tuning::carries) {
             GPUVEC_NO_UNROLL
             for (int place = 1; place < pass_.column_count; ++place)
-                with_column(place,
-                            [&](const auto* from, auto* to) { carry(from, to, ranks, digits); });
+                with_column(place, [&](const auto* from, auto* to) { carry(from, to, ranks); });
         }
     }
 
@@ -115,17 +117,6 @@ private:
             });
     }
 
-    /// The second column can be on its way while the keys are ranked.
-    __device__ void prefetch_column() const {
-        const SortColumn& column = pass_.columns[1];
-        const auto start =
-            reinterpret_cast<std::uint64_t>(source_of(column, route_.step, route_.moves)) +
-            first_ * column.bytes;
-        // Within the array, and aligned as a prefetch must be.
-        if (count_ == size)
-            prefetch((start + 15) / 16 * 16, size * column.bytes - 16, threadIdx.x, threads);
-    }
-
     /// Each warp takes a stretch of the tile, 32 neighbours at a time, as the ranker needs.
     template <class T>
     __device__ __forceinline__ void load(const T* from, T (&values)[items], T padding, int thread,
@@ -149,7 +140,7 @@ private:
     /// Where this tile's keys of the thread's digit value begin.
     __device__ __forceinline__ ops::u64 look_back() const {
         if (blockIdx.x == 0) return pass_.starts[threadIdx.x];
-        constexpr int depth = Tuning::depth;
+        constexpr int depth = 4; // earlier tiles that one trip to memory reads
         ops::u64 start = 0;
         const volatile ops::u64* nearest = progress() - digit_values;
         for (int left = static_cast<int>(blockIdx.x);;
@@ -167,14 +158,12 @@ private:
         }
     }
 
-    __device__ __forceinline__ void sort_keys(int (&ranks)[items], int (&digits)[items]) const {
+    __device__ __forceinline__ void sort_keys(int (&ranks)[items]) const {
         const Digits digit{pass_.order, pass_.digit};
         const bool has_value = threadIdx.x < digit_values;
         Bits keys[items];
         load(source<Bits>(pass_.columns[0]), keys, last_key(pass_.order),
              static_cast<int>(threadIdx.x), count_);
-
-        if constexpr (Tuning::carries && Tuning::prefetches) prefetch_column();
 
         int count = 0;
         int before[1];
@@ -203,15 +192,16 @@ private:
         GPUVEC_UNROLL
         for (int i = 0; i < items; ++i) {
             const Bits key = ranked[i * threads + threadIdx.x];
-            digits[i] = static_cast<int>(digit.Digit(key));
-            Bits* place = to + static_cast<std::int64_t>(bases_[digits[i]]) + i * threads;
+            const std::uint32_t value = digit.Digit(key);
+            if constexpr (Tuning::carries)
+                ranks[i] = pinned(ranks[i] + static_cast<int>(value << rank_bits));
+            Bits* place = to + static_cast<std::int64_t>(bases_[value]) + i * threads;
             if (i * threads < room) *place = key;
         }
     }
 
     template <class T>
-    __device__ __forceinline__ void carry(const T* from, T* to, const int (&ranks)[items],
-                                          const int (&digits)[items]) const {
+    __device__ __forceinline__ void carry(const T* from, T* to, const int (&ranks)[items]) const {
         // What is the same for every column is pinned, or all that follows from it would be kept
         // in registers between them.
         const auto thread = static_cast<int>(pinned(threadIdx.x));
@@ -221,14 +211,16 @@ private:
         __syncthreads();
         auto* ranked = reinterpret_cast<T*>(shared_);
         GPUVEC_UNROLL
-        for (int i = 0; i < items; ++i) ranked[pinned(ranks[i])] = values[i];
+        for (int i = 0; i < items; ++i)
+            ranked[pinned(ranks[i]) & ((1 << rank_bits) - 1)] = values[i];
         __syncthreads();
         to += thread;
         const int room = count - thread;
         GPUVEC_UNROLL
         for (int i = 0; i < items; ++i) {
             const T value = ranked[i * threads + thread];
-            T* place = to + static_cast<std::int64_t>(bases_[pinned(digits[i])]) + i * threads;
+            T* place =
+                to + static_cast<std::int64_t>(bases_[pinned(ranks[i]) >> rank_bits]) + i * threads;
             if (i * threads < room) *place = value;
         }
     }

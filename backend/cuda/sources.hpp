@@ -29,12 +29,12 @@ GPUVEC_INLINE Value<variant> gather(const Tile<variant>& tile, Value<variant> va
         const auto room =
             static_cast<int>(ops::minimum<std::int64_t>(elements - tile.first(), INT32_MAX));
         const bool begins_early = tile.first() < 0;
+        const auto offset = tile.offsets();
         bool is_bad = false;
         GPUVEC_UNROLL
         for (int lane = 0; lane < lanes; ++lane) {
             const auto index = from_word<Unsigned>(value.at[lane]);
-            const bool counts =
-                index >= size && tile.offset(lane) < room && (lane > 0 || !begins_early);
+            const bool counts = index >= size && offset(lane) < room && (lane > 0 || !begins_early);
             highest = counts ? index : highest;
             is_bad |= counts;
         }
@@ -70,10 +70,11 @@ GPUVEC_INLINE Value<variant> random(const Tile<variant>& tile, std::uint64_t see
         return value;
     }
     // The lanes take turns through one copy of the generator, and neighbours share its block.
+    const auto offset = tile.offsets();
     ops::RandomBlock block{};
     GPUVEC_NO_UNROLL
     for (int lane = 0; lane < lanes; ++lane) {
-        const std::uint64_t position = first + static_cast<std::uint64_t>(tile.offset(lane));
+        const std::uint64_t position = first + static_cast<std::uint64_t>(offset(lane));
         if (!tile.is_packed() || lane % run == 0 || position % ops::draws_per_block<Bits> == 0)
             block = ops::random_block<Bits>(seed, position);
         GPUVEC_UNROLL

@@ -23,9 +23,9 @@ int attribute(cudaDeviceAttr which, const Device& device) {
 Limits limits_of(const Device& device) {
     const int resident_threads = attribute(cudaDevAttrMultiProcessorCount, device) *
                                  attribute(cudaDevAttrMaxThreadsPerMultiProcessor, device);
-    return {std::min(most_slots, attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin, device) /
-                                     geometry_of(Variant::narrow).slot_bytes()),
-            attribute(cudaDevAttrL2CacheSize, device) / 20, resident_threads / 2};
+    const int shared_bytes = attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin, device);
+    return {std::min(most_slots, shared_bytes / geometry_of(Variant::narrow).slot_bytes()),
+            shared_bytes, attribute(cudaDevAttrL2CacheSize, device) / 20, resident_threads / 2};
 }
 
 CUfunction load(const void* kernel, const Device& device) {
@@ -113,7 +113,8 @@ void CudaStream::launch(const Assembly& assembly) {
 void CudaStream::run(const Job& job) {
     const Context::Scope scope(context_);
     const ProfilerRange range(job.name(), job.size());
-    const Queue queue{context_.device(), stream_.get(), limits(), limits().fault, multiprocessors_};
+    const Queue queue{context_.device(), stream_.get(),    limits(),
+                      limits().fault,    multiprocessors_, limits().shared_bytes};
     std::visit([&queue](const auto& work) { cuda::run(work, queue); }, job.work);
 }
 

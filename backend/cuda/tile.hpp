@@ -32,9 +32,15 @@ public:
     /// The index of the element in this thread's first lane.
     GPUVEC_METHOD std::int64_t first() const { return pinned(first_); }
 
-    GPUVEC_METHOD int offset(int lane) const {
-        return packed_ ? lane / run * run * block_threads + lane % run : lane * block_threads;
-    }
+    /// Gives each lane's distance from the first.
+    struct Offsets {
+        int step; ///< within a run
+
+        GPUVEC_METHOD int operator()(int lane) const {
+            return lane / run * run * block_threads + lane % run * step;
+        }
+    };
+    GPUVEC_METHOD Offsets offsets() const { return {pinned(packed_ ? 1 : block_threads)}; }
 
     /// Whether each run of a thread's lanes holds neighbours.
     GPUVEC_METHOD bool is_packed() const { return packed_; }

@@ -54,10 +54,6 @@ void add_prefetches(const Plan& plan, int work, std::int64_t prefetch_bytes, Ass
     if (inputs == 0 || work <= load_weight || assembly.length + inputs >= long_capacity) return;
     if (plan.size * bytes_per_element <= 2 * prefetch_bytes) return;
 
-    if (const char* k = getenv("K_PREFETCH"); k && assembly.stages) {
-        prefetch_bytes = prefetch_bytes * atoi(k) / 100;
-        if (!prefetch_bytes) return;
-    }
     const std::int64_t distance = 1 + prefetch_bytes / (bytes_per_element * assembly.tile_size());
     ProgramHeader& header = assembly.program.header;
     header.prefetching_tiles = static_cast<std::uint32_t>(

@@ -33,3 +33,12 @@ record "C, loaded" compiled_prints "4 6" gcc -Wall -Wextra -Werror "$examples/c/
 record "loading and unloading many times" reloads
 record "Python" prints "4 6" python3 "$examples/python/add.py"
 record "a wrapper class" wrapper_works
+
+beside_own_cub() { compiled_prints "200000 100000 200000" g++ -std=c++20 "$here/two_cubs.cpp" "$@"; }
+if shared/bin/gpuvec-info | grep -q "cuda:0: passed"; then
+    record "a library with its own CUB" works nvcc -arch=native -shared -Xcompiler=-fPIC "$here/own_cub.cu" -o libown.so
+    record "loaded before it" beside_own_cub "${flags[@]}" ./libown.so
+    record "loaded after it" beside_own_cub ./libown.so "${flags[@]}"
+else
+    echo "The tests beside another CUB were skipped: they need a GPU."
+fi

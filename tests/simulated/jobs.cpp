@@ -17,12 +17,12 @@ template <class Argument, void (*body)(const Argument&, unsigned blocks)> const 
     return kernel;
 }
 
-template <class State> void merge(const MergeArguments& job, unsigned blocks) {
+template <class State> void combine_states(const CombineArguments& job, unsigned blocks) {
     for (std::int64_t block = 0; block < blocks; ++block) {
-        const std::int64_t first = block * merged_states;
+        const std::int64_t first = block * combined_states;
         static_cast<State*>(job.results)[block] =
             folds::of_states(static_cast<State*>(job.states) + first,
-                             std::min<std::int64_t>(merged_states, job.size - first));
+                             std::min<std::int64_t>(combined_states, job.size - first));
     }
 }
 
@@ -46,10 +46,10 @@ void queue_job(const auto& job, const Queue& queue) {
 
 } // namespace
 
-const void* merge_kernel(Fold fold, Type lane) {
+const void* combine_kernel(Fold fold, Type lane) {
     const void* kernel = nullptr;
     with_folding<reduces>(fold, lane, [&kernel]<class F>(F) {
-        kernel = kernel_of<MergeArguments, merge<typename F::State>>();
+        kernel = kernel_of<CombineArguments, combine_states<typename F::State>>();
     });
     return kernel;
 }
@@ -67,6 +67,7 @@ const void* join_kernel(Fold fold, Type lane) {
 void run(const ScanJob& job, const Queue& queue) { queue_job(job, queue); }
 void run(const RunSumJob& job, const Queue& queue) { queue_job(job, queue); }
 void run(const SearchJob& job, const Queue& queue) { queue_job(job, queue); }
+void run(const MergeJob& job, const Queue& queue) { queue_job(job, queue); }
 void run(const ScatterJob& job, const Queue& queue) { queue_job(job, queue); }
 void run(const CountJob& job, const Queue& queue) { queue_job(job, queue); }
 

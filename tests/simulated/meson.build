@@ -17,3 +17,4 @@ executable('suite', 'failures.cpp',
   override_options: ['optimization=1'],
 )
 executable('gpuvec-info', info_source, dependencies: simulated_dep)
+executable('scenarios', '../process/scenarios.cpp', dependencies: simulated_dep, build_by_default: false)

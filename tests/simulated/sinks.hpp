@@ -33,7 +33,8 @@ template <Variant variant> void drain(const SelectSink& sink, Staged<variant> st
     using Word = typename Layout<variant>::Word;
     if (seat.thread != block_threads - 1) return;
     const std::int64_t first = std::int64_t{seat.block} * Staged<variant>::size;
-    auto place = static_cast<std::int64_t>(seat.block == 0 ? 0 : sink.progress[seat.block - 1]);
+    ops::u64& total = sink.progress[0].word;
+    auto place = static_cast<std::int64_t>(total);
     for (int i = 0; i < Staged<variant>::size && first + i < seat.size; ++i) {
         if (staged.template at<ops::u32>(i) == 0) continue;
         for (std::uint32_t column = 0; column < sink.column_count && place < sink.capacity;
@@ -45,7 +46,7 @@ template <Variant variant> void drain(const SelectSink& sink, Staged<variant> st
         }
         ++place;
     }
-    sink.progress[seat.block] += static_cast<ops::u64>(place);
+    total = static_cast<ops::u64>(place);
     *sink.count = place;
 }
 

@@ -96,6 +96,29 @@ TEST_CASE("merges and set operations agree with the standard library's") {
     }
 }
 
+TEST_CASE("a merge is right at the edges of its tiles") {
+    for (const int type : {GPUVEC_F32, GPUVEC_U64})
+        for (const std::size_t size : {1791, 1792, 1793, 3839, 3840, 3841, 7680}) {
+            CAPTURE(size);
+            const Reals a = sorted_values(type, size / 3, 1, GPUVEC_ASCENDING);
+            const Reals b = sorted_values(type, size - size / 3, 2, GPUVEC_ASCENDING);
+            check_column(result_of(gpuvec_merge, int{GPUVEC_MERGE}, type,
+                                   Column(type, a, Form::plain), Column(type, b, Form::plain),
+                                   int{GPUVEC_ASCENDING}),
+                         type, merged(GPUVEC_MERGE, a, b, Before{GPUVEC_ASCENDING}));
+        }
+}
+
+TEST_CASE("a merge of keys that are not sorted reads nothing outside them") {
+    const std::size_t size = large_size();
+    Random random{1};
+    gpu::vector<int> v(table<int>(2 * size + 3, [&](auto) { return random() % 1000; }));
+    v.strided(0, static_cast<i64>(size) + 1) = -1;
+    const auto host = gpu::merge(v.slice(1, size), v.slice(size + 2, size)).to_host();
+    CHECK(host.size() == 2 * size);
+    CHECK(std::ranges::min(host) >= 0);
+}
+
 TEST_CASE("set operations count repeats, and a merge takes equal elements from the left first") {
     const gpu::vector<int> a{1, 1, 1, 2, 4}, b{1, 2, 2, 3}, none;
     CHECK_ELEMENTS(gpu::set_union(a, b), int, 1, 1, 1, 2, 2, 3, 4);

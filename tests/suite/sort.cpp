@@ -82,6 +82,15 @@ TEST_CASE("sorts are right at every size") {
     check_prefixes<double>(GPUVEC_F64, threshold_sizes(1 << 18), GPUVEC_ASCENDING);
 }
 
+TEST_CASE("a GPU's large tiles carry columns of every width" * doctest::test_suite("gpu")) {
+    const std::size_t size = is_simulated() ? 100 : 200 * 16'384 + 1;
+    for (std::size_t turn = 0; const int type : {GPUVEC_U8, GPUVEC_F32, GPUVEC_I64}) {
+        check_sorts({type, size - turn, Form::plain, turn}, random_values(type, size - turn, turn),
+                    order_at(turn), true);
+        ++turn;
+    }
+}
+
 TEST_CASE("keys that share digits are sorted by the others") {
     const std::size_t size = is_simulated() ? 1100 : 70'001;
     std::size_t turn = 0;
@@ -164,6 +173,8 @@ TEST_CASE("columns may interleave, but not overlap or differ in length") {
 TEST_CASE("sorting works after a failed allocation") {
     CHECK_ERROR(gpu::sorted(gpu::iota(u64{1} << 47)), out_of_memory, "");
     CHECK_ELEMENTS(gpu::sorted(gpu::vector<int>{3, 1, 2}), int, 1, 2, 3);
+    CHECK_ERROR(gpu::vector<u8>(u64{1} << 50), out_of_memory, "");
+    CHECK_ELEMENTS(gpu::inclusive_scan(gpu::vector<int>{3, 1, 2}), i64, 3, 4, 6);
 }
 
 TEST_CASE("top_k gives the start of a sort, for every type") {
