@@ -65,16 +65,10 @@ void count_integers(const Call& call, const View& counts, Expr value, Whole low,
 }
 
 template <class T> FloatBins<T> float_bins(double low, double high, double count) {
-    constexpr double most = std::numeric_limits<T>::max();
-    constexpr T infinity = std::numeric_limits<T>::infinity();
-    auto first = static_cast<T>(std::clamp(low, -most, most));
-    auto last = static_cast<T>(std::clamp(high, -most, most));
-    if (first < low) first = std::nextafter(first, infinity);
-    if (last >= high) last = std::nextafter(last, -infinity);
-    FloatBins<T> bins{first, last, 0, 0, 0, low, high - low, count};
-    // The estimate begins at `first` in place of `low`, and is rounded four times.
+    const T last = std::nextafter(static_cast<T>(high), std::numeric_limits<T>::lowest());
+    FloatBins<T> bins{static_cast<T>(low), last, 0, 0, 0, low, high - low, count};
     const double scale = count / (high - low);
-    const double doubt = (first - low) * scale + count * 0x1p-21;
+    const double doubt = count * 0x1p-21; // the estimate is rounded four times
     if (scale > 0x1p-100 && scale < 0x1p100 && doubt < 0.5) {
         bins.scale = static_cast<float>(scale);
         bins.sure = static_cast<float>(0.5 - doubt);
@@ -92,10 +86,12 @@ View histogram(const Call& call, Expr value, std::uint64_t bins, const Node& low
     if (bins == 0) call.refuse("there are no bins");
     const bool is_exact =
         !is_floating(value->type) && !is_floating(low.type) && !is_floating(high.type);
-    const double from = floating_value(*cast_constant(low, Type::f64));
-    const double to = floating_value(*cast_constant(high, Type::f64));
+    // The ends take the type of float values, as in `x >= low`.
+    const Type real = value->type == Type::f32 ? Type::f32 : Type::f64;
+    const double from = floating_value(*cast_constant(low, real));
+    const double to = floating_value(*cast_constant(high, real));
     if (!std::isfinite(from) || !std::isfinite(to))
-        call.refuse("the ends of the range must be finite");
+        call.refuse("the ends of the range must be finite in ", name_of(real));
     if (is_exact ? Whole::of(low) >= Whole::of(high) : from >= to)
         call.refuse("the range of the bins is empty: low must be below high");
     const auto count = static_cast<double>(bins);
@@ -107,7 +103,7 @@ View histogram(const Call& call, Expr value, std::uint64_t bins, const Node& low
     if (is_exact)
         count_integers(call, counts, std::move(value), Whole::of(low), Whole::of(high),
                        Culprit::none);
-    else if (value->type == Type::f32)
+    else if (real == Type::f32)
         count_into(call, counts, std::move(value), float_bins<float>(from, to, count),
                    Culprit::none);
     else
@@ -124,6 +120,8 @@ View bincount(const Call& call, Type type, Expr keys, Expr weights,
     if (!bins && keys->shape.size > 0) {
         keys = call.contiguous(std::move(keys));
         const std::int64_t largest = call.read_integer(bounds(call, keys).greatest);
+        if (largest >= max_elements)
+            fail(GPUVEC_LIMIT_EXCEEDED, "gpu::bincount: a key is past the limit of 2^56 bins");
         bins = static_cast<std::uint64_t>(std::max<std::int64_t>(largest, -1)) + 1;
     }
 

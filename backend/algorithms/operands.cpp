@@ -20,17 +20,19 @@ Expr Call::in_memory(Expr value) const {
 }
 
 Expr Call::contiguous(Expr value) const {
-    if (value->kind == Kind::input) {
-        const auto held = hold_leaves();
-        if (as_leaf(*value).view.is_contiguous()) return value;
-    }
-    return make_leaf(evaluated(*value));
+    return is_contiguous_leaf(*value) ? std::move(value) : make_leaf(evaluated(*value));
 }
 
 std::int64_t Call::read_integer(Expr value) const {
     std::int64_t result = 0;
     download(&result, *saturate(std::move(value), Type::i64), 0, 1, device);
     return result;
+}
+
+bool is_contiguous_leaf(const Node& value) {
+    if (value.kind != Kind::input) return false;
+    const auto held = hold_leaves();
+    return as_leaf(value).view.is_contiguous();
 }
 
 Expr part_of(const Expr& leaf, std::int64_t first, std::int64_t count, std::int64_t step) {

@@ -40,6 +40,8 @@ struct Call {
     std::int64_t read_integer(Expr value) const;
 };
 
+bool is_contiguous_leaf(const Node& value);
+
 /// Where the elements of a contiguous leaf are. Good only while the leaves are held.
 inline const void* data_of(const Expr& leaf) { return as_leaf(*leaf).view.data(); }
 

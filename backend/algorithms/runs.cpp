@@ -1,6 +1,7 @@
 #include "algorithms/runs.hpp"
 
 #include "algorithms/folded.hpp"
+#include "algorithms/gather.hpp"
 #include "algorithms/guess.hpp"
 #include "algorithms/select.hpp"
 #include "core/set_aside.hpp"
@@ -84,9 +85,12 @@ View segment_reduce(const Call& call, Op op, Type type, Expr value, Expr offsets
     call.require_integers(*offsets, "offsets");
     const std::int64_t count = offsets->shape.size - 1;
     if (count < 0) call.refuse("the offsets are empty; there must be one more than segments");
-    View out = call.allocate(type, count);
-    if (count == 0) return out;
+    // A lone offset is checked as both ends of a segment.
+    if (count == 0)
+        return segment_reduce(call, op, type, std::move(value), tile(call, std::move(offsets), 2))
+            .part(0, 0);
 
+    View out = call.allocate(type, count);
     const std::int64_t size = value->shape.size;
     if (size == 0) value = full(type, Shape::vector(1), integer(0));
     const Folded folding = folded(op, type, std::move(value));

@@ -63,7 +63,7 @@ void sort_in_place(const Call& call, std::span<const View> columns, Direction di
     for (std::size_t place = 1; place < columns.size(); ++place) {
         call.require_same_size(columns[0].shape.size, columns[place].shape.size);
         for (const View& earlier : columns.first(place))
-            if (may_overlap(earlier, columns[place]))
+            if (share_elements(earlier, columns[place]))
                 call.refuse("two of the columns share elements; pass each vector once");
     }
     if (columns[0].shape.size <= 1) return;
@@ -78,8 +78,7 @@ void sort_in_place(const Call& call, std::span<const View> columns, Direction di
 }
 
 View sorted(const Call& call, Expr value, Direction direction) {
-    const bool is_stored = value->kind == Kind::input;
-    if (is_stored) value = call.contiguous(std::move(value));
+    const bool is_stored = is_contiguous_leaf(*value);
     View out = is_stored ? call.allocate(value->type, value->shape.size) : call.evaluated(*value);
     run_sort(call, {&value, is_stored ? 1U : 0U}, {&out, 1}, direction);
     return out;

@@ -153,8 +153,11 @@ template <class T> GPUVEC_INLINE FirstLeast<T> combine(FirstLeast<T> a, FirstLea
 template <class T> GPUVEC_INLINE Moments<T> combine(Moments<T> a, Moments<T> b) {
     if (b.count == 0) return a;
     const f64 count = a.count + b.count;
-    const f64 gap = b.sum * a.count - a.sum * b.count;
-    return {a.sum + b.sum, a.squares + b.squares + gap / (a.count * b.count * count) * gap, count,
+    // Scaled to below 1, so that a sum times one cannot overflow.
+    const f64 a_weight = a.count * 0x1p-57;
+    const f64 b_weight = b.count * 0x1p-57;
+    const f64 gap = b.sum * a_weight - a.sum * b_weight;
+    return {a.sum + b.sum, a.squares + b.squares + gap / (a_weight * b_weight * count) * gap, count,
             combine(a.range, b.range)};
 }
 

@@ -72,6 +72,19 @@ bool may_overlap(const View& a, const View& b) {
     return (a.offset - b.offset) % std::gcd(a.stride, b.stride) == 0;
 }
 
+bool share_elements(const View& a, const View& b) {
+    if (!may_overlap(a, b)) return false;
+    const std::int64_t long_step = std::abs(a.stride);
+    const std::int64_t short_step = std::abs(b.stride);
+    if (long_step < short_step) return share_elements(b, a);
+    const std::int64_t skipped = std::max<std::int64_t>(b.lowest() - a.lowest(), 0);
+    std::int64_t place = a.lowest() + (skipped + long_step - 1) / long_step * long_step;
+    // The remainders repeat within `short_step` steps, and may_overlap found that one is 0.
+    for (; place <= std::min(a.highest(), b.highest()); place += long_step)
+        if ((place - b.offset) % short_step == 0) return true;
+    return false;
+}
+
 bool overlaps_unsafely(const View& in, const View& out) {
     const bool exact = in.offset == out.offset && in.stride == out.stride && in.shape == out.shape;
     return !exact && may_overlap(in, out);

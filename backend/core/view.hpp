@@ -58,6 +58,9 @@ void require_size(const View& destination, std::int64_t size);
 /// False only if they share no element.
 bool may_overlap(const View& a, const View& b);
 
+/// Exact, in up to as many steps as the square root of the buffer's size.
+bool share_elements(const View& a, const View& b);
+
 /// Whether writing element i of `out` can change an element of `in` other than its i-th.
 bool overlaps_unsafely(const View& in, const View& out);
 

@@ -9,14 +9,17 @@ namespace {
 constexpr std::int64_t scan_stretch = 32 * block_size;
 
 template <Op op, Type lane, class In> class Scanner {
-    using T = Stored<lane>;
+    using Out = Stored<lane>;
+    /// Floats are added in double, or a large total would drop each small element.
+    static constexpr Type working_lane = op == Op::add && lane == Type::f32 ? Type::f64 : lane;
+    using T = Stored<working_lane>;
 
 public:
     explicit Scanner(const ScanJob& job)
-        : in_(static_cast<const In*>(job.in)), heads_(job.heads), out_(static_cast<T*>(job.out)),
+        : in_(static_cast<const In*>(job.in)), heads_(job.heads), out_(static_cast<Out*>(job.out)),
           size_(job.size - 1) {
         // With the first output made here, every other has one before it.
-        *out_ = job.start ? *static_cast<const T*>(job.start) : static_cast<T>(*in_++);
+        *out_ = job.start ? *static_cast<const Out*>(job.start) : static_cast<Out>(*in_++);
         carry_ = *out_++;
         if (heads_) ++heads_;
     }
@@ -51,22 +54,25 @@ private:
         bool restarts;
     };
 
-    static T combine(T a, T b) { return compute<op, lane>(a, b, 0); }
+    static T combine(T a, T b) { return compute<op, working_lane>(a, b, 0); }
     T at(std::int64_t i) const { return static_cast<T>(in_[i]); }
 
     Total total_of(std::int64_t begin, std::int64_t end) const {
         std::int64_t first = heads_ ? end - 1 : begin;
         while (first > begin && !heads_[first]) --first;
         const bool restarts = heads_ && heads_[first];
-        // Separate chains, which the compiler can vectorise even for floats.
-        constexpr int chains = 16;
+        // Chains that do not wait for each other. Each takes neighbours: every other element of
+        // 2, 1/2, 2, 1/2, ... would overflow.
+        constexpr int chains = 4;
         T value = at(first++);
-        if (end - first >= chains) {
+        if (const std::int64_t length = (end - first) / chains; length > 0) {
             std::array<T, chains> totals;
-            for (T& total : totals) total = at(first++);
-            for (; end - first >= chains; first += chains)
-                for (int i = 0; i < chains; ++i) totals[i] = combine(totals[i], at(first + i));
+            for (int chain = 0; chain < chains; ++chain) totals[chain] = at(first + chain * length);
+            for (std::int64_t i = first + 1; i < first + length; ++i)
+                for (int chain = 0; chain < chains; ++chain)
+                    totals[chain] = combine(totals[chain], at(i + chain * length));
             for (const T total : totals) value = combine(value, total);
+            first += chains * length;
         }
         for (; first < end; ++first) value = combine(value, at(first));
         return {value, restarts};
@@ -74,10 +80,13 @@ private:
 
     void scan(T before, std::int64_t begin, std::int64_t end) const {
         const In* in = in_;
-        T* out = out_;
+        const auto put = [out = out_](std::int64_t i, T value) {
+            out[i] = static_cast<Out>(value);
+            return value;
+        };
         if (heads_) {
             for (std::int64_t i = begin; i < end; ++i)
-                out[i] = before = heads_[i] ? at(i) : combine(before, at(i));
+                before = put(i, heads_[i] ? at(i) : combine(before, at(i)));
             return;
         }
         // Four at a time, with only one step that waits for the four before.
@@ -87,17 +96,17 @@ private:
             const T second = combine(first, static_cast<T>(in[i + 1]));
             const T third = combine(second, static_cast<T>(in[i + 2]));
             const T fourth = combine(third, static_cast<T>(in[i + 3]));
-            out[i] = combine(before, first);
-            out[i + 1] = combine(before, second);
-            out[i + 2] = combine(before, third);
-            out[i + 3] = before = combine(before, fourth);
+            put(i, combine(before, first));
+            put(i + 1, combine(before, second));
+            put(i + 2, combine(before, third));
+            before = put(i + 3, combine(before, fourth));
         }
-        for (; i < end; ++i) out[i] = before = combine(before, at(i));
+        for (; i < end; ++i) before = put(i, combine(before, at(i)));
     }
 
     const In* in_;
     const std::uint8_t* heads_;
-    T* out_;
+    Out* out_;
     std::int64_t size_;
     T carry_;
 };

@@ -159,8 +159,10 @@ private:
 
     void store(const Step& step) {
         fetch(Form::a, step.operands[0]);
-        if (step.kind == Kind::stage) emit({Action::stage, {}, Type::u32}, 0, step.bits);
-        else access(Action::store, step, Form::a);
+        if (step.kind != Kind::stage) return access(Action::store, step, Form::a);
+        emit({Action::stage, {}, Type::u32}, 0, step.bits);
+        // A constant gets here with no instruction that knows its size.
+        if (size_of(step.type) == 8) out_.variant = Variant::wide;
     }
 
     void gather(const Step& step) {

@@ -137,7 +137,8 @@ private:
         return pass_.progress + std::size_t{blockIdx.x} * digit_values + threadIdx.x;
     }
 
-    /// Where this tile's keys of the thread's digit value begin.
+    /// Where this tile's keys of the thread's digit value begin. Like CUB's scans, this waits for
+    /// earlier blocks, and so relies on a GPU starting blocks in order.
     __device__ __forceinline__ ops::u64 look_back() const {
         if (blockIdx.x == 0) return pass_.starts[threadIdx.x];
         constexpr int depth = 4; // earlier tiles that one trip to memory reads

@@ -17,8 +17,10 @@ public:
     const vector<Key>& keys() const& { return keys_; }
     vector<Key> keys() && { return std::move(keys_); }
     /// The elements of group g are at indices()[offsets()[g]] up to indices()[offsets()[g + 1]].
-    const vector<std::int64_t>& indices() const { return indices_; }
-    const vector<std::int64_t>& offsets() const { return offsets_; }
+    const vector<std::int64_t>& indices() const& { return indices_; }
+    vector<std::int64_t> indices() && { return std::move(indices_); }
+    const vector<std::int64_t>& offsets() const& { return offsets_; }
+    vector<std::int64_t> offsets() && { return std::move(offsets_); }
 
     vector<std::int64_t> counts() const { return gpu::diff(offsets_); }
 

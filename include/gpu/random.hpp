@@ -13,7 +13,12 @@ public:
     std::uint64_t seed() const { return state_.seed; }
     /// How many elements have been drawn or discarded.
     std::uint64_t position() const { return state_.position; }
-    void discard(detail::count elements) { state_.position += elements.value; }
+    void discard(detail::count elements) {
+        if (static_cast<std::int64_t>(elements.value) < 0)
+            throw error(errc::invalid_argument,
+                        "gpu::rng::discard: the count is negative, or 2^63 or more");
+        state_.position += elements.value;
+    }
 
     /// In [0, 1).
     template <class T = double> [[nodiscard]] expr<T> uniform(detail::count size) {

@@ -11,7 +11,6 @@ template <class Function, class Target, class Indices, class X>
 void scatter(Function function, Target& target, const Indices& indices, const X& x,
              std::int32_t rule) {
     require_indices<Indices>();
-    require_assignable<element_of<Target>>(x);
     check(function(array_of(whole_view(target)), argument(indices), argument(x), rule));
 }
 
@@ -52,6 +51,7 @@ template <detail::sequence X, detail::read_rule Rule = detail::filling<int>>
 template <detail::writable Target, detail::sequence Indices, detail::operand X,
           detail::write_rule Rule = detail::checked>
 void scatter(Target&& target, const Indices& indices, const X& x, Rule /*outside*/ = {}) {
+    detail::require_assignable<detail::element_of<Target>>(x);
     detail::scatter(gpuvec_scatter, target, indices, x, Rule::rule);
 }
 
@@ -59,6 +59,9 @@ void scatter(Target&& target, const Indices& indices, const X& x, Rule /*outside
 template <detail::writable Target, detail::sequence Indices, detail::operand X,
           detail::write_rule Rule = detail::checked>
 void scatter_add(Target&& target, const Indices& indices, const X& x, Rule /*outside*/ = {}) {
+    static_assert(std::is_floating_point_v<detail::element_of<Target>> ||
+                      std::is_integral_v<detail::element_of<X>>,
+                  "gpu: this can lose values; use gpu::cast or gpu::saturate");
     detail::scatter(gpuvec_scatter_add, target, indices, x, Rule::rule);
 }
 

@@ -55,5 +55,6 @@ struct Operands {
 // MISUSE auto e = gpu::gather(ints, floats) => must be integers
 // MISUSE auto e = gpu::gather(ints, ints, gpu::boundary::skip) => read_rule
 // MISUSE gpu::scatter(ints, ints, floats) => use gpu::cast
+// MISUSE gpu::scatter_add(ints, ints, 0.5) => use gpu::cast
 // MISUSE auto v = gpu::exclusive_scan(ints, 0.5) => use gpu::cast
 // MISUSE auto e = gpu::rng().uniform<int>(1) => for integers, use integers

@@ -11,9 +11,13 @@ struct Range {
     Real low, high;
 };
 
-Reals counted(const Reals& values, bool exact, std::size_t bins, const Range& range) {
+Reals counted(const Reals& values, int type, std::size_t bins, const Range& range) {
     Reals counts(bins);
-    const auto low = static_cast<double>(range.low), high = static_cast<double>(range.high);
+    const bool exact = !is_floating(type) && !is_floating(range.type);
+    const auto rounded = [type](Real end) {
+        return type == GPUVEC_F32 ? static_cast<float>(end) : static_cast<double>(end);
+    };
+    const double low = rounded(range.low), high = rounded(range.high);
     for (const Real value : values) {
         const auto x = static_cast<double>(value);
         if (exact && value >= range.low && value < range.high)
@@ -51,10 +55,9 @@ TEST_CASE("histograms are right for every type, range and number of bins") {
                                                               : wide];
             const std::size_t bins = bins_at(c.turn + 2 * k);
             INFO(c, ", ", bins, " bins from ", range.low);
-            const bool exact = !is_floating(c.type) && !is_floating(range.type);
             check_column(result_of(gpuvec_histogram, x, bins, Column::number(range.type, range.low),
                                    Column::number(range.type, range.high)),
-                         GPUVEC_I64, counted(values, exact, bins, range));
+                         GPUVEC_I64, counted(values, c.type, bins, range));
         }
     }
 }
@@ -64,6 +67,7 @@ TEST_CASE("bins are half-open, and exact for integers however wide the range") {
     CHECK_ELEMENTS(gpu::histogram(x, 2, 0, 1), i64, 2, 1);
     CHECK_ELEMENTS(gpu::histogram(gpu::vector<i16>{-30000, -10000, 10000, 30000}, 4, -32768, 32767),
                    i64, 1, 1, 1, 1);
+    CHECK_ELEMENTS(gpu::histogram(gpu::vector<float>{0.7F, 0.7F, 0.9F}, 1, 0.7, 0.9), i64, 2);
     const i64 third = (i64{1} << 60) + 1;
     const gpu::vector<i64> edges{third - 1, third, 2 * third - 1, 2 * third, 3 * third};
     CHECK_ELEMENTS(gpu::histogram(edges, 3, 0, 3 * third), i64, 1, 2, 1);
@@ -82,6 +86,8 @@ TEST_CASE("a histogram needs bins and a finite range") {
     CHECK_ERROR(gpu::histogram(x, 2, 1, 1), invalid_argument, "histogram");
     CHECK_ERROR(gpu::histogram(x, 2, 1U, -1), invalid_argument, "histogram");
     CHECK_ERROR(gpu::histogram(x, 2, 0, inf), invalid_argument, "histogram");
+    CHECK_ERROR(gpu::histogram(x, 2, 0, 1e300), invalid_argument, "finite in float");
+    CHECK_ERROR(gpu::histogram(x, -1, 0, 1), limit_exceeded, "negative: -1");
     CHECK_ERROR(gpu::histogram(x, 2, test::nan, 1), invalid_argument, "histogram");
 }
 
@@ -116,6 +122,7 @@ TEST_CASE("bincount sizes itself, and reports a key that has no bin") {
     CHECK_ELEMENTS(gpu::bincount(keys, 5), i64, 1, 1, 0, 2, 0);
     CHECK_ELEMENTS(gpu::bincount(keys, weights), float, 1, 4, 0, 2.5F);
     CHECK_ERROR(gpu::bincount(keys, weights.slice(0, 3), 4), size_mismatch, "sizes differ");
+    CHECK_ERROR(gpu::bincount(gpu::vector<u64>{UINT64_MAX}), limit_exceeded, "a key is past");
     check_fault([&] { gpu::bincount(keys * 11, 33).to_host(); }, "index", "33");
     check_fault([&] { gpu::bincount(keys * 77 - 77, weights, 200).to_host(); }, "index", "-77");
     check_fault([&] { gpu::bincount(keys * 77 - 77).to_host(); }, "index", "-77");

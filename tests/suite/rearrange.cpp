@@ -74,8 +74,7 @@ TEST_CASE("an index out of range in gather is reported once, wherever it is read
             check_fault([&] { gpu::gather(x, indices).to_host(); }, "index", text.c_str());
             check_fault([&] { gpu::sum(gpu::gather(x, indices)).get(); }, "index", text.c_str());
         }
-    check_fault([&] { gpu::gather(x, gpu::vector<u64>{UINT64_MAX}).to_host(); }, "index",
-                "-1");
+    check_fault([&] { gpu::gather(x, gpu::vector<u64>{UINT64_MAX}).to_host(); }, "index", "-1");
     check_fault([&] { gpu::gather(none, x.slice(2, 1)).to_host(); }, "index", "3");
     CHECK_ERROR(gpu::gather(none, x, gpu::boundary::wrap), invalid_argument, "gather");
     CHECK_ERROR(gpu::gather(none, x, gpu::boundary::clamp), invalid_argument, "gather");
@@ -129,6 +128,14 @@ TEST_CASE("scatter and scatter_add write every type, and only inside their view"
         succeed(gpuvec_scatter_add(totals.array(), at, x, rule));
         check_column(totals, c.type, added);
     }
+}
+
+TEST_CASE("scatter_add takes what += takes, and wraps as that does") {
+    gpu::vector<u8> counts{5, 0, 250};
+    const gpu::vector<int> places{0, 1, 0};
+    gpu::scatter_add(counts, places, -1);
+    gpu::scatter_add(counts, places + 1, places + 256);
+    CHECK_ELEMENTS(counts, u8, 3, 255, 251);
 }
 
 TEST_CASE("a scatter with a bad index still writes the others, and nothing outside") {

@@ -199,6 +199,9 @@ TEST_CASE("stats are stable far from zero") {
     CHECK(all.variance.get() == doctest::Approx(1.25).epsilon(1e-6));
     CHECK(all.stddev.get() == doctest::Approx(std::sqrt(1.25)).epsilon(1e-6));
 
+    CHECK(gpu::variance(gpu::full(16, 0x1p1019)).get() == 0);
+    CHECK(gpu::variance(gpu::full(size, 0x1p1004)).get() == 0);
+
     const gpu::vector<double> three{1e9 + 1, 1e9 + 3, 1e9 + 5};
     CHECK(gpu::stddev(three, 1).get() == doctest::Approx(2));
     CHECK(gpu::variance(three.slice(0, 1)).get() == 0);

@@ -105,6 +105,7 @@ TEST_CASE("a range that is empty or too wide is refused, and the position stays"
     CHECK_ERROR(g.integers(3, 5U, -1), invalid_argument, "integers");
     CHECK_ERROR(g.integers<u8>(3, 0, 257), invalid_argument, "integers");
     CHECK_ERROR(g.integers<u8>(3, -1, 5), invalid_argument, "integers");
+    CHECK_ERROR(g.discard(-1), invalid_argument, "negative");
     CHECK(g.position() == 0);
 }
 

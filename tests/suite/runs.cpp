@@ -135,12 +135,15 @@ TEST_CASE("offsets that fall or pass the ends are reported") {
                                            {size, 0},
                                            {0, size + 1},
                                            {-1, 2},
+                                           {-1},
+                                           {size + 1},
                                            {0, i64{1} << 32, size},
                                            {INT64_MIN, INT64_MAX}}) {
             CAPTURE(offsets);
             check_fault([&] { gpu::segment_sum(x, gpu::vector<i64>(offsets)).to_host(); },
                         "offsets");
         }
+        CHECK_ELEMENTS(gpu::segment_sum(x, gpu::vector<i64>{size}), i64, );
         CHECK_ERROR(gpu::segment_sum(x, gpu::vector<i64>()), invalid_argument, "offsets");
     }
 }
@@ -172,5 +175,7 @@ TEST_CASE("groups combine any column of the right length") {
     CHECK_ELEMENTS(groups.max(x * 2), int, 8, 10, 400);
     CHECK_ELEMENTS(groups.mean(x), double, 2.5, 5, 101);
     CHECK_ERROR(groups.sum(x.slice(0, 5)), size_mismatch, "sizes differ");
+    const auto& outliving = gpu::group_by(x % 2).offsets();
+    CHECK_ELEMENTS(outliving, i64, 0, 3, 6);
     CHECK_ELEMENTS(gpu::group_by(gpu::vector<int>()).mean(gpu::vector<u8>()), double, );
 }

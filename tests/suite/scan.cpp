@@ -50,6 +50,26 @@ TEST_CASE("one run of keys may span the whole vector") {
           table<i64>(size, [](auto i) { return i < 3 ? i + 1 : i - 2; }));
 }
 
+TEST_CASE("a float scan overflows only where neighbours do") {
+    const std::size_t pairs = 50'000;
+    const auto scan_tiled = [](const gpu::vector<float>& pair, auto op) {
+        return gpu::inclusive_scan(gpu::tile(pair, pairs), op).to_host();
+    };
+    CHECK(scan_tiled({2, 0.5F}, gpu::op::multiply) ==
+          table<float>(2 * pairs, [](auto i) { return 2 - i % 2; }));
+    CHECK(scan_tiled({0x1p126F, -0x1p126F}, gpu::op::add) ==
+          table<float>(2 * pairs, [](auto i) { return i % 2 == 0 ? 0x1p126F : 0; }));
+}
+
+TEST_CASE("a large running sum of floats still grows by small elements") {
+    const std::size_t size = 100'000;
+    const auto ones = gpu::full(size, 1.0F);
+    const gpu::vector<float> x = gpu::concat(0x1p26F, ones);
+    const auto grown = doctest::Approx(size).epsilon(0.01);
+    CHECK(gpu::inclusive_scan(x).to_host().back() - 0x1p26F == grown);
+    CHECK(gpu::inclusive_scan_by_key(x > 0, x).to_host().back() - 0x1p26F == grown);
+}
+
 TEST_CASE("scans take a start value, an operator and an accumulator") {
     const gpu::vector<u8> x{200, 100, 250, 3};
     CHECK_ELEMENTS(gpu::inclusive_scan(x), i64, 200, 300, 550, 553);

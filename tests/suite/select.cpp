@@ -57,3 +57,18 @@ TEST_CASE("a mask and a column may be too long for a kernel") {
     CHECK(gpu::select(x % 3 == 1, x).to_host() ==
           table<i64>(size / 3, [](auto i) { return 3 * i + 1; }));
 }
+
+TEST_CASE("a column may be a constant of any type") {
+    for (const std::size_t size : {std::size_t{9}, large_size()}) {
+        const gpu::vector<int> x = gpu::iota<int>(size);
+        const auto check_constant = [&]<class T>(T value) {
+            CHECK(gpu::select(x > 1, gpu::full<T>(size, value)).to_host() ==
+                  std::vector<T>(size - 2, value));
+        };
+        check_constant(u8{200});
+        check_constant(i16{-300});
+        check_constant(1.5F);
+        check_constant(0.1);
+        check_constant(i64{-5} << 40);
+    }
+}

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <set>
 
 using namespace test;
 
@@ -168,6 +169,35 @@ TEST_CASE("columns may interleave, but not overlap or differ in length") {
     CHECK_ELEMENTS(v, int, 1, 10, 2, 20, 3, 30);
     gpu::sort(none);
     CHECK(none.empty());
+}
+
+TEST_CASE("two views of one vector are refused only if they share an element") {
+    gpu::vector<int> v(40, 0);
+    Random random{5};
+    for (int turn = 0; turn < 300; ++turn) {
+        const int count = 2 + static_cast<int>(random() % 3);
+        std::set<int> places;
+        const auto any_view = [&] {
+            const int first = 18 + static_cast<int>(random() % 4);
+            const int stride = std::array{-6, -4, -1, 1, 2, 3, 5}[random() % 7];
+            for (int i = 0; i < count; ++i) places.insert(first + i * stride);
+            return v.slice(first, count, stride);
+        };
+        const auto keys = any_view(), values = any_view();
+        const bool refused =
+            error_of([&] { gpu::sort_by_key(keys, values); }).code() == gpu::errc::invalid_argument;
+        CHECK(refused == (std::ssize(places) < 2 * count));
+    }
+}
+
+TEST_CASE("a sorted copy of a strided view takes no more memory than one of an expression") {
+    const gpu::vector<int> v{5, 0, 3, 0, 4, 0};
+    const auto allocations = [](const auto& x) {
+        const Meter meter;
+        CHECK_ELEMENTS(gpu::sorted(x), int, 3, 4, 5);
+        return meter.allocations();
+    };
+    CHECK(allocations(v.strided(0, 2)) == allocations(v.strided(0, 2) + 0));
 }
 
 TEST_CASE("sorting works after a failed allocation") {
