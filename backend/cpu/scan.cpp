@@ -27,81 +27,79 @@ public:
     void run() {
         const int parts = parts_for(size_, 1);
         std::vector<Total> totals(parts);
+        std::vector<T> befores(parts);
         for (std::int64_t start = 0; start < size_; start += parts * scan_stretch) {
             const std::int64_t count = std::min(parts * scan_stretch, size_ - start);
             const auto for_stretches = [&](auto work) {
                 in_parts(
                     parts, count,
                     [&](int part, std::int64_t begin, std::int64_t end) {
-                        if (begin < end) work(totals[part], start + begin, start + end);
+                        if (begin < end) work(part, start + begin, start + end);
                     },
                     scan_stretch);
             };
-            if (size_ > scan_stretch)
-                for_stretches(
-                    [this](Total& total, auto begin, auto end) { total = total_of(begin, end); });
-            for (Total& total : totals)
-                total.value = std::exchange(carry_, total.restarts ? total.value
-                                                                   : combine(carry_, total.value));
-            for_stretches(
-                [this](Total& before, auto begin, auto end) { scan(before.value, begin, end); });
+            if (parts > 1)
+                for_stretches([&](int part, auto begin, auto end) {
+                    totals[part] = sweep<false>({}, last_restart(begin, end), end);
+                });
+            befores[0] = carry_;
+            for (int part = 1; part < parts; ++part)
+                befores[part] = after(befores[part - 1], totals[part - 1]);
+            for_stretches([&](int part, auto begin, auto end) {
+                totals[part] = sweep<true>(befores[part], begin, end);
+            });
+            carry_ = after(befores.back(), totals.back());
         }
     }
 
 private:
+    /// Of the elements of a stretch so far, or of those since a run began in it.
     struct Total {
         T value;
         bool restarts;
     };
 
     static T combine(T a, T b) { return compute<op, working_lane>(a, b, 0); }
-    T at(std::int64_t i) const { return static_cast<T>(in_[i]); }
-
-    Total total_of(std::int64_t begin, std::int64_t end) const {
-        std::int64_t first = heads_ ? end - 1 : begin;
-        while (first > begin && !heads_[first]) --first;
-        const bool restarts = heads_ && heads_[first];
-        // Chains that do not wait for each other. Each takes neighbours: every other element of
-        // 2, 1/2, 2, 1/2, ... would overflow.
-        constexpr int chains = 4;
-        T value = at(first++);
-        if (const std::int64_t length = (end - first) / chains; length > 0) {
-            std::array<T, chains> totals;
-            for (int chain = 0; chain < chains; ++chain) totals[chain] = at(first + chain * length);
-            for (std::int64_t i = first + 1; i < first + length; ++i)
-                for (int chain = 0; chain < chains; ++chain)
-                    totals[chain] = combine(totals[chain], at(i + chain * length));
-            for (const T total : totals) value = combine(value, total);
-            first += chains * length;
-        }
-        for (; first < end; ++first) value = combine(value, at(first));
-        return {value, restarts};
+    static T after(T before, Total total) {
+        return total.restarts ? total.value : combine(before, total.value);
     }
 
-    void scan(T before, std::int64_t begin, std::int64_t end) const {
-        const In* in = in_;
-        const auto put = [out = out_](std::int64_t i, T value) {
-            out[i] = static_cast<Out>(value);
-            return value;
+    std::int64_t last_restart(std::int64_t begin, std::int64_t end) const {
+        std::int64_t first = heads_ ? end - 1 : begin;
+        while (first > begin && !heads_[first]) --first;
+        return first;
+    }
+
+    /// The total is the same whether it writes or not, so one thread needs only one sweep. If it
+    /// does not, no run may begin after `i`.
+    template <bool writes> Total sweep(T before, std::int64_t i, std::int64_t end) const {
+        const auto at = [in = in_](std::int64_t place) { return static_cast<T>(in[place]); };
+        const auto put = [out = out_](std::int64_t place, T value) {
+            if (writes) out[place] = static_cast<Out>(value);
         };
-        if (heads_) {
-            for (std::int64_t i = begin; i < end; ++i)
-                before = put(i, heads_[i] ? at(i) : combine(before, at(i)));
-            return;
+        const std::uint8_t* heads = heads_;
+        Total total{at(i), heads && heads[i]};
+        put(i++, after(before, total));
+        // Four at a time, with only one step that waits for the four before. A plain loop
+        // that only totals integers is vectorised instead.
+        for (; (writes || ops::is_floating<T>) && !heads && i + 4 <= end; i += 4) {
+            const T first = at(i);
+            const T second = combine(first, at(i + 1));
+            const T third = combine(second, at(i + 2));
+            const T fourth = combine(third, at(i + 3));
+            const T base = combine(before, total.value);
+            put(i, combine(base, first));
+            put(i + 1, combine(base, second));
+            put(i + 2, combine(base, third));
+            put(i + 3, combine(base, fourth));
+            total.value = combine(total.value, fourth);
         }
-        // Four at a time, with only one step that waits for the four before.
-        std::int64_t i = begin;
-        for (; i + 4 <= end; i += 4) {
-            const auto first = static_cast<T>(in[i]);
-            const T second = combine(first, static_cast<T>(in[i + 1]));
-            const T third = combine(second, static_cast<T>(in[i + 2]));
-            const T fourth = combine(third, static_cast<T>(in[i + 3]));
-            put(i, combine(before, first));
-            put(i + 1, combine(before, second));
-            put(i + 2, combine(before, third));
-            before = put(i + 3, combine(before, fourth));
+        for (; i < end; ++i) {
+            if (writes && heads && heads[i]) total = {at(i), true};
+            else total.value = combine(total.value, at(i));
+            put(i, after(before, total));
         }
-        for (; i < end; ++i) before = put(i, combine(before, at(i)));
+        return total;
     }
 
     const In* in_;
