@@ -24,12 +24,13 @@ std::vector<View> allocate_guess(const Call& call, std::span<const Type> types,
     return {};
 }
 
-View fitted(const Call& call, const View& guess, std::int64_t size, std::int64_t spare) {
-    View kept = guess.part(0, size);
-    if ((size + spare) * least_fill >= guess.shape.size) return kept;
-    View smaller = call.allocate(guess.type, size + spare).part(0, size);
-    copy(kept, smaller);
-    return smaller;
+View fitted(const Call& call, const View& guess, std::int64_t size, std::int64_t before,
+            std::int64_t after) {
+    const std::int64_t places = before + size + after;
+    if (places * least_fill >= guess.shape.size) return guess.part(0, before + size);
+    View smaller = call.allocate(guess.type, places);
+    copy(guess.part(before, size), smaller.part(before, size));
+    return smaller.part(0, before + size);
 }
 
 } // namespace gpuvec

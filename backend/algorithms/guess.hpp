@@ -11,7 +11,9 @@ namespace gpuvec {
 /// short.
 std::vector<View> allocate_guess(const Call& call, std::span<const Type> types, std::int64_t size);
 
-/// The first `size` elements, with room for `spare` more. They move if the guess was far too large.
-View fitted(const Call& call, const View& guess, std::int64_t size, std::int64_t spare = 0);
+/// The `size` elements that were written and the unset ones `before` them, with room for more
+/// `after`. They move if the guess was far too large.
+View fitted(const Call& call, const View& guess, std::int64_t size, std::int64_t before = 0,
+            std::int64_t after = 0);
 
 } // namespace gpuvec

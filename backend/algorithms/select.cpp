@@ -30,7 +30,7 @@ public:
             }
         }
         for (const View& column : made)
-            results.push_back(fitted(call_, column, room_.before + *count_, room_.after));
+            results.push_back(fitted(call_, column, *count_, room_.before, room_.after));
     }
 
 private:
