@@ -17,7 +17,7 @@ enum class Boundary : std::uint8_t {
 
 struct Outside {
     Boundary rule = Boundary::check;
-    Expr fill{};
+    Expr fill;
 };
 
 /// `indices` as int32 or int64, brought within `size` if the rule wraps or clamps.

@@ -112,7 +112,7 @@ View histogram(const Call& call, Expr value, std::uint64_t bins, const Node& low
     return counts;
 }
 
-View bincount(const Call& call, Type type, Expr keys, Expr weights,
+View bincount(const Call& call, Type type, Expr keys, const Expr& weights,
               std::optional<std::uint64_t> bins) {
     call.require_integers(*keys, "keys");
     if (type == Type::boolean) call.refuse("bool cannot hold a sum");

@@ -29,7 +29,7 @@ View scan(const Call& call, Op op, Type type, Expr value, Expr init, Expr keys) 
     if (init) init = cast(std::move(init), type);
     if (heads && init)
         value = choose(heads, std::exchange(init, {}),
-                       shift(call, std::move(value), 1, {Boundary::clamp}));
+                       shift(call, std::move(value), 1, {Boundary::clamp, {}}));
     if (heads || op != Op::add || !ScanJob::widens(value->type, lane))
         value = cast(cast(std::move(value), type), lane);
     value = call.contiguous(std::move(value));

@@ -17,6 +17,7 @@ void run_sort(const Call& call, std::span<const Expr> from, std::span<const View
     const std::int64_t size = to[0].shape.size;
     if (size == 0) return;
     std::vector<View> spares;
+    spares.reserve(to.size());
     for (const View& column : to) spares.push_back(call.allocate(column.type, size));
     std::vector<SortColumn> columns;
     const auto held = hold_leaves();

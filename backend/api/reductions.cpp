@@ -2,6 +2,8 @@
 #include "algorithms/reduce.hpp"
 #include "api/call.hpp"
 
+#include <algorithm>
+
 using namespace gpuvec;
 using namespace gpuvec::api;
 

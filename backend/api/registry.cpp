@@ -78,6 +78,7 @@ Choice choose() {
 const Choice& process_choice() {
     static const auto* const choice = new Choice(choose());
     static std::atomic_flag warned;
+    // NOLINTNEXTLINE(clang-analyzer-core.uninitialized.Branch): it misses a result built by new
     if (choice->deserves_warning && !warned.test_and_set())
         log_message(GPUVEC_LOG_WARNING, "using the CPU because " + choice->reason);
     return *choice;

@@ -26,8 +26,8 @@ template <class Bits, class Use>
 GPUVEC_INLINE bool with_bin(const IntegerBins<Bits>& bins, Bits x, const Use& use) {
     const auto offset = static_cast<Bits>(x - bins.first);
     if (offset > bins.reach) return false;
-    const ops::u64 distance =
-        static_cast<typename IntegerBins<Bits>::Distance>(offset + bins.skipped);
+    const ops::u64 distance{
+        static_cast<typename IntegerBins<Bits>::Distance>(offset + bins.skipped)};
     ops::u64 bin = distance * bins.whole + ops::multiply_high(distance, bins.fraction);
     if constexpr (sizeof(Bits) == 8) {
         const ops::u64 rest = distance * bins.fraction;

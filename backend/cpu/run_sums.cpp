@@ -28,7 +28,7 @@ template <class Key, class In, class Total> void sum_runs(const RunSumJob& job) 
         for (std::int64_t place = starts[part]; i < end; ++place) {
             const Key key = keys[i];
             auto total = static_cast<Wide>(values[i]);
-            while (++i < job.size && keys[i] == key) total += static_cast<Wide>(values[i]);
+            for (++i; i < job.size && keys[i] == key; ++i) total += static_cast<Wide>(values[i]);
             static_cast<Key*>(job.run_keys)[place] = key;
             static_cast<Total*>(job.totals)[place] = static_cast<Total>(total);
         }

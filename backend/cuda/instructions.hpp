@@ -210,7 +210,7 @@ constexpr Variant first_with(Handler handler) {
 /// Sinks work on whole tiles, which the variants with one lane do not have.
 constexpr bool holds(Variant variant, Handler handler) {
     const bool needs_tiles = handler.is_sink() || handler.action == Action::stage;
-    return first_with(handler) <= variant && !(needs_tiles && variant > Variant::wide);
+    return first_with(handler) <= variant && (!needs_tiles || variant <= Variant::wide);
 }
 
 struct Geometry {

@@ -87,8 +87,7 @@ template <class State> GPUVEC_INLINE void join_pieces(const SegmentSink& sink, s
     const bool has_tail = past > 0 && past <= sink.segments.count && past > sink.first_owned[tile];
     std::uint32_t last = 0;
     if (has_tail) {
-        const std::int64_t end =
-            ops::maximum<std::int64_t>(index_at(sink.segments.offsets, past), 0);
+        const auto end = ops::maximum<std::int64_t>(index_at(sink.segments.offsets, past), 0);
         last = static_cast<std::uint32_t>(
             ops::minimum<std::int64_t>(end / sink.tile_size, sink.tiles - 1));
     }

@@ -3,7 +3,7 @@
 
 #include <iostream>
 
-unsigned last_of_own_scan(unsigned size);
+extern unsigned last_of_own_scan(unsigned size);
 
 int main() {
     constexpr unsigned size = 100'000;

@@ -186,7 +186,7 @@ TEST_CASE("two views of one vector are refused only if they share an element") {
         const auto keys = any_view(), values = any_view();
         const bool refused =
             error_of([&] { gpu::sort_by_key(keys, values); }).code() == gpu::errc::invalid_argument;
-        CHECK(refused == (std::ssize(places) < 2 * count));
+        CHECK(refused == (std::ssize(places) < std::int64_t{2} * count));
     }
 }
 
