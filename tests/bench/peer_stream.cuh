@@ -12,7 +12,7 @@ inline void check(cudaError_t error) {
 }
 
 inline cudaStream_t stream() {
-    static const cudaStream_t created = [] {
+    static auto* const created = [] {
         cudaStream_t handle = nullptr;
         check(cudaStreamCreateWithFlags(&handle, cudaStreamNonBlocking));
         return handle;

@@ -1,0 +1,6 @@
+// What Clang 19 needs to read code that is written for nvcc.
+#pragma clang system_header
+
+#undef __cpp_pack_indexing // fails on CCCL's type lists
+
+template <class T> __device__ void __stwb(T* to, T value);
