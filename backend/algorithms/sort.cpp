@@ -20,6 +20,7 @@ void run_sort(const Call& call, std::span<const Expr> from, std::span<const View
     spares.reserve(to.size());
     for (const View& column : to) spares.push_back(call.allocate(column.type, size));
     std::vector<SortColumn> columns;
+    columns.reserve(to.size());
     const auto held = hold_leaves();
     for (std::size_t place = 0; place < to.size(); ++place)
         columns.push_back({from.empty() ? to[place].data() : data_of(from[place]), to[place].data(),

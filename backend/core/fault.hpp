@@ -1,7 +1,7 @@
 // Bad indices, which only the device sees. It notes one, and the next wait reports it.
 #pragma once
 
-#include "ops/lanes.hpp"
+#include "core/type.hpp"
 
 #include <cstdint>
 
