@@ -1,5 +1,5 @@
 #include "algorithm_peers.hpp"
-#include "peer_stream.cuh"
+#include "peer_stream.hpp"
 #include "peers.hpp"
 
 #include <cub/device/device_histogram.cuh>

@@ -18,6 +18,15 @@ struct Group {
 #define WITH_CUDA(function) nullptr
 #endif
 
+#ifdef BENCH_VENDOR
+#define WITH_VENDOR(name, function) {"matrices", name, function}
+#else
+#define WITH_VENDOR(name, function)                                                             \
+    {"matrices", name, [] {                                                                     \
+         bench::heading("matrices " name " skipped: built without cuFFT, cuBLAS and cuSOLVER"); \
+     }}
+#endif
+
 std::vector<Group> all_groups() {
     return {
         {"gpu", "", WITH_CUDA(bench::run_gpu_benchmarks)},
@@ -33,6 +42,11 @@ std::vector<Group> all_groups() {
         {"algorithms", "small", WITH_CUDA(bench::run_small_benchmarks)},
         {"algorithms", "other", WITH_CUDA(bench::run_other_benchmarks)},
         {"algorithms", "memory", WITH_CUDA(bench::run_scratch_benchmarks)},
+        {"matrices", "stencil", WITH_CUDA(bench::run_stencil_benchmarks)},
+        {"matrices", "lines", WITH_CUDA(bench::run_line_benchmarks)},
+        WITH_VENDOR("fft", bench::run_fft_benchmarks),
+        WITH_VENDOR("linalg", bench::run_linalg_benchmarks),
+        WITH_VENDOR("memory", bench::run_matrix_memory_benchmarks),
         {"cpu", "expressions", bench::run_cpu_benchmarks},
         {"cpu", "reduce", bench::run_cpu_reduce_benchmarks},
         {"cpu", "scan", bench::run_cpu_scan_benchmarks},
@@ -60,7 +74,8 @@ int main(int count, char** arguments) try {
     const bool has_gpu = gpu::default_device().is_gpu();
     if (!has_gpu) std::cout << "\nGPU benchmarks skipped: no GPU is in use\n";
     for (const Group& group : groups)
-        if (group.run && (has_gpu || group.part == "cpu")) group.run();
+        if (group.run && (has_gpu || group.part == "cpu"))
+            bench::attempt(group.name.empty() ? group.part : group.name, group.run);
     return bench::finish() ? 0 : 1;
 } catch (const std::exception& error) {
     std::cerr << error.what() << '\n';

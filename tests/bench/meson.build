@@ -1,16 +1,18 @@
 bench_sources = files('cpu.cpp', 'cpu_algorithms.cpp', 'main.cpp', 'report.cpp')
 bench_args = []
+vendor_deps = []
 if nvcc.found()
   bench_args += '-DBENCH_CUDA'
   bench_sources += files(
     'gpu.cpp',
     'host_memory.cpp',
     'large_algorithms.cpp',
+    'matrices.cpp',
     'other_algorithms.cpp',
     'scratch.cpp',
     'small_algorithms.cpp',
   )
-  foreach name : ['algorithm_peers', 'peers']
+  foreach name : ['algorithm_peers', 'matrix_peers', 'peers']
     bench_sources += custom_target(name,
       input: name + '.cu',
       output: name + '.o',
@@ -18,6 +20,17 @@ if nvcc.found()
       command: [nvcc, '-std=c++20', '-O3', nvcc_gencode, '-Xcompiler=-fPIC', '-MD', '-MF', '@DEPFILE@', '-c', '@INPUT@', '-o', '@OUTPUT@'],
     )
   endforeach
+
+  has_vendors = true
+  foreach name, header : {'cufft': 'cufft.h', 'cublas': 'cublas_v2.h', 'cusolver': 'cusolverDn.h'}
+    vendor_deps += cpp.find_library(name, dirs: cuda_library_dirs, required: false)
+    has_vendors = has_vendors and vendor_deps[-1].found() and fs.is_file(cuda_files / 'include' / header)
+  endforeach
+  if has_vendors
+    bench_args += '-DBENCH_VENDOR'
+    bench_sources += files('numerics.cpp', 'vendor_peers.cpp')
+  endif
+  vendor_deps = has_vendors ? vendor_deps + cuda_headers : []
 endif
 
 cpu_peers = static_library('cpu_peers', 'cpu_peers.cpp',
@@ -29,6 +42,6 @@ cpu_peers = static_library('cpu_peers', 'cpu_peers.cpp',
 executable('bench', bench_sources,
   cpp_args: bench_args,
   link_with: cpu_peers,
-  dependencies: [gpuvec_dep, cuda_runtime, host_deps],
+  dependencies: [gpuvec_dep, cuda_runtime, host_deps, vendor_deps],
   build_by_default: false,
 )

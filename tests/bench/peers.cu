@@ -1,5 +1,5 @@
 #include "formulas.hpp"
-#include "peer_stream.cuh"
+#include "peer_stream.hpp"
 #include "peers.hpp"
 
 #include <cub/device/device_transform.cuh>

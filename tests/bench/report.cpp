@@ -17,10 +17,15 @@ const char* verdict(bool is_met) {
     return is_met ? "met" : "MISSED";
 }
 
+void print_times(std::string_view name, double ours, double theirs, std::string_view peer) {
+    std::printf("  %-36s %8.3f  %8.3f %-10s", std::string(name).c_str(), ours, theirs,
+                std::string(peer).c_str());
+}
+
 void begin_row(std::string_view name, double ours, double theirs, std::string_view peer,
                double ratio) {
-    std::printf("  %-36s %8.3f  %8.3f %-10s %6.3fx", std::string(name).c_str(), ours, theirs,
-                std::string(peer).c_str(), ratio);
+    print_times(name, ours, theirs, peer);
+    std::printf(" %6.3fx", ratio);
 }
 
 void end_row(bool correct) {
@@ -73,12 +78,28 @@ void report_speedup(std::string_view name, double ours, double theirs, std::stri
     end_row(correct);
 }
 
+void report_bandwidth(std::string_view name, double ours, double copy, double traffic,
+                      std::optional<double> least, bool correct) {
+    const double percent = 100 * traffic * copy / ours;
+    print_times(name, ours, copy, "copy");
+    std::printf(" %6.1f%%", percent);
+    if (least) std::printf("  least %.0f%%    %s", *least, verdict(percent >= *least));
+    end_row(correct);
+}
+
 void report_figure(std::string_view name, double figure, std::string_view unit,
-                   std::optional<double> limit) {
+                   std::optional<double> limit, bool correct) {
     std::printf("  %-36s %8.3f %-28s", std::string(name).c_str(), figure,
                 std::string(unit).c_str());
     if (limit) std::printf("  limit %-5g  %s", *limit, verdict(figure <= *limit));
-    end_row(true);
+    end_row(correct);
+}
+
+void attempt(std::string_view name, const Work& rows) try {
+    rows();
+} catch (const std::exception& error) {
+    std::printf("  %-36s %s", std::string(name).c_str(), error.what());
+    end_row(false);
 }
 
 bool finish() {

@@ -30,9 +30,17 @@ void report_ratio(std::string_view name, double ours, double theirs, std::string
 void report_speedup(std::string_view name, double ours, double theirs, std::string_view peer,
                     std::optional<double> least, bool correct);
 
+/// The same beside a copy, for a target in percent of its bandwidth. `traffic` is the bytes that we
+/// read and write over those that the copy does.
+void report_bandwidth(std::string_view name, double ours, double copy, double traffic,
+                      std::optional<double> least, bool correct);
+
 /// Prints a figure beside its limit.
 void report_figure(std::string_view name, double figure, std::string_view unit,
-                   std::optional<double> limit);
+                   std::optional<double> limit, bool correct = true);
+
+/// If `rows` throws, prints why and counts a wrong result, so that the rest can still run.
+void attempt(std::string_view name, const Work& rows);
 
 /// Prints the totals. False if any result was wrong; a missed target is only reported.
 bool finish();
@@ -49,6 +57,11 @@ void run_histogram_benchmarks();
 void run_small_benchmarks();
 void run_other_benchmarks();
 void run_scratch_benchmarks();
+void run_stencil_benchmarks();
+void run_line_benchmarks();
+void run_fft_benchmarks();
+void run_linalg_benchmarks();
+void run_matrix_memory_benchmarks();
 void run_cpu_benchmarks();
 void run_cpu_reduce_benchmarks();
 void run_cpu_scan_benchmarks();

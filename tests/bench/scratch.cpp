@@ -1,36 +1,11 @@
 // The device memory that algorithms take beyond their operands.
-#include "peers.hpp"
+#include "peak.hpp"
 #include "race.hpp"
 
 namespace bench {
 namespace {
 
 constexpr int size = 1 << 28;
-constexpr int mebibyte = 1 << 20;
-
-double free_mebibytes() { return static_cast<double>(free_device_bytes()) / mebibyte; }
-
-/// What the pool holds and has not handed out.
-double idle_mebibytes() {
-    return static_cast<double>(gpu::default_device().free_memory()) / mebibyte - free_mebibytes();
-}
-
-/// The pool keeps all that it has ever taken, so the peak is at most what it had idle plus the fall
-/// in free memory.
-double peak_mebibytes(const Work& work) {
-    gpu::synchronize();
-    const double before = idle_mebibytes() + free_mebibytes();
-    work();
-    gpu::synchronize();
-    return before - free_mebibytes();
-}
-
-/// The first run loads the kernels, which take memory of their own. The second has a fresh pool.
-double second_run(double (*measure)()) {
-    measure();
-    gpu::shutdown();
-    return measure();
-}
 
 double sort_keys() {
     auto keys = random_keys<std::uint32_t>(size, 1);

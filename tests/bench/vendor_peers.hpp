@@ -1,0 +1,40 @@
+// cuFFT, cuBLAS and cuSOLVER as peers. Each function readies the handle, plan and workspace, and
+// returns work that preserves its input. Pointers are to device memory, and matrices are row-major.
+#pragma once
+
+#include "report.hpp"
+
+namespace bench {
+
+struct VendorCall {
+    Work run; ///< cuSOLVER's waits, and throws unless it succeeded; the others only queue
+    std::size_t workspace_bytes;
+};
+
+/// In single precision. Real transforms have one dimension and one line.
+struct Transform {
+    enum Kind { fft, ifft, rfft, irfft } kind;
+    std::vector<int> lengths;
+    int lines = 1;
+    bool lines_are_columns = false;
+};
+
+/// Inverses are divided by the number of points.
+VendorCall cufft_transform(const Transform& transform, void* out, const void* in);
+
+/// a b, or with `transposed` a^T b.
+template <class T>
+VendorCall cublas_product(int side, T* out, const T* a, bool transposed, const T* b);
+
+VendorCall cusolver_solve(int side, float* x, const float* a, const float* b);
+
+/// `a` is symmetric, so either triangle serves. The vectors come in rows.
+VendorCall cusolver_eigh(int side, bool upper, float* values, float* vectors, const float* a);
+
+enum class SvdDriver { gesvd, gesvdj, gesvdp };
+
+/// Thin, with `rows` at most `cols`, which cuSOLVER sees as tall. All but gesvd transpose `u`.
+VendorCall cusolver_svd(SvdDriver driver, int rows, int cols, float* u, float* s, float* vh,
+                        const float* a);
+
+} // namespace bench
