@@ -3,10 +3,14 @@ foreach name : [
   'add',
   'conjugate_gradient',
   'diagnostics',
+  'equalise',
   'fused',
   'group_by',
+  'heat',
   'host_transform',
+  'low_rank',
   'monte_carlo',
+  'spectrum',
   'word_count',
 ]
   executable(name, name + '.cpp', dependencies: gpuvec_dep, link_args: self_contained)
