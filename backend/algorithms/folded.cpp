@@ -18,6 +18,7 @@ Folded folded_to_least(Expr value, bool greatest) {
 void require_combiner(const Call& call, Op op, Type type) {
     if (!is_one_of(op, Op::add, Op::multiply, Op::minimum, Op::maximum))
         call.refuse("the operator must be add, multiply, minimum or maximum");
+    if (is_complex(type) && op != Op::add) call.refuse("of complex numbers it makes only sums");
     if (type == Type::boolean && is_one_of(op, Op::add, Op::multiply))
         call.refuse("bool cannot hold a sum or a product; see gpu::any and gpu::all");
 }
@@ -29,7 +30,7 @@ Folded folded(Op op, Type type, Expr value) {
     if (adds && type == Type::f64 && value->type == Type::f32)
         return {std::move(value), Fold::wide_sum, Type::f32};
     // Between integers the cast can wait: it only drops high bits, which never reach the low ones.
-    if (is_floating(type) || is_floating(value->type)) value = cast(std::move(value), type);
+    if (is_floating(type) || !is_integer(value->type)) value = cast(std::move(value), type);
     const Type lane = lane_of(value->type);
     if (is_floating(lane)) return {std::move(value), adds ? Fold::sum : Fold::product, lane};
     if (adds && size_of(lane) == 4) return {std::move(value), Fold::wide_sum, lane};

@@ -3,7 +3,9 @@
 #include "algorithms/reduce.hpp"
 #include "algorithms/scan.hpp"
 #include "algorithms/search.hpp"
+#include "core/set_aside.hpp"
 #include "core/sources.hpp"
+#include "core/term.hpp"
 
 #include <algorithm>
 
@@ -13,6 +15,18 @@ namespace {
 /// 0, 1, 2, ... in a type that also holds `highest`.
 Expr positions(std::int64_t size, std::int64_t highest) {
     return make_position(index_type_for(std::max(size, highest)), size);
+}
+
+/// `here - distance`, brought within `size` if the rule wraps or clamps.
+Term moved_back(const Term& here, std::int64_t size, std::int64_t distance, Boundary rule) {
+    distance = rule == Boundary::wrap ? (distance % size + size) % size
+                                      : std::clamp(distance, -size, size);
+    if (distance == 0) return here;
+    const Term from = here - distance;
+    // No index is more than one size out, which spares a division.
+    if (rule == Boundary::wrap) return where(from < 0, from + size, from);
+    if (rule != Boundary::clamp) return from;
+    return distance > 0 ? from.with(Op::maximum, 0) : from.with(Op::minimum, size - 1);
 }
 
 std::int64_t repeated_size(const Call& call, std::int64_t size, std::uint64_t times) {
@@ -56,16 +70,36 @@ Expr gather(const Call& call, Expr table, Expr indices, const Outside& outside) 
 Expr shift(const Call& call, Expr value, std::int64_t distance, const Outside& outside) {
     const std::int64_t size = value->shape.size;
     if (size == 0) return value;
-    const Expr here = positions(size, 2 * size);
-    if (outside.rule != Boundary::wrap)
-        return gather(call, std::move(value),
-                      combined(Op::subtract, here, integer(std::clamp(distance, -size, size))),
-                      outside);
-    // No index is more than one size out, which spares a division.
-    const Expr from = combined(Op::subtract, here, integer((distance % size + size) % size));
-    return gather(
-        call, std::move(value),
-        choose(combined(Op::less, from, integer(0)), combined(Op::add, from, integer(size)), from));
+    const Term from = moved_back(positions(size, 2 * size), size, distance, outside.rule);
+    return gather(call, std::move(value), from,
+                  outside.rule == Boundary::fill ? outside : Outside{});
+}
+
+Expr shift(const Call& call, Expr matrix, Cell distance, const Outside& outside) {
+    const Shape shape = matrix->shape;
+    if (shape.size == 0) return matrix;
+    const Expr leaf = call.in_memory(std::move(matrix));
+    // The table is the stretch of memory that the rows lie in, so a block needs no copy.
+    auto held = hold_leaves();
+    const View& view = as_leaf(*leaf).view;
+    const std::int64_t first = view.offset - view.lowest();
+    const Cell step{view.pitch, view.stride};
+    Expr table = make_leaf(
+        {view.buffer, view.type, Shape::vector(view.highest() - view.lowest() + 1), view.lowest()});
+    held.unlock();
+
+    const Type index = index_type_for(2 * std::max(table->shape.size, shape.size));
+    const Term row =
+        moved_back(line_index(index, shape, Axis::per_row), shape.rows, distance.row, outside.rule);
+    const Term col = moved_back(line_index(index, shape, Axis::per_column), shape.cols,
+                                distance.col, outside.rule);
+    Term place = row * step.row + (step.col == 1 ? col : col * step.col);
+    if (first != 0) place = place + first;
+    if (outside.rule == Boundary::wrap || outside.rule == Boundary::clamp)
+        return gather(call, std::move(table), place);
+    const Term inside = (Term(cast(row, bits_of(index))) < shape.rows) &
+                        (Term(cast(col, bits_of(index))) < shape.cols);
+    return gather(call, std::move(table), where(inside, place, -1), outside);
 }
 
 Expr tile(const Call& call, Expr value, std::uint64_t times) {

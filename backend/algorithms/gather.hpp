@@ -2,11 +2,13 @@
 #pragma once
 
 #include "algorithms/boundary.hpp"
+#include "core/window.hpp"
 
 namespace gpuvec {
 
 Expr gather(const Call& call, Expr table, Expr indices, const Outside& outside = {});
 Expr shift(const Call& call, Expr value, std::int64_t distance, const Outside& outside);
+Expr shift(const Call& call, Expr matrix, Cell distance, const Outside& outside);
 
 Expr tile(const Call& call, Expr value, std::uint64_t times);
 /// Waits if `times` is a vector.

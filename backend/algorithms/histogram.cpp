@@ -81,6 +81,7 @@ template <class T> FloatBins<T> float_bins(double low, double high, double count
 
 View histogram(const Call& call, Expr value, std::uint64_t bins, const Node& low,
                const Node& high) {
+    call.require_ordered(value->type);
     if (low.kind != Kind::constant || high.kind != Kind::constant)
         call.refuse("the ends of the range must be host scalars");
     if (bins == 0) call.refuse("there are no bins");
@@ -116,7 +117,11 @@ View bincount(const Call& call, Type type, Expr keys, const Expr& weights,
               std::optional<std::uint64_t> bins) {
     call.require_integers(*keys, "keys");
     if (type == Type::boolean) call.refuse("bool cannot hold a sum");
-    if (weights) call.require_same_size(keys->shape.size, weights->shape.size);
+    if (weights) call.require_same_shape(*keys, *weights);
+    if (is_complex(type) && weights)
+        return call.evaluated(*by_parts(weights, [&](const Expr& part) {
+            return make_leaf(bincount(call, part_of(type), keys, part, bins));
+        }));
     if (!bins && keys->shape.size > 0) {
         keys = call.contiguous(std::move(keys));
         const std::int64_t largest = call.read_integer(bounds(call, keys).greatest);

@@ -7,11 +7,20 @@
 namespace gpuvec {
 
 void Call::require_same_size(std::int64_t a, std::int64_t b) const {
-    if (a != b) fail(GPUVEC_SIZE_MISMATCH, "gpu::", name, ": sizes differ: ", a, " and ", b);
+    if (a != b) refuse_shapes(name, Shape::vector(a), Shape::vector(b));
+}
+
+void Call::require_same_shape(const Node& a, const Node& b) const {
+    if (a.shape != b.shape) refuse_shapes(name, a.shape, b.shape);
+}
+
+void Call::require_ordered(Type type) const {
+    if (is_complex(type))
+        refuse("complex numbers have no order; use gpu::real, gpu::imag or gpu::abs");
 }
 
 void Call::require_integers(const Node& value, std::string_view what) const {
-    if (is_floating(value.type))
+    if (!is_integer(value.type))
         refuse("the ", what, " are ", name_of(value.type), ", but must be integers");
 }
 
@@ -26,6 +35,12 @@ Expr Call::contiguous(Expr value) const {
 std::int64_t Call::read_integer(Expr value) const {
     std::int64_t result = 0;
     download(&result, *saturate(std::move(value), Type::i64), 0, 1, device);
+    return result;
+}
+
+double Call::read_real(Expr value) const {
+    double result = 0;
+    download(&result, *cast(std::move(value), Type::f64), 0, 1, device);
     return result;
 }
 
@@ -65,12 +80,14 @@ bool can_stage(const Call& call, std::span<const Expr> values) {
 }
 
 void with_staged(const Call& call, std::span<const Expr> values, std::int64_t first,
-                 std::int64_t count, const std::function<void(const Plan&)>& use) {
+                 std::int64_t count, const std::function<void(const Plan&)>& use,
+                 std::int64_t row_length) {
     const auto try_use = [&](std::span<const Expr> staged, std::int64_t from) {
         Arena arena;
         const Device::Claim claim(call.device);
         const auto held = hold_leaves();
-        const Plan plan = make_staging_plan(staged, from, count, arena);
+        Plan plan = make_staging_plan(staged, from, count, arena);
+        plan.row_length = row_length;
         const bool fits = call.device.stream().fits(plan);
         if (fits) use(plan);
         return fits;

@@ -13,16 +13,21 @@
 
 namespace gpuvec {
 
-/// One call of an algorithm: its name, for errors, and the device that it runs on.
+/// One call of an algorithm: its name, for errors, the device that it runs on, and its axis.
 struct Call {
     std::string_view name;
     Device& device;
+    Axis axis = Axis::none;
+
+    Call along(Axis other) const { return {name, device, other}; }
 
     template <class... Parts> [[noreturn]] void refuse(const Parts&... parts) const {
         fail(GPUVEC_INVALID_ARGUMENT, "gpu::", name, ": ", parts...);
     }
 
     void require_same_size(std::int64_t a, std::int64_t b) const;
+    void require_same_shape(const Node& a, const Node& b) const;
+    void require_ordered(Type type) const;
     /// `what` is a plural, such as "indices".
     void require_integers(const Node& value, std::string_view what) const;
 
@@ -36,8 +41,9 @@ struct Call {
     /// The same, with neighbouring elements.
     Expr contiguous(Expr value) const;
 
-    /// Waits for an integer of rank 0.
+    /// Both wait for a value of rank 0.
     std::int64_t read_integer(Expr value) const;
+    double read_real(Expr value) const;
 };
 
 bool is_contiguous_leaf(const Node& value);
@@ -64,12 +70,20 @@ Expr combined(Op op, Expr a, Expr b);
 Expr choose(Expr condition, Expr a, Expr b);
 Expr as_mask(Expr value);
 
+/// A linear algorithm on complex values, as the same on each part.
+template <class Algorithm> Expr by_parts(const Expr& value, const Algorithm& algorithm) {
+    const Expr whole = is_complex(value->type) ? value : cast(value, complex_of(value->type));
+    Expr re = algorithm(component(whole, 0));
+    return make_pair(std::move(re), algorithm(component(whole, 1)));
+}
+
 /// Whether one kernel can stage all of `values`.
 bool can_stage(const Call& call, std::span<const Expr> values);
 
 /// Gives `use` a plan that stages `count` elements of each value from `first` on, while the leaves
 /// are held. If that is too much for one kernel, those elements are computed first.
 void with_staged(const Call& call, std::span<const Expr> values, std::int64_t first,
-                 std::int64_t count, const std::function<void(const Plan&)>& use);
+                 std::int64_t count, const std::function<void(const Plan&)>& use,
+                 std::int64_t row_length = 0);
 
 } // namespace gpuvec

@@ -59,7 +59,7 @@ Expr integers(const Draw& draw, Type type, const Node& low, const Node& high) {
     const auto refuse = [](const auto&... parts) {
         fail(GPUVEC_INVALID_ARGUMENT, "gpu::rng::integers: ", parts...);
     };
-    if (is_floating(type)) refuse("it draws integers, not ", name_of(type));
+    if (!is_integer(type)) refuse("it draws integers, not ", name_of(type));
     for (const Node* end : {&low, &high})
         if (end->kind != Kind::constant || is_floating(end->type))
             refuse("the ends must be host integers");

@@ -1,7 +1,7 @@
-// Reductions of a vector to values of rank 0. None waits.
+// Reductions: of all elements to values of rank 0, or along the call's axis to vectors. None waits.
 #pragma once
 
-#include "algorithms/operands.hpp"
+#include "algorithms/states.hpp"
 
 namespace gpuvec {
 
@@ -25,7 +25,7 @@ Expr equal(const Call& call, Type type, Expr a, Expr b);
 /// The results of one pass, from which each statistic is worked out when it is asked for.
 class Statistics {
 public:
-    Statistics(const Call& call, Expr value);
+    Statistics(const Call& call, const Expr& value);
 
     Bounds bounds() const;
     Expr mean() const;
@@ -38,8 +38,8 @@ private:
 
     const Call& call_;
     Type type_;
-    std::int64_t size_;
-    Ref<Buffer> state_; ///< null if there are no elements
+    Shape shape_;
+    std::vector<States> parts_; ///< none if the lines are empty, and two for complex values
 };
 
 } // namespace gpuvec

@@ -45,7 +45,7 @@ Expr changes(const Expr& leaf) {
     const Expr before = part_of(leaf, 0, size);
     const Expr now = part_of(leaf, 1, size);
     Expr differs = combined(Op::not_equal, before, now);
-    if (!is_floating(leaf->type)) return differs;
+    if (is_integer(leaf->type)) return differs;
     return combined(Op::logical_and, std::move(differs),
                     combined(Op::logical_or, combined(Op::equal, before, before),
                              combined(Op::equal, now, now)));
@@ -83,6 +83,10 @@ std::array<View, 2> reduce_by_key(const Call& call, Op op, Type type, Expr keys,
 View segment_reduce(const Call& call, Op op, Type type, Expr value, Expr offsets) {
     require_combiner(call, op, type);
     call.require_integers(*offsets, "offsets");
+    if (is_complex(type))
+        return call.evaluated(*by_parts(value, [&](Expr part) {
+            return make_leaf(segment_reduce(call, op, part_of(type), std::move(part), offsets));
+        }));
     const std::int64_t count = offsets->shape.size - 1;
     if (count < 0) call.refuse("the offsets are empty; there must be one more than segments");
     // A lone offset is checked as both ends of a segment.

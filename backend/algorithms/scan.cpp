@@ -3,7 +3,10 @@
 #include "algorithms/folded.hpp"
 #include "algorithms/gather.hpp"
 #include "algorithms/runs.hpp"
+#include "core/rearrange.hpp"
 #include "core/set_aside.hpp"
+#include "core/sources.hpp"
+#include "core/term.hpp"
 
 namespace gpuvec {
 namespace {
@@ -16,34 +19,59 @@ Expr heads_of(const Call& call, Expr keys) {
     return make_leaf(heads);
 }
 
-} // namespace
-
-View scan(const Call& call, Op op, Type type, Expr value, Expr init, Expr keys) {
-    require_combiner(call, op, type);
-    const std::int64_t size = value->shape.size;
-    if (keys) call.require_same_size(keys->shape.size, size);
-    if (size == 0) return call.allocate(type, 0);
-
-    const Type lane = lane_of(type);
-    const Expr heads = keys ? heads_of(call, std::move(keys)) : Expr{};
+/// Of a vector that is not empty.
+View scan_from_heads(const Call& call, Op op, Type type, Expr value, Expr init, const Expr& heads) {
     if (init) init = cast(std::move(init), type);
+    if (is_complex(type)) {
+        int part = 0;
+        return call.evaluated(*by_parts(value, [&](Expr own) {
+            return make_leaf(scan_from_heads(call, op, part_of(type), std::move(own),
+                                             init ? component(init, part++) : Expr{}, heads));
+        }));
+    }
+    const Type lane = lane_of(type);
     if (heads && init)
         value = choose(heads, std::exchange(init, {}),
                        shift(call, std::move(value), 1, {Boundary::clamp, {}}));
     if (heads || op != Op::add || !ScanJob::widens(value->type, lane))
         value = cast(cast(std::move(value), type), lane);
-    value = call.contiguous(std::move(value));
     if (init) init = call.in_memory(cast(std::move(init), lane));
 
-    View out = call.allocate(lane, size);
+    const bool is_in_place = !init && value->type == lane && !is_contiguous_leaf(*value);
+    View out = is_in_place ? call.evaluated(*value) : call.allocate(lane, value->shape.size);
+    value = is_in_place ? make_leaf(out) : call.contiguous(std::move(value));
     {
         const auto held = hold_leaves();
         run({ScanJob{op, value->type, lane, init ? data_of(init) : nullptr, data_of(value),
                      static_cast<const std::uint8_t*>(heads ? data_of(heads) : nullptr), out.data(),
-                     size}},
+                     out.shape.size}},
             call.device);
     }
     return type == lane ? out : evaluate(*make_leaf(out), type, call.device);
+}
+
+View scan_rows(const Call& call, Op op, Type type, const Expr& value, Expr init) {
+    const Shape shape = value->shape;
+    const Expr heads =
+        shape.rows == 1 ? Expr{}
+                        : call.in_memory(flattened(equals(
+                              line_index(index_type_for(shape.cols), shape, Axis::per_column), 0)));
+    return scan_from_heads(call, op, type, flattened(value), std::move(init), heads)
+        .reshaped(shape);
+}
+
+} // namespace
+
+View scan(const Call& call, Op op, Type type, Expr value, Expr init, Expr keys) {
+    require_combiner(call, op, type);
+    if (keys) call.require_same_shape(*keys, *value);
+    if (value->shape.size == 0) return View::allocate(call.device, type, value->shape);
+    if (call.axis == Axis::per_row) return scan_rows(call, op, type, value, std::move(init));
+    if (call.axis == Axis::per_column)
+        return call.evaluated(
+            *make_leaf(transposed(scan_rows(call, op, type, transposed(value), std::move(init)))));
+    return scan_from_heads(call, op, type, std::move(value), std::move(init),
+                           keys ? heads_of(call, std::move(keys)) : Expr{});
 }
 
 } // namespace gpuvec

@@ -1,8 +1,21 @@
 #include "algorithms/scatter.hpp"
 
+#include "algorithms/gather.hpp"
 #include "core/set_aside.hpp"
 
 namespace gpuvec {
+namespace {
+
+/// For equal indices, one of their values. Parts that are written apart could otherwise mix two.
+Expr of_winners(const Call& call, std::int64_t size, const Expr& indices, Expr value) {
+    const View winners = call.allocate(Type::i64, size);
+    scatter(call, winners, indices, make_position(Type::i64, indices->shape.size), Boundary::skip,
+            false);
+    return gather(call, std::move(value),
+                  gather(call, make_leaf(winners), indices, {Boundary::fill, integer(0)}));
+}
+
+} // namespace
 
 void scatter(const Call& call, const View& target, Expr indices, Expr value, Boundary rule,
              bool adds, Culprit culprit) {
@@ -20,13 +33,22 @@ void scatter(const Call& call, const View& target, Expr indices, Expr value, Bou
     }
 
     indices = call.contiguous(std::move(indices));
-    value = call.contiguous(std::move(value));
-    set_aside(target); // which also moves these two, if they read it
+    const bool is_in_parts = is_complex(target.type) && (adds || target.type == Type::c128);
+    if (is_in_parts && !adds && value->shape.rank > 0)
+        value = of_winners(call, target.shape.size, indices, std::move(value));
+    std::vector<Expr> parts;
+    for (int part = 0; part < (is_in_parts ? 2 : 1); ++part)
+        parts.push_back(call.contiguous(is_in_parts ? component(value, part) : value));
+    value = {};
+    set_aside(target); // which also moves the operands, if they read it
     const auto held = hold_leaves();
-    run({ScatterJob{adds, target.type, rule == Boundary::skip ? Culprit::none : culprit,
-                    target.data(), target.shape.size, target.stride, indices_of(indices),
-                    data_of(value), value->shape.rank, indices->shape.size}},
-        call.device);
+    for (std::byte* first = target.data(); const Expr& part : parts) {
+        run({ScatterJob{adds, part->type, rule == Boundary::skip ? Culprit::none : culprit, first,
+                        target.shape.size, target.stride * std::ssize(parts), indices_of(indices),
+                        data_of(part), part->shape.rank > 0 ? 1 : 0, indices->shape.size}},
+            call.device);
+        if (first) first += size_of(part->type);
+    }
 }
 
 View concat(const Call& call, Type type, std::span<const Expr> parts) {

@@ -52,6 +52,7 @@ View merge_all(const Call& call, const Expr& a, const Expr& b, Direction directi
 View search(const Call& call, Type type, Expr sorted, Expr keys, Direction direction,
             bool after_equals) {
     const Type own = sorted->type;
+    for (const Type each : {type, own, keys->type}) call.require_ordered(each);
     if (is_floating(own) || is_floating(keys->type))
         return search_alike(call, cast(std::move(sorted), type), std::move(keys), direction,
                             after_equals);
@@ -71,6 +72,7 @@ View search(const Call& call, Type type, Expr sorted, Expr keys, Direction direc
 }
 
 View merge(const Call& call, Merging how, Type type, Expr a, Expr b, Direction direction) {
+    call.require_ordered(type);
     a = call.contiguous(cast(std::move(a), type));
     b = call.contiguous(cast(std::move(b), type));
     if (how == Merging::both || how == Merging::first_only)

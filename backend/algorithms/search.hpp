@@ -7,7 +7,7 @@
 
 namespace gpuvec {
 
-/// Where each of `keys`, of rank 0 or 1, goes. Integers are compared by value, others in `type`.
+/// Where each of `keys`, of any rank, goes. Integers are compared by value, others in `type`.
 View search(const Call& call, Type type, Expr sorted, Expr keys, Direction direction,
             bool after_equals);
 

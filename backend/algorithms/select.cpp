@@ -74,13 +74,26 @@ private:
 
 std::vector<View> select(const Call& call, const Expr& mask, std::span<const Expr> columns,
                          Room room) {
-    for (const Expr& column : columns) call.require_same_size(mask->shape.size, column->shape.size);
+    std::vector<Expr> parts;
+    for (const Expr& column : columns) {
+        call.require_same_shape(*mask, *column);
+        if (is_complex(column->type))
+            parts.insert(parts.end(), {component(column, 0), component(column, 1)});
+        else parts.push_back(column);
+    }
     Selection selection(call, mask, room);
     std::vector<View> results;
-    for (std::size_t first = 0; first < columns.size(); first += SelectJob::most_columns)
-        selection.add(
-            columns.subspan(first, std::min(SelectJob::most_columns, columns.size() - first)),
-            results);
+    for (std::size_t first = 0; first < parts.size(); first += SelectJob::most_columns)
+        selection.add(std::span(parts).subspan(
+                          first, std::min(SelectJob::most_columns, parts.size() - first)),
+                      results);
+    for (auto result = results.begin(); const Expr& column : columns) {
+        if (is_complex(column->type)) {
+            *result = call.evaluated(*make_pair(make_leaf(result[0]), make_leaf(result[1])));
+            results.erase(result + 1);
+        }
+        ++result;
+    }
     return results;
 }
 

@@ -3,6 +3,7 @@
 #include "algorithms/gather.hpp"
 #include "algorithms/reduce.hpp"
 #include "algorithms/select.hpp"
+#include "core/overlap.hpp"
 #include "core/set_aside.hpp"
 
 namespace gpuvec {
@@ -68,18 +69,32 @@ void sort_in_place(const Call& call, std::span<const View> columns, Direction di
             if (share_elements(earlier, columns[place]))
                 call.refuse("two of the columns share elements; pass each vector once");
     }
-    if (columns[0].shape.size <= 1) return;
+    call.require_ordered(columns[0].type);
+    const std::int64_t size = columns[0].shape.size;
+    if (size <= 1) return;
+    // The kernels move up to 8 bytes. Wider elements are gathered afterwards, by sorted indices.
+    std::vector<View> narrow;
+    std::vector<View> wide;
     std::vector<View> packed;
     for (const View& column : columns) {
         set_aside(column);
-        packed.push_back(column.is_contiguous() ? column : call.evaluated(*make_leaf(column)));
+        (size_of(column.type) > 8 ? wide : narrow).push_back(column);
     }
+    for (const View& column : narrow)
+        packed.push_back(column.is_contiguous() ? column : call.evaluated(*make_leaf(column)));
+    std::vector<Expr> unsorted;
+    for (const View& column : wide)
+        unsorted.push_back(make_leaf(call.evaluated(*make_leaf(column))));
+    if (!wide.empty()) packed.push_back(call.evaluated(*make_position(index_type_for(size), size)));
     run_sort(call, {}, packed, direction);
-    for (std::size_t place = 0; place < columns.size(); ++place)
-        if (!columns[place].is_contiguous()) copy(packed[place], columns[place]);
+    for (std::size_t place = 0; place < narrow.size(); ++place)
+        if (!narrow[place].is_contiguous()) copy(packed[place], narrow[place]);
+    for (std::size_t place = 0; place < wide.size(); ++place)
+        assign(wide[place], *gather(call, unsorted[place], make_leaf(packed.back())), true);
 }
 
 View sorted(const Call& call, Expr value, Direction direction) {
+    call.require_ordered(value->type);
     const bool is_stored = is_contiguous_leaf(*value);
     View out = is_stored ? call.allocate(value->type, value->shape.size) : call.evaluated(*value);
     run_sort(call, {&value, is_stored ? 1U : 0U}, {&out, 1}, direction);
@@ -87,6 +102,7 @@ View sorted(const Call& call, Expr value, Direction direction) {
 }
 
 Ranking ranking(const Call& call, const Expr& value, Direction direction) {
+    call.require_ordered(value->type);
     const std::int64_t size = value->shape.size;
     const std::array columns{call.evaluated(*value),
                              call.evaluated(*make_position(index_type_for(size), size))};
@@ -99,6 +115,7 @@ Ranking ranking(const Call& call, const Expr& value, Direction direction) {
 
 Ranking top(const Call& call, Expr value, std::uint64_t count, Direction direction) {
     const std::int64_t size = value->shape.size;
+    call.require_ordered(value->type);
     if (count > static_cast<std::uint64_t>(size))
         call.refuse("k is ", count_text(count), ", but there are only ", size, " elements");
     const auto wanted = static_cast<std::int64_t>(count);
@@ -115,6 +132,7 @@ Ranking top(const Call& call, Expr value, std::uint64_t count, Direction directi
 }
 
 Expr is_sorted(const Call& call, Expr value, Direction direction) {
+    call.require_ordered(value->type);
     const std::int64_t pairs = value->shape.size - 1;
     if (pairs <= 0) return make_constant(Type::boolean, 1);
     const Expr leaf = call.in_memory(std::move(value));

@@ -2,6 +2,7 @@
 
 #include "api/registry.hpp"
 #include "core/constant.hpp"
+#include "core/sources.hpp"
 #include "platform/host.hpp"
 
 namespace gpuvec::api {
@@ -46,7 +47,7 @@ void require_host_array(const void* host, Type type, std::int64_t count, std::st
     if (!host) refuse_null(name);
     const auto first = reinterpret_cast<std::uintptr_t>(host);
     const auto bytes = static_cast<std::uint64_t>(count * size_of(type));
-    if (first % size_of(type) != 0)
+    if (first % size_of(part_of(type)) != 0)
         fail(GPUVEC_INVALID_ARGUMENT, "the argument `", name, "` is not aligned for ",
              name_of(type));
     if (bytes >= probed_bytes && (first + bytes < first || !platform::is_mapped(first + bytes - 1)))
@@ -54,17 +55,43 @@ void require_host_array(const void* host, Type type, std::int64_t count, std::st
              " elements of ", name_of(type), ": the process has no memory where they would end");
 }
 
+HostRows checked_rows(const void* host, Type type, const Shape& shape, std::int64_t pitch) {
+    if (shape.rank != 2)
+        fail(GPUVEC_INVALID_ARGUMENT, "copying rows: it needs a matrix, and the rank is ",
+             shape.rank);
+    const std::int64_t row_bytes = shape.cols * size_of(type);
+    if (shape.size == 0) return host;
+    if (!host) refuse_null("host");
+    if (pitch > -row_bytes && pitch < row_bytes)
+        fail(GPUVEC_INVALID_ARGUMENT, "copying rows: the pitch is ", pitch, " bytes, but a row of ",
+             shape.cols, " ", name_of(type), " takes ", row_bytes);
+    const std::int64_t longest = max_elements / shape.rows;
+    if (pitch > longest || pitch < -longest)
+        fail(GPUVEC_LIMIT_EXCEEDED, "copying rows: ", shape.rows, " rows with a pitch of ", pitch,
+             " bytes are past the limit of 2^56 bytes");
+    const std::int64_t reach = (shape.rows - 1) * pitch + (pitch > 0 ? row_bytes - 1 : 0);
+    if (static_cast<std::uint64_t>(std::abs(reach)) >= probed_bytes &&
+        !platform::is_mapped(reinterpret_cast<std::uintptr_t>(host) + reach))
+        fail(GPUVEC_INVALID_ARGUMENT, "the argument `host` cannot hold ", shape.rows,
+             " rows with a pitch of ", pitch,
+             " bytes: the process has no memory where they would end");
+    return {host, row_bytes, shape.rows == 1 ? row_bytes : pitch};
+}
+
 Type checked_type(std::int32_t type) {
-    if (type < 1 || static_cast<std::size_t>(type) >= type_limit)
+    if (type < 1 || static_cast<std::size_t>(type) >= type_table.size())
         fail(GPUVEC_INVALID_ARGUMENT, type, " is not an element type");
     return static_cast<Type>(type);
 }
 
 Shape checked_shape(std::string_view caller, std::int32_t rank, const std::uint64_t* shape) {
     if (rank < 0) fail(GPUVEC_INVALID_ARGUMENT, caller, ": the rank is ", rank);
-    if (rank > 1)
-        fail(GPUVEC_LIMIT_EXCEEDED, caller, ": a rank of ", rank, " is past the limit of 1");
-    return rank == 0 ? Shape{} : Shape::vector(checked_size(caller, required(shape, "shape")));
+    if (rank > 2)
+        fail(GPUVEC_LIMIT_EXCEEDED, caller, ": a rank of ", rank, " is past the limit of 2");
+    if (rank == 0) return {};
+    required(shape, "shape");
+    return rank == 1 ? Shape::vector(checked_size(caller, shape[0]))
+                     : Shape::checked_matrix(caller, shape[0], shape[1]);
 }
 
 Expr to_expr(const gpuvec_operand* operand) {
@@ -72,12 +99,16 @@ Expr to_expr(const gpuvec_operand* operand) {
     case GPUVEC_OPERAND_ARRAY:
         return make_leaf(array_of(operand->as.array, "operand.as.array").view());
     case GPUVEC_OPERAND_EXPR: return Expr::share(node_of(operand->as.expr, "operand.as.expr"));
-    case GPUVEC_OPERAND_EMPTY: {
-        const Type type = checked_type(operand->type);
-        return make_alias(make_constant(type, 0), type, Shape::vector(0));
-    }
+    case GPUVEC_OPERAND_EMPTY:
+    case GPUVEC_OPERAND_EMPTY_MATRIX:
+        return full(checked_type(operand->type),
+                    operand->kind == GPUVEC_OPERAND_EMPTY ? Shape::vector(0) : Shape::matrix(0, 0),
+                    make_constant(Type::i32, 0));
     case GPUVEC_OPERAND_VALUE: {
         const Type type = checked_type(operand->type);
+        if (is_complex(type))
+            return make_pair(constant(part_of(type), operand->as.z[0]),
+                             constant(part_of(type), operand->as.z[1]));
         if (is_floating(type)) return constant(type, operand->as.f);
         return constant(type, operand->as.u);
     }

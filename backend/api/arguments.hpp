@@ -24,6 +24,9 @@ gpuvec_expr* to_handle(Expr expr);
 /// Throws if `host` is null, misaligned, or plainly cannot hold `count` elements.
 void require_host_array(const void* host, Type type, std::int64_t count, std::string_view name);
 
+/// The same, for the rows of a matrix.
+HostRows checked_rows(const void* host, Type type, const Shape& shape, std::int64_t pitch);
+
 Type checked_type(std::int32_t type);
 Shape checked_shape(std::string_view caller, std::int32_t rank, const std::uint64_t* shape);
 

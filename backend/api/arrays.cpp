@@ -24,8 +24,10 @@ void describe(Type type, Shape shape, Device* device, gpuvec_layout& layout) {
               size,
               to_handle(device),
               nullptr,
-              {shape.rank > 0 ? size : 0},
+              {},
               {}};
+    if (shape.rank == 2) layout.shape[0] = static_cast<uint64_t>(shape.rows);
+    if (shape.rank > 0) layout.shape[shape.rank - 1] = static_cast<uint64_t>(shape.cols);
 }
 
 } // namespace
@@ -42,7 +44,8 @@ gpuvec_status gpuvec_describe(const gpuvec_operand* operand, gpuvec_layout* layo
         describe(view.type, view.shape, &view.device(), out);
         out.capacity = static_cast<uint64_t>(array.capacity());
         out.data = view.data();
-        out.strides[0] = view.shape.rank > 0 ? view.stride : 0;
+        if (view.shape.rank == 2) out.strides[0] = view.pitch;
+        if (view.shape.rank > 0) out.strides[view.shape.rank - 1] = view.stride;
     });
 }
 
@@ -58,11 +61,26 @@ gpuvec_status gpuvec_read(const gpuvec_operand* operand, uint64_t first, uint64_
     });
 }
 
+gpuvec_status gpuvec_read_rows(const gpuvec_operand* operand, void* host, int64_t pitch) {
+    return guarded([&] {
+        const Expr value = to_expr(operand);
+        const HostRows rows = checked_rows(host, value->type, value->shape, pitch);
+        if (value->shape.size > 0) download(rows, *value, 0, value->shape.size, device_for(*value));
+    });
+}
+
+gpuvec_status gpuvec_write_rows(gpuvec_array* array, const void* host, int64_t pitch) {
+    return guarded([&] {
+        const View& view = array_of(array).view();
+        upload(view, checked_rows(host, view.type, view.shape, pitch));
+    });
+}
+
 gpuvec_status gpuvec_array_create(gpuvec_device* device, int32_t type, int32_t rank,
                                   const uint64_t* shape, gpuvec_array** array) {
     return guarded([&] {
         gpuvec_array*& out = required(array, "array");
-        const Shape checked = checked_shape("gpu::vector", rank, shape);
+        const Shape checked = checked_shape(rank == 2 ? "gpu::matrix" : "gpu::vector", rank, shape);
         out = to_handle(View::allocate(device ? device_of(device) : default_device(),
                                        checked_type(type), checked),
                         Array::Role::owner);
@@ -79,18 +97,6 @@ gpuvec_status gpuvec_array_from(gpuvec_device* device, int32_t type, const gpuve
         out = to_handle(crosses ? transfer(*cast(source, checked_type(type)), target)
                                 : evaluate(*source, checked_type(type), target),
                         Array::Role::owner);
-    });
-}
-
-gpuvec_status gpuvec_array_slice(const gpuvec_array* array, int32_t axis, uint64_t first,
-                                 uint64_t count, int64_t stride, gpuvec_array** view) {
-    return guarded([&] {
-        gpuvec_array*& out = required(view, "view");
-        const View& whole = array_of(array).view();
-        if (axis < 0 || axis >= whole.shape.rank)
-            fail(GPUVEC_INVALID_ARGUMENT, "slice: there is no axis ", axis, ": the rank is ",
-                 whole.shape.rank);
-        out = to_handle(slice(whole, first, count, stride), Array::Role::view);
     });
 }
 

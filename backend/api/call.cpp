@@ -29,21 +29,50 @@ Expr Operands::any_rank(const gpuvec_operand* operand, std::string_view argument
     return value;
 }
 
+void Operands::require_rank(const Shape& shape, int rank, std::string_view argument) const {
+    constexpr std::array names{"a scalar", "a vector", "a matrix"};
+    if (shape.rank != rank)
+        refuse(text("`", argument, "` must be ", names.at(rank), ", not ", names.at(shape.rank)));
+}
+
 Expr Operands::vector(const gpuvec_operand* operand, std::string_view argument) {
     Expr value = any_rank(operand, argument);
-    if (value->shape.rank != 1) refuse(text("`", argument, "` must be a vector, not a scalar"));
+    require_rank(value->shape, 1, argument);
     return value;
 }
 
 Expr Operands::scalar(const gpuvec_operand* operand, std::string_view argument) {
     Expr value = any_rank(operand, argument);
-    if (value->shape.rank != 0) refuse(text("`", argument, "` must be a scalar, not a vector"));
+    require_rank(value->shape, 0, argument);
     return value;
 }
 
-const View& Operands::target(const gpuvec_array* array, std::string_view argument) {
+Expr Operands::matrix(const gpuvec_operand* operand, std::string_view argument) {
+    Expr value = any_rank(operand, argument);
+    require_rank(value->shape, 2, argument);
+    return value;
+}
+
+Expr Operands::below_matrix(const gpuvec_operand* operand, std::string_view argument) {
+    Expr value = any_rank(operand, argument);
+    if (value->shape.rank != 0) require_rank(value->shape, 1, argument);
+    return value;
+}
+
+Expr Operands::collection(const gpuvec_operand* operand, std::string_view argument) {
+    Expr value = any_rank(operand, argument);
+    if (value->shape.rank != 2) require_rank(value->shape, 1, argument);
+    return value;
+}
+
+Expr Operands::lines(const gpuvec_operand* values, std::int32_t axis) {
+    set_axis(axis);
+    return matrix(values, "values");
+}
+
+const View& Operands::target(const gpuvec_array* array, std::string_view argument, int rank) {
     const View& view = array_of(array, argument).view();
-    if (view.shape.rank != 1) refuse(text("`", argument, "` must be a vector, not a scalar"));
+    require_rank(view.shape, rank, argument);
     // One without storage may be a stand-in for a vector that has no device yet.
     if (view.buffer->bytes() > 0) meet(&view.device());
     return view;
@@ -54,7 +83,7 @@ void Operands::meet(Device* device) {
     if (device) device_ = device;
 }
 
-Call Operands::call() const { return {name_, device_ ? *device_ : default_device()}; }
+Call Operands::call() const { return {name_, device_ ? *device_ : default_device(), axis_}; }
 
 Op Operands::combiner(std::int32_t op) const {
     return choice<Op>(op, op_limit - 1, "an operation");

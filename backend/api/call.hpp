@@ -15,8 +15,17 @@ public:
     Expr any_rank(const gpuvec_operand* operand, std::string_view argument);
     Expr vector(const gpuvec_operand* operand, std::string_view argument);
     Expr scalar(const gpuvec_operand* operand, std::string_view argument);
-    /// An array of rank 1 that will be written.
-    const View& target(const gpuvec_array* array, std::string_view argument);
+    Expr matrix(const gpuvec_operand* operand, std::string_view argument);
+    /// A scalar or a vector.
+    Expr below_matrix(const gpuvec_operand* operand, std::string_view argument);
+    /// A vector or a matrix.
+    Expr collection(const gpuvec_operand* operand, std::string_view argument);
+    /// A matrix, and the axis of the call.
+    Expr lines(const gpuvec_operand* values, std::int32_t axis);
+    /// An array that will be written.
+    const View& target(const gpuvec_array* array, std::string_view argument, int rank = 1);
+
+    void set_axis(std::int32_t axis) { axis_ = choice<Axis>(axis, GPUVEC_PER_COLUMN, "an axis"); }
 
     /// Once every operand has been taken.
     Call call() const;
@@ -37,9 +46,11 @@ public:
 
 private:
     void meet(Device* device);
+    void require_rank(const Shape& shape, int rank, std::string_view argument) const;
 
     std::string_view name_;
     Device* device_ = nullptr;
+    Axis axis_ = Axis::none;
 };
 
 /// Makes a handle for every result or for none. No output may be null.

@@ -21,6 +21,16 @@ gpuvec_status gpuvec_scan(int32_t op, int32_t type, const gpuvec_operand* keys,
     });
 }
 
+gpuvec_status gpuvec_scan_axis(int32_t op, int32_t type, const gpuvec_operand* values, int32_t axis,
+                               const gpuvec_operand* init, gpuvec_array** result) {
+    return compute_into(
+        result, init ? "exclusive_scan" : "inclusive_scan", [&](Operands& operands) {
+            const Expr value = operands.lines(values, axis);
+            const Expr start = init ? operands.scalar(init, "init") : Expr{};
+            return scan(operands.call(), operands.combiner(op), checked_type(type), value, start);
+        });
+}
+
 gpuvec_status gpuvec_segment_reduce(int32_t op, int32_t type, const gpuvec_operand* values,
                                     const gpuvec_operand* offsets, gpuvec_array** result) {
     const char* name = op == GPUVEC_OP_ADD ? "segment_sum" : "segment_reduce";

@@ -1,6 +1,7 @@
 // C entry points: sorting, searching and merging.
 #include "algorithms/search.hpp"
 #include "algorithms/sort.hpp"
+#include "algorithms/sort_lines.hpp"
 #include "api/call.hpp"
 
 using namespace gpuvec;
@@ -31,6 +32,31 @@ gpuvec_status gpuvec_argsort(const gpuvec_operand* values, int32_t order, gpuvec
     return compute_into(indices, "argsort", [&](Operands& operands) {
         const Expr value = operands.vector(values, "values");
         return ranking(operands.call(), value, operands.direction(order)).indices;
+    });
+}
+
+gpuvec_status gpuvec_sort_axis(gpuvec_array* keys, int32_t axis, int32_t order) {
+    return guarded([&] {
+        Operands operands("sort");
+        operands.set_axis(axis);
+        const View& matrix = operands.target(keys, "keys", 2);
+        sort_lines_in_place(operands.call(), matrix, operands.direction(order));
+    });
+}
+
+gpuvec_status gpuvec_sorted_axis(const gpuvec_operand* values, int32_t axis, int32_t order,
+                                 gpuvec_array** result) {
+    return compute_into(result, "sorted", [&](Operands& operands) {
+        const Expr value = operands.lines(values, axis);
+        return sorted_lines(operands.call(), value, operands.direction(order));
+    });
+}
+
+gpuvec_status gpuvec_argsort_axis(const gpuvec_operand* values, int32_t axis, int32_t order,
+                                  gpuvec_array** indices) {
+    return compute_into(indices, "argsort", [&](Operands& operands) {
+        const Expr value = operands.lines(values, axis);
+        return line_ranking(operands.call(), value, operands.direction(order));
     });
 }
 

@@ -24,7 +24,7 @@ gpuvec_status scatter_into(gpuvec_array* array, const gpuvec_operand* indices,
                                                               "a boundary for writing");
         const View& target = operands.target(array, "array");
         const Expr places = operands.vector(indices, "indices");
-        const Expr value = operands.any_rank(values, "values");
+        const Expr value = operands.below_matrix(values, "values");
         scatter(operands.call(), target, places, value, rule, adds);
     });
 }
@@ -50,6 +50,16 @@ gpuvec_status gpuvec_shift(const gpuvec_operand* values, int64_t distance, int32
     });
 }
 
+gpuvec_status gpuvec_shift_matrix(const gpuvec_operand* values, int64_t down, int64_t right,
+                                  int32_t boundary, const gpuvec_operand* fill,
+                                  gpuvec_expr** expr) {
+    return compute_into(expr, "shift", [&](Operands& operands) {
+        const Expr value = operands.matrix(values, "values");
+        const Outside outside = outside_for_reading(operands, boundary, fill);
+        return shift(operands.call(), value, Cell{down, right}, outside);
+    });
+}
+
 gpuvec_status gpuvec_scatter(gpuvec_array* array, const gpuvec_operand* indices,
                              const gpuvec_operand* values, int32_t boundary) {
     return scatter_into(array, indices, values, boundary, false);
@@ -64,7 +74,7 @@ gpuvec_status gpuvec_repeat(const gpuvec_operand* values, const gpuvec_operand* 
                             gpuvec_expr** expr) {
     return compute_into(expr, "repeat", [&](Operands& operands) {
         const Expr value = operands.vector(values, "values");
-        const Expr counts = operands.any_rank(times, "times");
+        const Expr counts = operands.below_matrix(times, "times");
         return repeat(operands.call(), value, counts);
     });
 }
@@ -90,7 +100,7 @@ gpuvec_status gpuvec_concat(int32_t type, const gpuvec_operand* parts, int32_t c
         if (count > 0) required(parts, "parts");
         std::vector<Expr> values;
         for (const gpuvec_operand& part : std::span(parts, static_cast<std::size_t>(count)))
-            values.push_back(operands.any_rank(&part, "parts"));
+            values.push_back(operands.below_matrix(&part, "parts"));
         return concat(operands.call(), checked_type(type), values);
     });
 }

@@ -43,23 +43,62 @@ Expr statistic(const Statistics& statistics, int32_t wanted, uint64_t ddof) {
     }
 }
 
+Expr checked_reduction(const Operands& operands, int32_t reduction, int32_t type,
+                       const Expr& value) {
+    operands.choice(reduction, GPUVEC_REDUCE_ALL, "a reduction");
+    const Type wanted = checked_type(type);
+    return cast(reduced(operands.call(), reduction, wanted, value), wanted);
+}
+
+std::vector<Expr> checked_statistics(const Operands& operands, const Expr& value, uint64_t ddof,
+                                     const int32_t* wanted, int32_t count) {
+    const std::span list(&required(wanted, "wanted"), operands.columns(count, 1));
+    for (const int32_t each : list) operands.choice(each, GPUVEC_STAT_STDDEV, "a statistic");
+    if (static_cast<int64_t>(ddof) < 0) operands.refuse(text("ddof is ", count_text(ddof)));
+    const Call call = operands.call();
+
+    std::vector<Expr> found;
+    if (std::ranges::max(list) <= GPUVEC_STAT_MAX) {
+        const Bounds ends = bounds({"minmax", call.device, call.axis}, value);
+        for (const int32_t each : list)
+            found.push_back(each == GPUVEC_STAT_MIN ? ends.least : ends.greatest);
+    } else {
+        const Statistics statistics(call, value);
+        for (const int32_t each : list) found.push_back(statistic(statistics, each, ddof));
+    }
+    return found;
+}
+
+/// A result that fills a buffer, which nothing else has seen, keeps it.
+View as_vector(const Call& call, const Node& result) {
+    const bool fills_buffer = result.kind == Kind::input &&
+                              as_leaf(result).view.bytes() == as_leaf(result).view.buffer->bytes();
+    return fills_buffer ? as_leaf(result).view : call.evaluated(result);
+}
+
 } // namespace
 
 gpuvec_status gpuvec_reduce(int32_t reduction, int32_t type, const gpuvec_operand* values,
                             gpuvec_expr** result) {
     return compute_into(result, reduction_name(reduction), [&](Operands& operands) {
-        operands.choice(reduction, GPUVEC_REDUCE_ALL, "a reduction");
-        const Type wanted = checked_type(type);
-        const Expr value = operands.vector(values, "values");
-        return cast(reduced(operands.call(), reduction, wanted, value), wanted);
+        return checked_reduction(operands, reduction, type, operands.collection(values, "values"));
+    });
+}
+
+gpuvec_status gpuvec_reduce_axis(int32_t reduction, int32_t type, const gpuvec_operand* values,
+                                 int32_t axis, gpuvec_array** result) {
+    return compute_into(result, reduction_name(reduction), [&](Operands& operands) {
+        const Expr found =
+            checked_reduction(operands, reduction, type, operands.lines(values, axis));
+        return as_vector(operands.call(), *found);
     });
 }
 
 gpuvec_status gpuvec_dot(int32_t type, const gpuvec_operand* left, const gpuvec_operand* right,
                          gpuvec_expr** result) {
     return compute_into(result, "dot", [&](Operands& operands) {
-        const Expr a = operands.vector(left, "left");
-        const Expr b = operands.vector(right, "right");
+        const Expr a = operands.collection(left, "left");
+        const Expr b = operands.collection(right, "right");
         return dot(operands.call(), checked_type(type), a, b);
     });
 }
@@ -78,21 +117,21 @@ gpuvec_status gpuvec_stats(const gpuvec_operand* values, uint64_t ddof, const in
     return guarded([&] {
         Operands operands("stats");
         required(results, "results");
-        const std::span list(&required(wanted, "wanted"), operands.columns(count, 1));
-        for (const int32_t each : list) operands.choice(each, GPUVEC_STAT_STDDEV, "a statistic");
-        if (static_cast<int64_t>(ddof) < 0) operands.refuse(text("ddof is ", count_text(ddof)));
-        const Expr value = operands.vector(values, "values");
-        const Call call = operands.call();
+        hand_over(checked_statistics(operands, operands.collection(values, "values"), ddof, wanted,
+                                     count),
+                  results);
+    });
+}
 
-        std::vector<Expr> found;
-        if (std::ranges::max(list) <= GPUVEC_STAT_MAX) {
-            const Bounds ends = bounds({"minmax", call.device}, value);
-            for (const int32_t each : list)
-                found.push_back(each == GPUVEC_STAT_MIN ? ends.least : ends.greatest);
-        } else {
-            const Statistics statistics(call, value);
-            for (const int32_t each : list) found.push_back(statistic(statistics, each, ddof));
-        }
-        hand_over(found, results);
+gpuvec_status gpuvec_stats_axis(const gpuvec_operand* values, int32_t axis, uint64_t ddof,
+                                const int32_t* wanted, int32_t count, gpuvec_array** results) {
+    return guarded([&] {
+        Operands operands("stats");
+        required(results, "results");
+        std::vector<View> vectors;
+        for (const Expr& found :
+             checked_statistics(operands, operands.lines(values, axis), ddof, wanted, count))
+            vectors.push_back(as_vector(operands.call(), *found));
+        hand_over(vectors, results);
     });
 }

@@ -2,13 +2,16 @@
 #pragma once
 
 #include "core/jobs.hpp"
+#include "core/library_jobs.hpp"
 #include "core/plan.hpp"
 
 namespace gpuvec {
 
 struct Job {
-    std::variant<ReduceJob, CombineJob, SelectJob, SegmentJob, ScanJob, RunSumJob, SortJob,
-                 SearchJob, MergeJob, ScatterJob, CountJob>
+    std::variant<ReduceJob, CombineJob, LineJob, TransposeJob, SelectJob, SegmentJob, ScanJob,
+                 RunSumJob, SortJob, SearchJob, MergeJob, ScatterJob, CountJob, FourierJob,
+                 MultiplyJob, LuJob, LuSolveJob, CholeskyJob, QrJob, ReflectJob, EighJob, EigJob,
+                 SvdJob>
         work;
 
     const char* name() const {
@@ -19,6 +22,8 @@ struct Job {
         return std::visit(
             [](const auto& job) {
                 if constexpr (requires { job.plan; }) return job.plan.size;
+                else if constexpr (requires { job.matrix; })
+                    return std::int64_t{job.matrix.rows} * job.matrix.cols;
                 else return job.size;
             },
             work);

@@ -1,17 +1,42 @@
 #include "core/apply.hpp"
 
+#include "core/complex.hpp"
 #include "core/constant.hpp"
 #include "core/convert.hpp"
 #include "core/error.hpp"
+#include "core/rearrange.hpp"
+
+#include <algorithm>
 
 namespace gpuvec {
 namespace {
 
-void require_compatible(Op op, const Expr& a, const Expr& b) {
-    if (a->shape.rank > 0 && b->shape.rank > 0 && a->shape != b->shape)
-        fail(GPUVEC_SIZE_MISMATCH, "gpu::", info(op).name, ": sizes differ: ", a->shape.size,
-             " and ", b->shape.size);
-    if (a->device != b->device) require_same_device(info(op).name, a->device, b->device);
+bool agree(const Expr& a, const Expr& b) {
+    return !b || a->shape.rank == 0 || b->shape.rank == 0 || a->shape == b->shape;
+}
+
+/// Brings operands whose shapes differ to that of one matrix.
+void broadcast_together(std::string_view caller, std::initializer_list<Expr*> all) {
+    std::vector<Expr*> operands;
+    std::ranges::copy_if(all, std::back_inserter(operands), [](const Expr* operand) {
+        return *operand && (*operand)->shape.rank > 0;
+    });
+    Shape common = (*std::ranges::max(operands, {}, [](const Expr* operand) {
+                       return (*operand)->shape.rank;
+                   }))->shape;
+    for (const Expr* operand : operands) {
+        const Shape& given = (*operand)->shape;
+        if (given == common) continue;
+        if (common.rank == 1) refuse_shapes(caller, common, given);
+        const Shape own = beside_matrix(caller, given, common);
+        const auto extent = [&](std::int64_t a, std::int64_t b) {
+            if (a != b && a != 1 && b != 1) refuse_shapes(caller, common, own);
+            return static_cast<std::uint64_t>(a == 1 ? b : a);
+        };
+        common = Shape::checked_matrix(text("gpu::", caller), extent(common.rows, own.rows),
+                                       extent(common.cols, own.cols));
+    }
+    for (Expr* operand : operands) *operand = broadcast(std::move(*operand), common);
 }
 
 Range values_of(const Node& node) {
@@ -45,7 +70,7 @@ Expr compare_integers(Op op, Expr a, Expr b) {
 }
 
 Expr compare(Op op, Type type, Expr a, Expr b) {
-    if (is_floating(type) || is_floating(a->type) || is_floating(b->type))
+    if (!is_integer(type) || !is_integer(a->type) || !is_integer(b->type))
         return in_type(op, type, std::move(a), std::move(b));
     return compare_integers(op, std::move(a), std::move(b));
 }
@@ -100,10 +125,22 @@ void require_same_device(std::string_view caller, const Device* a, const Device*
 Expr apply(Op op, Type type, Expr&& a, Expr&& b, Expr&& c) {
     if (!accepts(op, type))
         fail(GPUVEC_INVALID_ARGUMENT, "gpu::", info(op).name, ": cannot compute in ", name_of(type),
-             "; it needs ", is_floating(type) ? "an integer" : "a floating", " type");
-    if (b) require_compatible(op, a, b);
-    if (c) require_compatible(op, a, c);
-    if (c) require_compatible(op, b, c);
+             "; it needs ",
+             is_complex(type)                     ? "a real"
+             : info(op).domain == Domain::complex ? "a complex"
+             : is_floating(type)                  ? "an integer"
+                                                  : "a floating",
+             " type");
+    const std::string_view name = info(op).name;
+    if (b && a->device != b->device) require_same_device(name, a->device, b->device);
+    if (c) {
+        require_same_device(name, a->device, c->device);
+        require_same_device(name, b->device, c->device);
+    }
+    if (!agree(a, b) || (c && !(agree(a, c) && agree(b, c))))
+        broadcast_together(name, {&a, &b, &c});
+    if (is_complex(type) && !is_one_of(op, Op::logical_and, Op::logical_or, Op::logical_not))
+        return apply_complex(op, type, a, b, c);
     return build(op, type, std::move(a), std::move(b), std::move(c));
 }
 

@@ -22,16 +22,16 @@ std::int64_t Array::capacity() const {
 void Array::require_vector(std::string_view action) const {
     if (role_ == Role::view || view_.shape.rank != 1)
         fail(GPUVEC_INVALID_ARGUMENT, action,
-             ": only a vector can change its size, and this is a view or a scalar");
+             ": only a vector can change its size, and this is a view, a matrix or a scalar");
 }
 
-View Array::with_size(std::int64_t size) const {
-    if (size <= capacity()) return view_.part(0, size);
-    return View::allocate(view_.device(), view_.type, Shape::vector(size));
+View Array::with_shape(Shape shape) const {
+    if (shape.size <= capacity()) return {view_.buffer, view_.type, shape, 0, 1, shape.cols};
+    return View::allocate(view_.device(), view_.type, shape);
 }
 
 View Array::moved(std::int64_t capacity) const {
-    View larger = with_size(capacity).part(0, view_.shape.size);
+    View larger = with_shape(Shape::vector(capacity)).part(0, view_.shape.size);
     copy(view_, larger);
     return larger;
 }
@@ -52,14 +52,17 @@ void Array::resize(std::int64_t size, const Node* fill) {
 }
 
 void Array::replace(const Node& value, bool last_use) {
-    require_vector("gpu::assign");
+    if (role_ == Role::view || view_.shape.rank != 2) require_vector("gpu::assign");
+    if (value.shape.rank > 0 && value.shape.rank != view_.shape.rank)
+        refuse_shapes("assign", view_.shape, value.shape, "use gpu::flatten or gpu::reshape");
     if (view_.buffer->bytes() == 0 && value.device && value.shape.rank > 0) {
         view_ = evaluate(value, view_.type, *value.device);
     } else if (value.shape.rank == 0 || value.shape == view_.shape) {
         assign(view_, value, last_use);
+        view_.shape.along = value.shape.along;
     } else {
         require_same_device("assign", &view_.device(), value.device);
-        View resized = with_size(value.shape.size);
+        View resized = with_shape(value.shape);
         assign(resized, value, last_use);
         view_ = std::move(resized);
     }
@@ -67,7 +70,7 @@ void Array::replace(const Node& value, bool last_use) {
 
 void Array::replace(const void* host, std::int64_t size) {
     require_vector("gpu::assign");
-    View resized = with_size(size);
+    View resized = with_shape(Shape::vector(size));
     upload(resized, host);
     view_ = std::move(resized);
 }

@@ -1,4 +1,5 @@
-// What an array handle stands for: a vector, which can change its size, or a view, which cannot.
+// What an array handle stands for: a vector or matrix, which can change its shape, or a view, which
+// cannot.
 #pragma once
 
 #include "core/node.hpp"
@@ -19,13 +20,13 @@ public:
     /// New elements take `fill`, if there is one.
     void resize(std::int64_t size, const Node* fill);
 
-    /// Both take the size of their source.
+    /// Both take the shape of their source.
     void replace(const Node& value, bool last_use);
     void replace(const void* host, std::int64_t size);
 
 private:
     void require_vector(std::string_view action) const;
-    View with_size(std::int64_t size) const;
+    View with_shape(Shape shape) const;
     View moved(std::int64_t capacity) const;
 
     View view_;

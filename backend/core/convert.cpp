@@ -44,11 +44,24 @@ Expr clamp_integer(Expr value, Type to) {
     return to_lane(std::move(value), lane_of(to));
 }
 
+Expr cast_complex(const Expr& value, Type to) {
+    const Type part = part_of(to);
+    if (!is_complex(value->type)) return make_pair(cast(value, part), make_constant(part, 0));
+    if (!is_complex(to) && to != Type::boolean)
+        fail(GPUVEC_INVALID_ARGUMENT, "converting ", name_of(value->type), " to ", name_of(to),
+             ": that would drop the imaginary parts; use gpu::real, gpu::imag or gpu::abs");
+    Expr re = cast(component(value, 0), part);
+    Expr im = cast(component(value, 1), part);
+    return is_complex(to) ? make_pair(std::move(re), std::move(im))
+                          : make_operation(Op::bit_or, to, std::move(re), std::move(im));
+}
+
 } // namespace
 
 Expr cast_bits(Expr value, Type to) {
     const Type from = value->type;
     if (from == to) return value;
+    if (is_complex(from) || is_complex(to)) return cast_complex(value, to);
     if (value->kind == Kind::constant) return cast_constant(*value, to);
     if (to == Type::boolean)
         return make_operation(Op::not_equal, from, std::move(value), make_constant(from, 0));
@@ -62,7 +75,7 @@ Expr cast_bits(Expr value, Type to) {
 Expr cast(Expr value, Type to) { return relabel(cast_bits(std::move(value), to), to); }
 
 Expr saturate(Expr value, Type to) {
-    if (is_floating(to)) return cast(std::move(value), to);
+    if (!is_integer(to) || is_complex(value->type)) return cast(std::move(value), to);
     const bool is_narrow = !is_lane(to) && to != Type::boolean;
     if (is_floating(value->type)) {
         if (is_narrow) return relabel(unary(into(to, Op::round_to_i8), std::move(value)), to);
@@ -79,6 +92,9 @@ Expr bit_cast(Expr value, Type to) {
     if (size_of(from) != size_of(to))
         fail(GPUVEC_INVALID_ARGUMENT, "gpu::bit_cast: ", name_of(from), " and ", name_of(to),
              " differ in size");
+    if (from != to && (is_complex(from) || is_complex(to)))
+        fail(GPUVEC_INVALID_ARGUMENT,
+             "gpu::bit_cast: it takes real types; use it on gpu::real and gpu::imag");
     if (to == Type::boolean && from != to)
         fail(GPUVEC_INVALID_ARGUMENT, "gpu::bit_cast: not every byte is a bool; use gpu::cast");
     return is_lane(to) ? relabel(std::move(value), to) : cast(std::move(value), to);

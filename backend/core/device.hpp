@@ -1,6 +1,7 @@
 // What a backend provides.
 #pragma once
 
+#include "core/host_rows.hpp"
 #include "core/plan.hpp"
 
 #include <atomic>
@@ -32,8 +33,8 @@ public:
     virtual void run(const Job& job) = 0;
 
     /// These three wait, so the host memory is the caller's again when they return.
-    virtual void upload(std::byte* to, const void* host, std::uint64_t bytes) = 0;
-    virtual void download(void* host, const std::byte* from, std::uint64_t bytes) = 0;
+    virtual void upload(std::byte* to, const HostRows& host, std::uint64_t bytes) = 0;
+    virtual void download(const HostRows& host, const std::byte* from, std::uint64_t bytes) = 0;
     virtual void transform(const HostJob& job) = 0;
 
     virtual void wait() = 0;

@@ -2,7 +2,10 @@
 
 #include "core/apply.hpp"
 #include "core/convert.hpp"
+#include "core/error.hpp"
+#include "core/overlap.hpp"
 #include "core/planner.hpp"
+#include "core/rearrange.hpp"
 #include "core/run.hpp"
 #include "core/set_aside.hpp"
 
@@ -20,24 +23,41 @@ void write(const View& out, const Node& value, std::int64_t first) {
         value.type == out.type ? Expr{} : cast_bits(Expr::share(value), out.type);
     Arena arena;
     const auto held = hold_leaves();
-    Planned planned = make_plan(converted ? *converted : value, first, out, arena);
+    if (value.kind == Kind::input && !converted && first == 0) {
+        const View& from = as_leaf(value).view;
+        if (is_transposing(from, out) && !may_overlap(from, out)) return copy(from, out);
+    }
+    const Node& source = converted ? *converted : value;
+    const Planned planned = make_plan(source, first, out, arena);
     if (!planned.overlaps_unsafely) return run(planned.plan, out.device());
 
     const View temporary = View::allocate(out.device(), out.type, out.shape);
-    Step& store = planned.plan.steps.back();
-    store.bits = temporary.access(Kind::output).bits;
-    store.stride = 1;
-    run(planned.plan, out.device());
+    if (source.kind == Kind::input && first == 0) copy(as_leaf(source).view, temporary);
+    else run(make_plan(source, first, temporary, arena).plan, out.device());
     copy(temporary, out);
+}
+
+void require_assignable(const Shape& out, const Shape& value) {
+    if (out.rank == 2) {
+        const Shape own = beside_matrix("assign", value, out);
+        if ((own.rows == out.rows || own.rows == 1) && (own.cols == out.cols || own.cols == 1))
+            return;
+    } else if (value.rank == 1 && value.size == out.size) {
+        return;
+    }
+    fail(GPUVEC_SIZE_MISMATCH, "gpu::assign: ", out.rank == 2 ? "shapes" : "sizes",
+         " differ: the destination has ", out, " elements and the value ", value);
 }
 
 } // namespace
 
 void assign(const View& out, const Node& value, bool last_use) {
-    if (value.shape.rank > 0) require_size(out, value.shape.size);
+    const bool fits = value.shape.rank == 0 || value.shape == out.shape;
+    if (!fits) require_assignable(out.shape, value.shape);
     require_same_device("assign", &out.device(), value.device);
     set_aside(out, last_use ? &value : nullptr);
-    write(out, value, 0);
+    if (fits || out.shape.rank < 2) write(out, value, 0);
+    else write(out, *broadcast(Expr::share(value), out.shape), 0);
 }
 
 View evaluate(const Node& value, Type type, Device& device) {

@@ -7,34 +7,53 @@
 namespace gpuvec {
 namespace {
 
-/// Whether writing one element of the output can change an input at another position.
-bool output_overlaps_an_input(const Plan& plan) {
-    const Step& out = plan.steps.back();
+/// The addresses that a step reads lie between these two.
+std::pair<std::uint64_t, std::uint64_t> bounds_of(const Step& in, const Plan& plan) {
+    const std::int64_t count = in.kind == Kind::gather
+                                   ? static_cast<std::int64_t>(plan.steps[in.operands[1]].bits)
+                                   : plan.size;
+    const std::int64_t across =
+        ((in.is_pitched() ? in.width : count) - 1) * in.stride * size_of(in.type);
+    const std::int64_t down =
+        in.is_pitched() ? (count - 1) / in.width * in.pitch * size_of(in.type) : 0;
+    return {in.bits + std::min<std::int64_t>(across, 0) + std::min<std::int64_t>(down, 0),
+            in.bits + std::max<std::int64_t>(across, 0) + std::max<std::int64_t>(down, 0) +
+                size_of(in.type)};
+}
+
+/// Whether writing one element of the output can change an input that is still to be read.
+bool output_overlaps_an_input(const Plan& plan, std::uint64_t out, Type type) {
     return std::ranges::any_of(plan.steps, [&](const Step& in) {
-        const bool gathers = in.kind == Kind::gather;
-        if (in.kind != Kind::input && !gathers) return false;
-        if (!gathers && in.bits == out.bits && in.stride == 1 &&
-            size_of(in.type) == size_of(out.type))
+        if (in.kind != Kind::input && in.kind != Kind::gather) return false;
+        if (in.kind == Kind::input && in.bits == out && in.is_contiguous() &&
+            size_of(in.type) == size_of(type) && !is_complex(type))
             return false;
-        const std::uint64_t last = in.address(
-            (gathers ? static_cast<std::int64_t>(plan.steps[in.operands[1]].bits) : plan.size) - 1);
-        return std::min(in.bits, last) < out.address(plan.size) &&
-               out.bits < std::max(in.bits, last) + size_of(in.type);
+        const auto [first, past] = bounds_of(in, plan);
+        return first < out + static_cast<std::uint64_t>(plan.size * size_of(type)) && out < past;
     });
 }
 
-std::vector<std::uint32_t> host_steps_of(const Plan& plan, std::span<const Binding> inputs) {
-    const auto is_on_host = [&](const Step& step) {
-        return step.kind == Kind::output ||
-               (step.kind == Kind::input && step.stride == 1 &&
-                std::ranges::any_of(inputs, [&](const Binding& input) {
-                    return reinterpret_cast<std::uintptr_t>(input.data) == step.bits;
-                }));
+/// Those that the plan uses.
+std::vector<HostArray> host_arrays_of(const Plan& plan, std::span<const Binding> inputs,
+                                      const void* out, Type type) {
+    std::vector<HostArray> arrays;
+    std::vector<bool> is_taken(plan.steps.size());
+    const auto add = [&](Kind kind, Type element, const void* data) {
+        HostArray array{reinterpret_cast<std::uintptr_t>(data), size_of(element), {}};
+        for (std::uint32_t index = 0; index < plan.steps.size(); ++index) {
+            const Step& step = plan.steps[index];
+            if (is_taken[index] || step.kind != kind || step.is_pitched() ||
+                step.stride * size_of(step.type) != array.element_bytes ||
+                step.bits - array.address >= static_cast<std::uint64_t>(array.element_bytes))
+                continue;
+            is_taken[index] = true;
+            array.steps.push_back(index);
+        }
+        if (!array.steps.empty()) arrays.push_back(std::move(array));
     };
-    std::vector<std::uint32_t> steps;
-    for (std::uint32_t index = 0; index < plan.steps.size(); ++index)
-        if (is_on_host(plan.steps[index])) steps.push_back(index);
-    return steps;
+    for (const Binding& input : inputs) add(Kind::input, input.placeholder->type, input.data);
+    add(Kind::output, type, out);
+    return arrays;
 }
 
 } // namespace
@@ -46,18 +65,17 @@ void host_transform(void* out, std::int64_t size, const Node& value,
     Arena arena;
     // Held for the whole job, so only if there are leaves: it makes other threads' writes wait.
     const auto held = value.device ? hold_leaves() : std::shared_lock<std::shared_mutex>();
-    Plan plan = make_host_plan(value, inputs, out, size, arena);
-    const std::vector<std::uint32_t> host_steps = host_steps_of(plan, inputs);
-    const auto transform = [&] {
-        device.stream().transform({plan, host_steps});
+    const auto transform = [&](const Plan& plan, const void* to) {
+        device.stream().transform({plan, host_arrays_of(plan, inputs, to, value.type)});
         device.stream().raise_fault();
     };
-    if (!output_overlaps_an_input(plan)) return transform();
+    const Plan direct = make_host_plan(value, inputs, out, size, arena);
+    if (!output_overlaps_an_input(direct, reinterpret_cast<std::uintptr_t>(out), value.type))
+        return transform(direct, out);
 
     const auto bytes = static_cast<std::size_t>(size * size_of(value.type));
-    const void* temporary = arena.allocate(bytes);
-    plan.steps.back().bits = reinterpret_cast<std::uintptr_t>(temporary);
-    transform();
+    void* temporary = arena.allocate(bytes);
+    transform(make_host_plan(value, inputs, temporary, size, arena), temporary);
     std::memcpy(out, temporary, bytes);
 }
 

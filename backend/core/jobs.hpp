@@ -38,6 +38,60 @@ struct CombineJob {
     void* result;
 };
 
+/// Folds each row or each column of the one value that `plan` stages into a state at `results`.
+struct LineJob {
+    static constexpr const char* name = "reduce lines";
+
+    const Plan& plan;
+    Fold fold;
+    Type lane;
+    bool per_row;
+    void* results;
+};
+
+/// The states of lines that were folded in chunks: those of all the first chunks, then the second.
+struct Chunks {
+    void* states;
+    std::int64_t lines, count;
+    void* fewer; ///< gets one chunk for each `folds::group_size` of these
+};
+
+template <class State> GPUVEC_INLINE void fold_chunks(const Chunks& chunks, std::int64_t result) {
+    const std::int64_t first = result / chunks.lines * folds::group_size;
+    if (first >= chunks.count) return;
+    const auto* states = static_cast<const State*>(chunks.states) + result % chunks.lines;
+    static_cast<State*>(chunks.fewer)[result] = folds::tree<folds::group_size>([&](int i) {
+        return first + i < chunks.count ? states[(first + i) * chunks.lines]
+                                        : folds::identity<State>();
+    });
+}
+
+/// Row i of `from` becomes column i of `to`. The pitches are in elements.
+struct TransposeJob {
+    static constexpr const char* name = "transpose";
+
+    const void* from;
+    void* to;
+    std::int64_t rows, cols, from_pitch, to_pitch;
+    int element_bytes;
+    std::int64_t size;
+};
+
+struct alignas(16) SixteenBytes {
+    ops::u64 low, high;
+};
+
+/// Calls `visit` with a zero of a type of the size of an element.
+template <class Visit> void with_element(const TransposeJob& job, const Visit& visit) {
+    switch (job.element_bytes) {
+    case 1: return visit(std::uint8_t{});
+    case 2: return visit(std::uint16_t{});
+    case 4: return visit(ops::u32{});
+    case 8: return visit(ops::u64{});
+    default: return visit(SixteenBytes{});
+    }
+}
+
 struct Column {
     void* data;
     Type type;
@@ -103,8 +157,8 @@ struct ScanJob {
     const void* start; ///< optional: a value in the lane, which comes before the input
     const void* in;
     const std::uint8_t* heads; ///< optional: it starts again at each output where this is set
-    void* out;
-    std::int64_t size; ///< of the output
+    void* out;                 ///< may be `in`, if there is no start
+    std::int64_t size;         ///< of the output
 };
 
 /// Sums each run of equal integer keys in one pass. The outputs have room for `size` runs.
@@ -114,7 +168,8 @@ struct RunSumJob {
     static constexpr bool exists(Type key, Type from, Type lane, std::int64_t size) {
         const bool is_summed = from == lane ? lane == Type::f32 || size_of(lane) == 8
                                             : from == Type::i32 && lane == Type::i64;
-        return is_summed && is_lane(key) && !is_floating(key) && size <= std::int64_t{1} << 30;
+        return is_summed && !is_complex(lane) && is_lane(key) && is_integer(key) &&
+               size <= std::int64_t{1} << 30;
     }
 
     Type key, from, lane;

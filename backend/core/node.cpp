@@ -1,5 +1,7 @@
 #include "core/node.hpp"
 
+#include "core/error.hpp"
+
 #include <algorithm>
 
 namespace gpuvec {
@@ -16,6 +18,9 @@ Node* new_node(Kind kind, Type type, Shape shape) {
 
 void add_operand(Node& node, Expr&& operand) noexcept {
     if (operand->shape.rank > node.shape.rank) node.shape = operand->shape;
+    else if (node.shape.rank == 1)
+        node.shape.along =
+            static_cast<Axis>(number(node.shape.along) | number(operand->shape.along));
     if (operand->device) node.device = operand->device;
     node.reads_placeholder |= operand->reads_placeholder;
     node.depth = std::max(node.depth, operand->depth + 1);
@@ -33,8 +38,12 @@ void add_operand(Node& node, Expr&& operand) noexcept {
 } // namespace
 
 void Leaf::attach(const View& source) {
-    view = {Ref<Buffer>::adopt(source.buffer.get()), source.type, source.shape, source.offset,
-            source.stride};
+    view = {Ref<Buffer>::adopt(source.buffer.get()),
+            source.type,
+            source.shape,
+            source.offset,
+            source.stride,
+            source.pitch};
     Readers& readers = view.buffer->readers();
     const std::lock_guard lock(readers.mutex);
     previous = nullptr;
@@ -105,12 +114,53 @@ Expr make_placeholder(Type type, std::int64_t size) {
 }
 
 Expr make_alias(Expr operand, Type type, Shape shape) {
-    if (operand->type == type && operand->shape == shape) return operand;
+    if (operand->type == type && operand->shape == shape && operand->shape.along == shape.along)
+        return operand;
+    if (is_complex(type))
+        return make_pair(make_alias(component(operand, 0), part_of(type), shape),
+                         make_alias(component(operand, 1), part_of(type), shape));
     Node* node = new_node(Kind::alias, type, shape);
     const std::uint8_t pressure = operand->pressure;
     add_operand(*node, std::move(operand));
+    node->shape = shape;
     node->pressure = pressure;
     return Expr::adopt(node);
+}
+
+Expr make_like(const Node& node, Shape shape, std::array<Expr, 3> operands) {
+    Node* like = new_node(node.kind, node.type, shape);
+    like->op = node.op;
+    like->lane = node.lane;
+    like->bits = node.bits;
+    for (Expr& operand : operands)
+        if (operand) add_operand(*like, std::move(operand));
+    like->shape = shape;
+    return Expr::adopt(like);
+}
+
+Expr make_pair(Expr re, Expr im) {
+    const Type part = re->type;
+    const Shape shape = (re->shape.rank < im->shape.rank ? im : re)->shape;
+    re = make_alias(std::move(re), part, shape);
+    im = make_alias(std::move(im), part, shape);
+    Node* node = new_node(Kind::pair, complex_of(part), shape);
+    add_operand(*node, std::move(re));
+    add_operand(*node, std::move(im));
+    return Expr::adopt(node);
+}
+
+Expr component(const Expr& value, int which) {
+    if (value->kind == Kind::pair) return Expr::share(*value->operands.at(which));
+    Node* node = new_node(Kind::component, part_of(value->type), value->shape);
+    node->bits = static_cast<std::uint64_t>(which);
+    add_operand(*node, Expr(value));
+    return Expr::adopt(node);
+}
+
+void refuse_placeholder() {
+    fail(GPUVEC_INVALID_ARGUMENT,
+         "evaluating an expression: it reads an input of gpu::host_transform, which only "
+         "that call can compute, element by element; copy the input to a gpu::vector");
 }
 
 Expr make_operation(Op op, Type type, Expr&& a, Expr&& b, Expr&& c) {
@@ -123,15 +173,18 @@ Expr make_operation(Op op, Type type, Expr&& a, Expr&& b, Expr&& c) {
     return Expr::adopt(node);
 }
 
-Expr make_gather(Expr table, Expr index) {
-    const Shape shape = index->shape;
-    Expr size = make_constant(index->type, static_cast<std::uint64_t>(table->shape.size));
-    Node* node = new_node(Kind::gather, table->type, shape);
-    add_operand(*node, std::move(index));
-    add_operand(*node, std::move(size));
-    add_operand(*node, std::move(table));
-    node->shape = shape;
-    return Expr::adopt(node);
+Expr make_gather(const Expr& table, const Expr& index) {
+    const auto gather = [&](std::uint64_t which) {
+        Expr size = make_constant(index->type, static_cast<std::uint64_t>(table->shape.size));
+        Node* node = new_node(Kind::gather, part_of(table->type), index->shape);
+        node->bits = which;
+        add_operand(*node, Expr(index));
+        add_operand(*node, std::move(size));
+        add_operand(*node, Expr(table));
+        node->shape = index->shape;
+        return Expr::adopt(node);
+    };
+    return is_complex(table->type) ? make_pair(gather(0), gather(1)) : gather(0);
 }
 
 Expr make_random(Type type, Shape shape, std::uint64_t seed, std::uint64_t position) {

@@ -10,7 +10,7 @@
 namespace gpuvec {
 
 struct NodeMemory {
-    static constexpr std::size_t bytes = 144;
+    static constexpr std::size_t bytes = 192;
 
     static void* take() { return ::operator new(bytes); }
     static void give(void* node) noexcept { ::operator delete(node); }
@@ -31,8 +31,9 @@ struct Node : Counted {
     Device* device = nullptr; ///< null while it reads no buffer
     std::array<const Node*, 3> operands{};
     union {
-        std::uint64_t bits = 0; ///< a constant's value in its lane, or a seed
-        const Node* next_dead;  ///< chains nodes during destruction
+        std::uint64_t bits =
+            0; ///< a constant's value in its lane, a seed, or the component that is read
+        const Node* next_dead; ///< chains nodes during destruction
     };
 
     static void* operator new(std::size_t /*size*/) { return ThreadCache<NodeMemory>::take(); }
@@ -66,11 +67,21 @@ Expr make_position(Type lane, std::int64_t size);
 Expr make_placeholder(Type type, std::int64_t size);
 Expr make_alias(Expr operand, Type type, Shape shape);
 
+/// `node` over other operands.
+Expr make_like(const Node& node, Shape shape, std::array<Expr, 3> operands);
+
+/// A complex value is a pair, a leaf or a placeholder. Both parts have one floating type.
+Expr make_pair(Expr re, Expr im);
+/// 0 is the real part, and 1 the imaginary.
+Expr component(const Expr& value, int which);
+
+[[noreturn]] void refuse_placeholder();
+
 /// `op` in `type`, on operands that are already in its lane and agree in shape and device.
 Expr make_operation(Op op, Type type, Expr&& a, Expr&& b = {}, Expr&& c = {});
 
 /// `table`, a leaf, at `index`, which is int32 if that holds the table's size and otherwise int64.
-Expr make_gather(Expr table, Expr index);
+Expr make_gather(const Expr& table, const Expr& index);
 inline constexpr std::size_t gather_table = 2; ///< its place among the node's operands
 
 /// Random uint32 or uint64 from `position` on.

@@ -28,7 +28,9 @@ namespace gpuvec {
     X(ROUND_TO_U8, round_to_u8, 126, 1, floating, i32)   \
     X(ROUND_TO_I16, round_to_i16, 127, 1, floating, i32) \
     X(ROUND_TO_U16, round_to_u16, 128, 1, floating, i32) \
-    X(MULTIPLY_HIGH, multiply_high, 129, 2, uint64, u64)
+    X(MULTIPLY_HIGH, multiply_high, 129, 2, uint64, u64) \
+    X(DRAW_U32, draw_u32, 130, 2, uint64, u32)           \
+    X(DRAW_U64, draw_u64, 131, 2, uint64, u64)
 
 /// Every operation that has a function in backend/ops.
 #define GPUVEC_KERNEL_OPS(X)  \
@@ -38,16 +40,16 @@ namespace gpuvec {
     GPUVEC_INTERNAL_OPS(X)
 
 /// The size of a table indexed by `number(Op)`.
-inline constexpr std::size_t op_limit = 130;
+inline constexpr std::size_t op_limit = 132;
 
 enum class Op : std::uint8_t {
 #define GPUVEC_ROW(NAME, name, number, ...) name = (number),
-    GPUVEC_KERNEL_OPS(GPUVEC_ROW) GPUVEC_COMPOSITE_OPS(GPUVEC_ROW)
+    GPUVEC_KERNEL_OPS(GPUVEC_ROW) GPUVEC_COMPOSITE_OPS(GPUVEC_ROW) GPUVEC_COMPLEX_OPS(GPUVEC_ROW)
 #undef GPUVEC_ROW
 };
 
-enum class Domain : std::uint8_t { any, integer, floating, int32, uint64 };
-enum class Result : std::uint8_t { same, mask, i32, u32, i64, u64, f32, f64 };
+enum class Domain : std::uint8_t { any, integer, floating, complex, int32, uint64 };
+enum class Result : std::uint8_t { same, mask, i32, u32, i64, u64, f32, f64, part };
 
 struct OpInfo {
     std::string_view name;
@@ -56,6 +58,7 @@ struct OpInfo {
     Result result = Result::same;
     bool is_public = false;
     bool is_composite = false;
+    bool takes_complex = false;
 };
 
 inline constexpr std::array<OpInfo, op_limit> op_table = [] {
@@ -63,11 +66,18 @@ inline constexpr std::array<OpInfo, op_limit> op_table = [] {
 #define GPUVEC_ROW(NAME, name, number, arity, domain, result) \
     table[number] = {#name, arity, Domain::domain, Result::result};
     GPUVEC_OPS(GPUVEC_ROW)
-    for (OpInfo& row : table) row.is_public = row.arity > 0;
+    GPUVEC_COMPLEX_OPS(GPUVEC_ROW)
+    for (OpInfo& row : table) {
+        row.is_public = row.arity > 0;
+        row.takes_complex = row.domain == Domain::complex;
+    }
     GPUVEC_INTERNAL_OPS(GPUVEC_ROW)
 #undef GPUVEC_ROW
 #define GPUVEC_ROW(NAME, name, number, ...) table[number].is_composite = true;
     GPUVEC_COMPOSITE_OPS(GPUVEC_ROW)
+#undef GPUVEC_ROW
+#define GPUVEC_ROW(NAME) table[GPUVEC_OP_##NAME].takes_complex = true;
+    GPUVEC_ALSO_COMPLEX_OPS(GPUVEC_ROW)
 #undef GPUVEC_ROW
     return table;
 }();
@@ -77,7 +87,9 @@ constexpr const OpInfo& info(Op op) { return op_table[number(op)]; }
 constexpr bool is_one_of(Op op, auto... choices) { return ((op == choices) || ...); }
 
 constexpr bool accepts(Op op, Type type) {
+    if (is_complex(type)) return info(op).takes_complex;
     switch (info(op).domain) {
+    case Domain::complex: return false;
     case Domain::integer: return !is_floating(type);
     case Domain::floating: return is_floating(type);
     case Domain::int32: return type == Type::i32;

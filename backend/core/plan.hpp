@@ -23,6 +23,8 @@ enum class Kind : std::uint8_t {
     output,      ///< its one operand, cut to `type` and written to memory
     alias,       ///< expression nodes only: the operand's bits under another type or shape
     placeholder, ///< expression nodes only: host elements, whose address comes with the plan
+    pair,        ///< expression nodes only: a complex number, from its two parts
+    component,   ///< expression nodes only: part number `bits` of a complex input or placeholder
 };
 
 struct Step {
@@ -33,20 +35,28 @@ struct Step {
     std::array<std::uint32_t, 3> operands{};
     std::uint64_t bits = 0;  ///< a constant's value, or the address of element 0
     std::int64_t stride = 0; ///< in elements; 0 reads one element for all
+    /// If it is not 0, the step is *pitched*: it has rows of this many elements, `pitch` apart, and
+    /// `bits` is the address for position 0, wherever the plan begins.
+    std::int64_t width = 0;
+    std::int64_t pitch = 0;
 
-    /// An input, gather or output of elements of `type`.
-    static Step access(Kind kind, Type type, const void* elements, std::int64_t stride = 1) {
+    /// An input, gather or output of elements of `type`, or of one `component` of complex ones.
+    static Step access(Kind kind, Type type, const void* elements, std::int64_t stride = 1,
+                       int component = 0) {
+        const Type part = part_of(type);
         return {.kind = kind,
-                .type = kind == Kind::output ? bits_of(type) : loaded_as(type),
-                .bits = reinterpret_cast<std::uintptr_t>(elements),
-                .stride = stride};
+                .type = kind == Kind::output ? bits_of(part) : loaded_as(part),
+                .bits = reinterpret_cast<std::uintptr_t>(elements) +
+                        static_cast<std::uint64_t>(component * size_of(part)),
+                .stride = is_complex(type) ? 2 * stride : stride};
     }
 
     bool operator==(const Step&) const = default;
 
     /// Whether they are equal but for their `bits`.
     bool has_structure_of(const Step& other) const {
-        return std::memcmp(this, &other, offsetof(Step, bits)) == 0 && stride == other.stride;
+        return std::memcmp(this, &other, offsetof(Step, bits)) == 0 && stride == other.stride &&
+               width == other.width && pitch == other.pitch;
     }
 
     std::span<const std::uint32_t> reads() const { return {operands.data(), arity}; }
@@ -56,20 +66,24 @@ struct Step {
     /// Whether its address moves with the position.
     bool touches_memory() const { return kind == Kind::input || kind == Kind::output; }
     /// Whether each position has an element of its own in memory.
-    bool streams() const { return touches_memory() && stride != 0; }
+    bool streams() const { return touches_memory() && (stride != 0 || is_pitched()); }
+    bool is_pitched() const { return width != 0; }
+    bool is_contiguous() const { return stride == 1 && !is_pitched(); }
 
     /// The lane of the value that this step yields.
     Type lane() const { return lane_of(kind == Kind::operation ? result_type(op, type) : type); }
 
+    /// Its `bits` in a plan that begins `element` places later.
     std::uint64_t address(std::int64_t element) const {
-        return bits + static_cast<std::uint64_t>(element * stride * size_of(type));
+        return is_pitched() ? bits
+                            : bits + static_cast<std::uint64_t>(element * stride * size_of(type));
     }
 };
 
 static_assert(std::has_unique_object_representations_v<Step>);
 
 /// Checked, not empty, and free of unsafe overlap by the time a backend sees it: an output is
-/// apart from every input, or is the last step and matches an input exactly. The plan of a job has
+/// apart from every input, or matches one exactly that no later step reads. The plan of a job has
 /// stages in place of outputs.
 struct Plan {
     explicit Plan(std::pmr::memory_resource* memory) : steps(memory) {}
@@ -77,13 +91,20 @@ struct Plan {
     std::pmr::vector<Step> steps;
     std::int64_t size = 0;
     std::int64_t first_position = 0; ///< what Kind::position gives for element 0
+    std::int64_t row_length = 0;     ///< for a LineJob, which takes the elements as whole rows
 };
 
-/// A plan whose `host_steps` are contiguous elements in ordinary host memory. The last of them is
-/// the output, and no step outside them writes.
+/// Contiguous elements in ordinary host memory, and the steps that touch them.
+struct HostArray {
+    std::uint64_t address;
+    std::int64_t element_bytes;
+    std::vector<std::uint32_t> steps;
+};
+
+/// The last of the arrays is the output, and no step outside them writes.
 struct HostJob {
     const Plan& plan;
-    std::span<const std::uint32_t> host_steps;
+    std::span<const HostArray> arrays;
 };
 
 /// For each step, the last step that reads it, or itself if none does.

@@ -1,6 +1,7 @@
 #include "core/planner.hpp"
 
 #include "core/error.hpp"
+#include "core/overlap.hpp"
 
 #include <algorithm>
 #include <bit>
@@ -54,7 +55,7 @@ private:
     std::uint32_t& entry_for(const Step& step) {
         constexpr std::uint64_t golden = 0x9e3779b97f4a7c15;
         std::uint64_t hash = step.bits ^ (step.bits >> 32) ^ (number(step.op) << 48);
-        hash = hash * golden + static_cast<std::uint64_t>(step.stride);
+        hash = hash * golden + static_cast<std::uint64_t>(step.stride + step.pitch + step.width);
         for (const std::uint32_t operand : step.operands) hash = (hash + operand) * golden;
         for (std::size_t place = hash >> 32;; ++place) {
             std::uint32_t& entry = table_[place & (table_.size() - 1)];
@@ -100,19 +101,14 @@ private:
 
     /// The node's step, or `none` if its operands must come first.
     std::uint32_t enter(const Node& node) {
-        if (node.kind == Kind::input) {
-            const View& view = as_leaf(node).view;
-            if (out_ && view.buffer.get() == out_->buffer.get())
-                result_.overlaps_unsafely |= overlaps_unsafely(view, *out_);
-            return steps_.insert(view.access(Kind::input, result_.plan.first_position));
-        }
+        if (node.kind == Kind::input || node.kind == Kind::placeholder) return input(node, 0);
+        if (node.kind == Kind::component)
+            return input(*node.operands[0], static_cast<int>(node.bits));
         if (node.kind == Kind::constant)
             return steps_.insert(
                 {.kind = node.kind, .type = bits_of(node.lane), .bits = node.bits});
         if (node.kind == Kind::position)
             return steps_.insert({.kind = node.kind, .type = node.lane});
-        if (node.kind == Kind::placeholder)
-            return steps_.insert(Step::access(Kind::input, node.type, data_of(node)));
         if (node.use_count() > 1)
             if (const auto known = shared_.find(&node); known != shared_.end())
                 return known->second;
@@ -120,19 +116,25 @@ private:
         return none;
     }
 
+    std::uint32_t input(const Node& node, int component) {
+        if (node.kind == Kind::placeholder)
+            return steps_.insert(Step::access(Kind::input, node.type, data_of(node), 1, component));
+        const View& view = as_leaf(node).view;
+        if (out_ && view.buffer.get() == out_->buffer.get())
+            result_.overlaps_unsafely |= overlaps_unsafely(view, *out_);
+        return steps_.insert(view.access(Kind::input, result_.plan.first_position, component));
+    }
+
     const void* data_of(const Node& placeholder) const {
         const auto binding = std::ranges::find(bindings_, &placeholder, &Binding::placeholder);
-        if (binding == bindings_.end())
-            fail(GPUVEC_INVALID_ARGUMENT,
-                 "evaluating an expression: it reads an input of gpu::host_transform, which only "
-                 "that call can compute, element by element; copy the input to a gpu::vector");
+        if (binding == bindings_.end()) refuse_placeholder();
         return binding->data;
     }
 
     Step gather(const Visit& visit) {
         const View& table = as_leaf(*visit.node->operands[gather_table]).view;
         result_.overlaps_unsafely |= out_ && may_overlap(table, *out_);
-        Step step = table.access(Kind::gather);
+        Step step = table.access(Kind::gather, 0, static_cast<int>(visit.node->bits));
         step.arity = 2;
         step.operands = visit.operands;
         return step;
@@ -185,22 +187,79 @@ Step storing(Step output, std::uint32_t value) {
     return output;
 }
 
+/// `output(component)` gives the step that stores.
+template <class Output>
+void add_stored(Planner&& planner, const Node& value, Type type, const Output& output,
+                Planned& result) {
+    auto& steps = result.plan.steps;
+    if (!is_complex(type))
+        return steps.push_back(storing(output(0), planner.add(without_final_wrap(value, type))));
+    const std::array parts{component(Expr::share(value), 0), component(Expr::share(value), 1)};
+    const std::uint32_t re = planner.add(*parts[0]);
+    const std::uint32_t im = planner.add(*parts[1]);
+    // The part that was computed last is stored first, while it is at hand.
+    steps.push_back(storing(output(1), im));
+    result.overlaps_unsafely |=
+        steps[re].kind == Kind::input && steps[re].bits == steps.back().bits;
+    steps.push_back(storing(output(0), re));
+}
+
+Planned empty_plan(std::int64_t size, std::int64_t first, Arena& arena) {
+    Planned result{Plan(&arena)};
+    result.plan.size = size;
+    result.plan.first_position = first;
+    return result;
+}
+
+/// A formula that treats both parts alike, such as z + 2 * w, is one on twice as many reals. Those
+/// are neighbours in memory, which the parts are not.
+std::optional<Planned> as_reals(const Node& value, std::int64_t first, const View& out,
+                                Arena& arena) {
+    const auto plan_part = [&](int which) {
+        Planned part = empty_plan(out.shape.size, first, arena);
+        const std::uint32_t last =
+            Planner(part, &out, {}, arena).add(*component(Expr::share(value), which));
+        part.plan.steps.push_back(storing(out.access(Kind::output, 0, which), last));
+        return part;
+    };
+    const int bytes = size_of(part_of(out.type));
+    const auto are_alike = [bytes](const Step& re, const Step& im) {
+        if (!re.has_structure_of(im)) return false;
+        if (re.streams())
+            return re.stride == 2 && size_of(re.type) == bytes && re.bits + bytes == im.bits;
+        return re.bits == im.bits &&
+               (re.kind == Kind::constant || re.kind == Kind::input || re.kind == Kind::operation);
+    };
+    Planned result = plan_part(0);
+    const Planned other = plan_part(1);
+    if (!std::ranges::equal(result.plan.steps, other.plan.steps, are_alike)) return {};
+    result.overlaps_unsafely |= other.overlaps_unsafely;
+    result.plan.size *= 2;
+    result.plan.first_position *= 2;
+    for (Step& step : result.plan.steps) {
+        if (step.streams()) step.stride = 1;
+        step.width *= 2;
+    }
+    return result;
+}
+
 } // namespace
 
 Planned make_plan(const Node& value, std::int64_t first, const View& out, Arena& arena) {
-    Planned result{Plan(&arena)};
-    result.plan.size = out.shape.size;
-    result.plan.first_position = first;
-    const auto last = Planner(result, &out, {}, arena).add(without_final_wrap(value, out.type));
-    result.plan.steps.push_back(storing(out.access(Kind::output), last));
+    constexpr std::int64_t worth_a_second_plan = 4096;
+    if (is_complex(out.type) && out.shape.size >= worth_a_second_plan)
+        if (std::optional<Planned> reals = as_reals(value, first, out, arena))
+            return std::move(*reals);
+    Planned result = empty_plan(out.shape.size, first, arena);
+    add_stored(
+        Planner(result, &out, {}, arena), value, out.type,
+        [&out](int which) { return out.access(Kind::output, 0, which); }, result);
     return result;
 }
 
 Plan make_staging_plan(std::span<const Expr> values, std::int64_t first, std::int64_t count,
                        Arena& arena) {
-    Planned result{Plan(&arena)};
-    result.plan.size = count;
-    result.plan.first_position = first;
+    Planned result = empty_plan(count, first, arena);
     Planner planner(result, nullptr, {}, arena);
     for (std::uint64_t place = 0; const Expr& value : values) {
         const Step stage{
@@ -212,11 +271,10 @@ Plan make_staging_plan(std::span<const Expr> values, std::int64_t first, std::in
 
 Plan make_host_plan(const Node& value, std::span<const Binding> bindings, void* out,
                     std::int64_t size, Arena& arena) {
-    Planned result{Plan(&arena)};
-    result.plan.size = size;
-    const auto last =
-        Planner(result, nullptr, bindings, arena).add(without_final_wrap(value, value.type));
-    result.plan.steps.push_back(storing(Step::access(Kind::output, value.type, out), last));
+    Planned result = empty_plan(size, 0, arena);
+    add_stored(
+        Planner(result, nullptr, bindings, arena), value, value.type,
+        [&](int which) { return Step::access(Kind::output, value.type, out, 1, which); }, result);
     return std::move(result.plan);
 }
 

@@ -5,6 +5,7 @@
 #include "core/error.hpp"
 #include "core/log.hpp"
 #include "core/split.hpp"
+#include "core/window.hpp"
 
 #include <algorithm>
 
@@ -65,12 +66,35 @@ void run(const Job& job, Device& device) {
     device.usage().kernels.fetch_add(1, std::memory_order_relaxed);
 }
 
-void copy(const View& from, const View& to) {
+bool is_transposing(const View& from, const View& to) {
+    return from.shape.rows > 1 && from.shape.cols > 1 && from.shape == to.shape &&
+           ((from.pitch == 1 && to.stride == 1) || (from.stride == 1 && to.pitch == 1));
+}
+
+void copy(const View& from, const View& to, std::int64_t first) {
+    if (is_transposing(from, to)) {
+        const View source = from.pitch == 1 && to.stride == 1 ? transposed(from) : from;
+        return run(
+            {TransposeJob{source.data(), to.data(), source.shape.rows, source.shape.cols,
+                          source.pitch, from.pitch == 1 && to.stride == 1 ? to.pitch : to.stride,
+                          size_of(from.type), from.shape.size}},
+            to.device());
+    }
     Arena arena;
     Plan plan(&arena);
-    plan.size = to.shape.size;
-    plan.steps = {from.access(Kind::input), to.access(Kind::output)};
-    plan.steps[1].arity = 1;
+    plan.size = from.shape.size;
+    plan.first_position = first;
+    const bool moves_bytes = from.is_contiguous() && to.is_contiguous() && is_complex(from.type);
+    for (int part = 0; part < (is_complex(from.type) && !moves_bytes ? 2 : 1); ++part) {
+        Step store = to.access(Kind::output, first, part);
+        store.arity = 1;
+        store.operands[0] = static_cast<std::uint32_t>(plan.steps.size());
+        plan.steps.insert(plan.steps.end(), {from.access(Kind::input, 0, part), store});
+    }
+    if (moves_bytes) {
+        plan.size *= 2;
+        for (Step& step : plan.steps) step.stride = 1;
+    }
     run(plan, to.device());
 }
 

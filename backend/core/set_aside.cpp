@@ -1,5 +1,6 @@
 #include "core/set_aside.hpp"
 
+#include "core/overlap.hpp"
 #include "core/run.hpp"
 #include "platform/fork.hpp"
 
@@ -77,9 +78,21 @@ std::vector<Expr> endangered_leaves(const View& target, const Node* last_use) {
     return found;
 }
 
+/// Without the repetitions of a broadcast.
+View distinct_part(View view) {
+    if (view.stride == 0) view.shape.cols = 1;
+    if (view.pitch == 0) view.shape.rows = 1;
+    view.shape.size = view.shape.rows * view.shape.cols;
+    return view;
+}
+
 View copy_of(const View& view) {
-    View duplicate = View::allocate(view.device(), view.type, view.shape);
-    copy(view, duplicate);
+    const View distinct = distinct_part(view);
+    View duplicate = View::allocate(view.device(), view.type, distinct.shape);
+    copy(distinct, duplicate);
+    duplicate.shape = view.shape;
+    if (view.stride == 0) duplicate.stride = 0;
+    if (view.pitch == 0) duplicate.pitch = 0;
     return duplicate;
 }
 
@@ -109,7 +122,7 @@ void set_aside(const View& target, const Node* last_use) {
         const View& view = as_leaf(*leaf).view;
         lowest = std::min(lowest, view.lowest());
         highest = std::max(highest, view.highest());
-        elements = std::min(elements + view.shape.size, max_elements);
+        elements = std::min(elements + distinct_part(view).shape.size, max_elements);
     }
 
     // Whichever is smaller: a copy for each, or one of the stretch that covers them all.

@@ -4,6 +4,7 @@
 #include "core/constant.hpp"
 #include "core/convert.hpp"
 #include "core/error.hpp"
+#include "core/rearrange.hpp"
 
 #include <cmath>
 
@@ -12,7 +13,8 @@ namespace {
 
 void require_scalar(std::string_view caller, const Node& value) {
     if (value.shape.rank != 0)
-        fail(GPUVEC_INVALID_ARGUMENT, caller, ": expected a scalar, got a vector");
+        fail(GPUVEC_INVALID_ARGUMENT, caller, ": expected a scalar, got ", value.shape,
+             " elements");
 }
 
 Expr floating_linspace(double first, double last, std::int64_t size) {
@@ -57,6 +59,13 @@ Expr full(Type type, Shape shape, Expr value) {
 }
 
 Expr iota(Type type, std::int64_t size, Expr start, Expr step) {
+    if (is_complex(type))
+        return apply(Op::add, type,
+                     apply(Op::multiply, type,
+                           iota(part_of(type), size, constant(part_of(type), 0.0),
+                                constant(part_of(type), 1.0)),
+                           full(type, {}, std::move(step))),
+                     full(type, {}, std::move(start)));
     require_scalar("gpu::iota", *start);
     require_scalar("gpu::iota", *step);
     const Type lane = lane_of(type);
@@ -65,6 +74,8 @@ Expr iota(Type type, std::int64_t size, Expr start, Expr step) {
 }
 
 Expr linspace(Type type, const Node& first, const Node& last, std::int64_t size) {
+    if (is_complex(type))
+        fail(GPUVEC_INVALID_ARGUMENT, "gpu::linspace: it needs a real type; see gpu::make_complex");
     if (first.kind != Kind::constant || last.kind != Kind::constant)
         fail(GPUVEC_INVALID_ARGUMENT, "gpu::linspace: the ends must be host scalars");
     Expr from = cast_constant(first, type);
@@ -72,6 +83,15 @@ Expr linspace(Type type, const Node& first, const Node& last, std::int64_t size)
     if (size <= 1) return full(type, Shape::vector(size), std::move(from));
     if (!is_floating(type)) return cast(integer_linspace(*from, *to, size), type);
     return cast(floating_linspace(floating_value(*from), floating_value(*to), size), type);
+}
+
+Expr line_index(Type type, Shape matrix, Axis axis) {
+    const std::int64_t lines = matrix.lines(axis);
+    const Cell next{0, 1};
+    const bool counts_rows = axis == Axis::per_row;
+    return cast(windowed(make_position(lines <= INT32_MAX ? Type::i32 : Type::i64, lines),
+                         {matrix, {}, counts_rows ? next : Cell{}, counts_rows ? Cell{} : next}),
+                type);
 }
 
 } // namespace gpuvec

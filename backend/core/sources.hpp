@@ -1,4 +1,4 @@
-// Vectors that are computed from their positions and occupy no memory.
+// Values that are computed from their positions and occupy no memory.
 #pragma once
 
 #include "core/node.hpp"
@@ -8,5 +8,8 @@ namespace gpuvec {
 Expr full(Type type, Shape shape, Expr value);
 Expr iota(Type type, std::int64_t size, Expr start, Expr step);
 Expr linspace(Type type, const Node& first, const Node& last, std::int64_t size);
+
+/// The number of the line, along `axis`, that each element of a matrix is in.
+Expr line_index(Type type, Shape matrix, Axis axis);
 
 } // namespace gpuvec

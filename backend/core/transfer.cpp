@@ -6,7 +6,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <cstring>
 #include <memory>
 
 namespace gpuvec {
@@ -21,46 +20,46 @@ template <class Move> void in_pieces(std::int64_t count, Type type, Move move) {
         move(done, std::min(piece, count - done));
 }
 
-void download_contiguous(void* host, const View& view) {
+void download_contiguous(const HostRows& host, const View& view) {
     Stream& stream = view.device().stream();
     stream.download(host, view.data(), view.bytes());
     stream.raise_fault();
 }
 
-void upload_contiguous(const View& view, const void* host) {
+void upload_contiguous(const View& view, const HostRows& host) {
     view.device().stream().upload(view.data(), host, view.bytes());
 }
 
 } // namespace
 
-void upload(const View& out, const void* host) {
+void upload(const View& out, const HostRows& host) {
     if (out.shape.size == 0) return;
     set_aside(out);
     if (out.is_contiguous()) return upload_contiguous(out, host);
     const std::int64_t piece = std::min(out.shape.size, staging_bytes / size_of(out.type));
     const View staging = View::allocate(out.device(), out.type, Shape::vector(piece));
     in_pieces(out.shape.size, out.type, [&](std::int64_t done, std::int64_t count) {
-        upload_contiguous(staging.part(0, count),
-                          static_cast<const std::byte*>(host) + done * size_of(out.type));
-        copy(staging.part(0, count), out.part(done, count));
+        upload_contiguous(staging.part(0, count), host.after(done * size_of(out.type)));
+        copy(staging.part(0, count), out, done);
     });
 }
 
-void download(void* host, const Node& value, std::int64_t first, std::int64_t count,
+void download(const HostRows& host, const Node& value, std::int64_t first, std::int64_t count,
               Device& device) {
     if (count == 0) return;
     if (value.kind == Kind::constant) {
         static_assert(std::endian::native == std::endian::little);
-        std::memcpy(host, &value.bits, size_of(value.type));
+        host.write(&value.bits, size_of(value.type));
         return;
     }
     if (value.kind == Kind::input) {
         const auto held = hold_leaves();
-        const View part = as_leaf(value).view.part(first, count);
-        if (part.is_contiguous()) return download_contiguous(host, part);
+        const View& whole = as_leaf(value).view;
+        if (whole.is_contiguous() || (whole.is_even() && count == 1))
+            return download_contiguous(host, whole.part(first, count));
     }
     in_pieces(count, value.type, [&](std::int64_t done, std::int64_t piece) {
-        download_contiguous(static_cast<std::byte*>(host) + done * size_of(value.type),
+        download_contiguous(host.after(done * size_of(value.type)),
                             evaluate_part(value, first + done, piece, device));
     });
 }

@@ -5,11 +5,11 @@
 
 namespace gpuvec {
 
-/// Fills `out` from contiguous host elements of its type.
-void upload(const View& out, const void* host);
+/// Fills `out` from host elements of its type.
+void upload(const View& out, const HostRows& host);
 
 /// `count` elements of `value` from `first` on, computed on `device`.
-void download(void* host, const Node& value, std::int64_t first, std::int64_t count,
+void download(const HostRows& host, const Node& value, std::int64_t first, std::int64_t count,
               Device& device);
 
 /// The result of `value`, computed on its own device, in the memory of another.

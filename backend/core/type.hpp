@@ -28,9 +28,11 @@ enum class Type : std::uint8_t {
     u64 = GPUVEC_U64,
     f32 = GPUVEC_F32,
     f64 = GPUVEC_F64,
+    c64 = GPUVEC_C64,
+    c128 = GPUVEC_C128,
 };
 
-/// The size of a table indexed by `number(Type)`.
+/// The size of a table indexed by `number(Type)`, of the types that kernels know: the real ones.
 inline constexpr std::size_t type_limit = GPUVEC_F64 + 1;
 
 template <class Enum> constexpr std::size_t number(Enum value) {
@@ -43,7 +45,7 @@ struct TypeInfo {
     bool is_signed;
 };
 
-inline constexpr std::array<TypeInfo, type_limit> type_table{{
+inline constexpr std::array<TypeInfo, GPUVEC_C128 + 1> type_table{{
     {"", 0, false},
     {"bool", 1, false},
     {"int8", 1, true},
@@ -56,6 +58,8 @@ inline constexpr std::array<TypeInfo, type_limit> type_table{{
     {"uint64", 8, false},
     {"float", 4, true},
     {"double", 8, true},
+    {"complex<float>", 8, true},
+    {"complex<double>", 16, true},
 }};
 
 /// The C++ type that an element is kept in.
@@ -69,6 +73,14 @@ constexpr std::string_view name_of(Type type) { return type_table[number(type)].
 constexpr int size_of(Type type) { return type_table[number(type)].size; }
 constexpr bool is_signed(Type type) { return type_table[number(type)].is_signed; }
 constexpr bool is_floating(Type type) { return type == Type::f32 || type == Type::f64; }
+constexpr bool is_integer(Type type) { return type < Type::f32; }
+constexpr bool is_complex(Type type) { return type > Type::f64; }
+
+/// The type of a complex number's parts. A real type is its own.
+constexpr Type part_of(Type type) {
+    return type == Type::c64 ? Type::f32 : type == Type::c128 ? Type::f64 : type;
+}
+constexpr Type complex_of(Type type) { return part_of(type) == Type::f32 ? Type::c64 : Type::c128; }
 
 /// Narrow integers and bool are computed as int32, extended by their own sign.
 constexpr Type lane_of(Type type) { return size_of(type) < 4 ? Type::i32 : type; }

@@ -8,8 +8,6 @@
 #include "platform/host.hpp"
 #include "platform/threads.hpp"
 
-#include <cstring>
-
 namespace gpuvec::cpu {
 namespace {
 
@@ -31,12 +29,11 @@ public:
         std::visit([this](const auto& work) { cpu::run(work, host_); }, job.work);
     }
 
-    // The host range may be a vector's own data(), so the two can overlap.
-    void upload(std::byte* to, const void* host, std::uint64_t bytes) override {
-        std::memmove(to, host, bytes);
+    void upload(std::byte* to, const HostRows& host, std::uint64_t bytes) override {
+        host.read(to, static_cast<std::int64_t>(bytes));
     }
-    void download(void* host, const std::byte* from, std::uint64_t bytes) override {
-        std::memmove(host, from, bytes);
+    void download(const HostRows& host, const std::byte* from, std::uint64_t bytes) override {
+        host.write(from, static_cast<std::int64_t>(bytes));
     }
     void transform(const HostJob& job) override { gpuvec::run(job.plan, device_); }
 

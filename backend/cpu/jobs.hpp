@@ -8,6 +8,8 @@ namespace gpuvec::cpu {
 
 void run(const ReduceJob& job, const Host& host);
 void run(const CombineJob& job, const Host& host);
+void run(const LineJob& job, const Host& host);
+void run(const TransposeJob& job, const Host& host);
 void run(const SelectJob& job, const Host& host);
 void run(const SegmentJob& job, const Host& host);
 void run(const ScanJob& job, const Host& host);
@@ -17,5 +19,17 @@ void run(const SearchJob& job, const Host& host);
 void run(const MergeJob& job, const Host& host);
 void run(const ScatterJob& job, const Host& host);
 void run(const CountJob& job, const Host& host);
+
+// In fftw.cpp and lapack.cpp.
+void run(const FourierJob& job, const Host& host);
+void run(const MultiplyJob& job, const Host& host);
+void run(const LuJob& job, const Host& host);
+void run(const LuSolveJob& job, const Host& host);
+void run(const CholeskyJob& job, const Host& host);
+void run(const QrJob& job, const Host& host);
+void run(const ReflectJob& job, const Host& host);
+void run(const EighJob& job, const Host& host);
+void run(const EigJob& job, const Host& host);
+void run(const SvdJob& job, const Host& host);
 
 } // namespace gpuvec::cpu

@@ -2,8 +2,6 @@
 // linkage: the linker could hand any other function to a processor that cannot run it.
 #include "cpu/kernels.hpp"
 
-#include "ops/random.hpp"
-
 #include <utility>
 
 namespace gpuvec::cpu {
@@ -65,6 +63,40 @@ void store(void* out, const void* a, const void* /*b*/, const void* /*c*/, std::
            std::int64_t stride) {
     move(static_cast<Stored<type>*>(out), stride, static_cast<const Stored<lane_of(type)>*>(a), 1,
          count);
+}
+
+/// Calls `visit(done, offset, count)` for each piece of a row.
+template <class Visit>
+void for_each_piece(const Pitched& rows, std::int64_t first, std::int64_t count,
+                    const Visit& visit) {
+    std::int64_t col = first % rows.width;
+    for (std::int64_t row = first / rows.width, done = 0; done < count; ++row, col = 0) {
+        const std::int64_t piece = ops::minimum(rows.width - col, count - done);
+        visit(done, row * rows.pitch + col * rows.stride, piece);
+        done += piece;
+    }
+}
+
+template <Type type>
+void load_rows(void* out, const void* a, const void* /*b*/, const void* c, std::int64_t count,
+               std::int64_t first) {
+    const Pitched rows = *static_cast<const Pitched*>(c);
+    for_each_piece(rows, first, count,
+                   [&](std::int64_t done, std::int64_t offset, std::int64_t piece) {
+                       move(static_cast<Stored<lane_of(type)>*>(out) + done, 1,
+                            static_cast<const Stored<type>*>(a) + offset, rows.stride, piece);
+                   });
+}
+
+template <Type type>
+void store_rows(void* out, const void* a, const void* /*b*/, const void* c, std::int64_t count,
+                std::int64_t first) {
+    const Pitched rows = *static_cast<const Pitched*>(c);
+    for_each_piece(rows, first, count,
+                   [&](std::int64_t done, std::int64_t offset, std::int64_t piece) {
+                       move(static_cast<Stored<type>*>(out) + offset, rows.stride,
+                            static_cast<const Stored<lane_of(type)>*>(a) + done, 1, piece);
+                   });
 }
 
 template <class Bits>
@@ -150,6 +182,8 @@ template <Type... types> consteval Kernels make_kernels(const char* simd) {
     ((kernels.position[number(types)] = position<Stored<lane_of(types)>>), ...);
     ((kernels.load[number(types)] = load<loaded_as(types)>), ...);
     ((kernels.store[number(types)] = store<bits_of(types)>), ...);
+    ((kernels.load_rows[number(types)] = load_rows<loaded_as(types)>), ...);
+    ((kernels.store_rows[number(types)] = store_rows<bits_of(types)>), ...);
     ((kernels.random[number(types)] = random<Stored<bits_of(lane_of(types))>>), ...);
     ((kernels.gather[0][number(types)] = gather<loaded_as(types), ops::i32>), ...);
     ((kernels.gather[1][number(types)] = gather<loaded_as(types), ops::i64>), ...);

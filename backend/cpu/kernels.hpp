@@ -22,9 +22,14 @@ struct Table {
     Fault* fault;
 };
 
+/// What a pitched load or store has for `c`.
+struct Pitched {
+    std::int64_t width, pitch, stride;
+};
+
 struct Kernels {
     const char* simd;
-    KernelsByType fill, position, load, store;
+    KernelsByType fill, position, load, store, load_rows, store_rows;
     KernelsByType random;                       ///< `c` points to the seed
     std::array<KernelsByType, 2> gather;        ///< at int32 and at int64
     std::array<KernelsByType, fold_limit> fold; ///< into one state

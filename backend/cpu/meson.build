@@ -6,6 +6,9 @@ backend_args += cpp.get_id() == 'clang' ? '-Wno-pass-failed' : []
 
 cpu_sources = files(
   'device.cpp',
+  'fftw.cpp',
+  'lapack.cpp',
+  'lines.cpp',
   'pool.cpp',
   'reduce.cpp',
   'run_sums.cpp',
@@ -17,6 +20,7 @@ cpu_sources = files(
   'select.cpp',
   'simd.cpp',
   'sort.cpp',
+  'transpose.cpp',
 )
 
 simd_levels = {'baseline': []}

@@ -14,12 +14,17 @@ inline int parts_for(std::int64_t size, std::int64_t steps) {
     return size >= parallel_work / steps ? platform::thread_limit() : 1;
 }
 
+/// How many elements each part takes, but for the last ones.
+inline std::int64_t share_of(int parts, std::int64_t size, std::int64_t unit) {
+    return ((size + parts - 1) / parts + unit - 1) / unit * unit;
+}
+
 /// Calls `work(part, begin, end)` for each part at once; it must not throw. Each part that has
 /// elements begins on a multiple of `unit`.
 template <class Work>
 void in_parts(int parts, std::int64_t size, const Work& work, std::int64_t unit = block_size) {
     if (parts == 1) return work(0, std::int64_t{0}, size);
-    const std::int64_t share = ((size + parts - 1) / parts + unit - 1) / unit * unit;
+    const std::int64_t share = share_of(parts, size, unit);
 #pragma omp parallel for schedule(static)
     for (int part = 0; part < parts; ++part)
         work(part, std::min(size, part * share), std::min(size, (part + 1) * share));

@@ -9,7 +9,7 @@ constexpr std::size_t cache_line = 64;
 constexpr std::uint32_t never = UINT32_MAX;
 
 bool is_direct(const Step& step) {
-    return step.touches_memory() && step.stride == 1 && is_lane(step.type);
+    return step.touches_memory() && step.is_contiguous() && is_lane(step.type);
 }
 
 } // namespace
@@ -41,8 +41,8 @@ Schedule::Schedule(const Plan& plan, const Host& host)
             call.run(scratch_of(part), 0, std::min(block_size, plan.size));
 }
 
-std::int64_t Schedule::run(int part, std::int64_t first, std::size_t calls) const {
-    const std::int64_t count = std::min(block_size, plan_.size - first);
+std::int64_t Schedule::run(int part, std::int64_t first, std::int64_t count,
+                           std::size_t calls) const {
     for (const Call& call : std::span(each_block_).first(calls))
         call.run(scratch_of(part), first, count);
     return count;
@@ -70,6 +70,15 @@ Schedule::Call Schedule::call_for(const Step& step) {
     const std::size_t type = number(step.type);
     const auto stride = static_cast<std::uint64_t>(step.stride);
     const auto first = static_cast<std::uint64_t>(plan_.first_position);
+    if (step.is_pitched()) {
+        const auto* rows = std::pmr::polymorphic_allocator(&arena_).new_object<Pitched>(
+            Pitched{step.width, step.pitch, step.stride});
+        return {(step.kind == Kind::input ? kernels.load_rows : kernels.store_rows)[type],
+                {},
+                {Place::of(step), Place{}, Place::fixed(rows)},
+                first,
+                true};
+    }
     switch (step.kind) {
     case Kind::constant: return {kernels.fill[type], {}, {}, step.bits};
     case Kind::position: return {kernels.position[type], {}, {}, first, true};
@@ -106,7 +115,7 @@ void Schedule::add(std::uint32_t index) {
         return;
     }
     Call call = call_for(step);
-    if (step.kind == Kind::constant || (step.kind == Kind::input && step.stride == 0)) {
+    if (step.kind == Kind::constant || (step.kind == Kind::input && !step.streams())) {
         places_[index] = call.out = new_slot();
         last_use_[index] = never;
         return once_.push_back(call);

@@ -26,11 +26,15 @@ public:
 
     /// Computes the block from `first` on, in the scratch of `part`, and returns its length.
     std::int64_t run(int part, std::int64_t first) const {
-        return run(part, first, each_block_.size());
+        return run(part, first, block_at(first), each_block_.size());
+    }
+    /// The same, of fewer elements.
+    void run_some(int part, std::int64_t first, std::int64_t count) const {
+        run(part, first, count, each_block_.size());
     }
     /// The same, only as far as the first value that the plan stages.
     std::int64_t run_first_stage(int part, std::int64_t first) const {
-        return run(part, first, first_stage_calls_);
+        return run(part, first, block_at(first), first_stage_calls_);
     }
 
     /// The lanes of a staged value in the block that `part` has just run.
@@ -45,7 +49,9 @@ private:
         std::int64_t bytes_per_element = 0;
         bool in_scratch = false;
 
-        static Place of(const Step& step) { return {step.bits, step.stride * size_of(step.type)}; }
+        static Place of(const Step& step) {
+            return {step.bits, step.is_pitched() ? 0 : step.stride * size_of(step.type)};
+        }
         static Place fixed(const void* data) { return {reinterpret_cast<std::uintptr_t>(data)}; }
         std::byte* at(const std::byte* scratch, std::int64_t element) const;
     };
@@ -61,7 +67,10 @@ private:
     };
 
     std::byte* scratch_of(int part) const { return scratch_ + part * scratch_bytes_; }
-    std::int64_t run(int part, std::int64_t first, std::size_t calls) const;
+    std::int64_t block_at(std::int64_t first) const {
+        return std::min(block_size, plan_.size - first);
+    }
+    std::int64_t run(int part, std::int64_t first, std::int64_t count, std::size_t calls) const;
 
     Place new_slot();
     Place place_for(std::uint32_t index);

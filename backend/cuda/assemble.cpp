@@ -2,6 +2,7 @@
 
 #include "core/arena.hpp"
 #include "core/error.hpp"
+#include "cuda/gridding.hpp"
 #include "cuda/opcodes.hpp"
 #include "cuda/tiling.hpp"
 
@@ -30,10 +31,12 @@ struct Reciprocal {
 
 class Assembler {
 public:
-    Assembler(const Plan& plan, Fault* fault, Assembly& out, Arena& arena)
-        : steps_(plan.steps), fault_(fault), out_(out), header_(out.program.header),
-          last_use_(last_uses(plan, &arena)), slot_(steps_.size(), nothing, &arena) {
+    Assembler(const Plan& plan, Fault* fault, const Gridding* grid, Assembly& out, Arena& arena)
+        : steps_(plan.steps), fault_(fault), grid_(grid), out_(out), header_(out.program.header),
+          records_(&arena), record_users_(&arena), last_use_(last_uses(plan, &arena)),
+          slot_(steps_.size(), nothing, &arena) {
         out_.length = 0;
+        out_.grid_tiles = 0;
         out_.slots = out_.stages =
             steps_.back().kind == Kind::stage ? static_cast<int>(steps_.back().bits) + 1 : 0;
         busy_slots_ = (std::uint64_t{1} << out_.stages) - 1;
@@ -59,9 +62,41 @@ public:
         out_.length += sink_room;
     }
 
+    /// They follow the stop.
+    void add_records() {
+        if (!records_.empty() && out_.stages == 0) ++out_.length;
+        out_.first_record = out_.length;
+        out_.length += static_cast<int>(records_.size());
+        if (out_.length >= long_capacity) return;
+        std::ranges::copy(records_, out_.program.code + out_.first_record);
+        for (const int place : record_users_)
+            out_.program.code[place].argument += out_.first_record;
+        if (!records_.empty())
+            std::fill(out_.sources.begin() + out_.first_record - 1,
+                      out_.sources.begin() + out_.length, nothing);
+    }
+
 private:
-    std::uint32_t& opcode_at(int place) {
+    std::uint32_t opcode_at(int place) const {
         return place == 0 ? header_.first_opcode : out_.program.code[place - 1].next_opcode;
+    }
+
+    void set_opcode(int place, std::uint16_t opcode) {
+        if (place == 0) header_.first_opcode = opcode;
+        else out_.program.code[place - 1].next_opcode = opcode;
+    }
+
+    /// The place of a record among the records, for the next instruction. Equal ones are shared.
+    template <class Record> std::int64_t record(const Record& wanted) {
+        constexpr std::size_t size = sizeof(Record) / sizeof(Instruction);
+        const auto words = std::bit_cast<std::array<Instruction, size>>(wanted);
+        record_users_.push_back(out_.length);
+        std::size_t place = 0;
+        while (place < records_.size() &&
+               std::memcmp(&records_[place], words.data(), sizeof words) != 0)
+            place += size;
+        if (place == records_.size()) records_.insert(records_.end(), words.begin(), words.end());
+        return static_cast<std::int64_t>(place);
     }
 
     void emit(Handler handler, std::int64_t argument = 0, std::uint64_t value = 0,
@@ -69,7 +104,7 @@ private:
         const Opcode& opcode = opcode_of(handler);
         out_.variant = std::max(out_.variant, opcode.variant);
         if (out_.length < long_capacity) {
-            opcode_at(out_.length) = opcode.value;
+            set_opcode(out_.length, opcode.value);
             out_.program.code[out_.length] = {stop_opcode, static_cast<std::uint32_t>(argument),
                                               value};
             out_.sources[out_.length] = source;
@@ -136,6 +171,14 @@ private:
     }
 
     void access(Action action, const Step& step, Form target) {
+        const bool loads = action == Action::load;
+        if (grid_ && step.streams())
+            return emit({loads ? Action::grid_load : Action::grid_store, {}, step.type, target},
+                        record(grid_->steps_of(step)), grid_->start_of(step));
+        if (step.is_pitched())
+            return emit_with(
+                {loads ? Action::load_rows : Action::store_rows, {}, step.type, target}, step,
+                record(rows_of(step)));
         const bool is_strided = step.streams() && step.stride != 1;
         if (is_strided) emit(carrier, 0, static_cast<std::uint64_t>(step.stride));
         emit_with({action, {}, step.type, target}, step, is_strided ? 1 : 0);
@@ -151,6 +194,9 @@ private:
             emit({Action::restore, {}, Type::u32, target}, 0, slot_[index]);
         else if (step.kind == Kind::constant)
             emit_with({Action::constant, {}, Type::u32, target}, step);
+        else if (step.kind == Kind::position && grid_)
+            emit({Action::grid_position, {}, kernel_lane(Op::add, step.type), target},
+                 record(grid_->steps_of(step)));
         else if (step.kind == Kind::position)
             emit({Action::position, {}, kernel_lane(Op::add, step.type), target});
         else access(step.streams() ? Action::load : Action::broadcast, step, target);
@@ -160,7 +206,7 @@ private:
     void store(const Step& step) {
         fetch(Form::a, step.operands[0]);
         if (step.kind != Kind::stage) return access(Action::store, step, Form::a);
-        emit({Action::stage, {}, Type::u32}, 0, step.bits);
+        emit({grid_ ? Action::grid_stage : Action::stage, {}, Type::u32}, 0, step.bits);
         // A constant gets here with no instruction that knows its size.
         if (size_of(step.type) == 8) out_.variant = Variant::wide;
     }
@@ -179,6 +225,12 @@ private:
         const Step& step = steps_[index];
         if (step.kind == Kind::gather) {
             gather(step);
+        } else if (step.kind == Kind::random && grid_) {
+            emit({Action::grid_position, {}, Type::u64}, record(grid_->steps_of(step)),
+                 steps_[step.operands[0]].bits);
+            emit_with({Action::operate, step.type == Type::u32 ? Op::draw_u32 : Op::draw_u64,
+                       Type::u64, Form::ak},
+                      step);
         } else if (step.kind == Kind::random) {
             emit_with(carrier, steps_[step.operands[0]]);
             emit_with({Action::random, {}, step.type}, step);
@@ -237,9 +289,10 @@ private:
     /// If the last instruction multiplies by a constant, makes it add B as well.
     bool join_to_scaling(Type lane) {
         if (out_.length == 0 || out_.length > long_capacity) return false;
-        std::uint32_t& last = opcode_at(out_.length - 1);
-        if (last != opcode_of({Action::operate, Op::multiply, lane, Form::ak}).value) return false;
-        last = opcode_of({Action::scale_and_add, {}, lane, Form::abk}).value;
+        const int last = out_.length - 1;
+        if (opcode_at(last) != opcode_of({Action::operate, Op::multiply, lane, Form::ak}).value)
+            return false;
+        set_opcode(last, opcode_of({Action::scale_and_add, {}, lane, Form::abk}).value);
         return true;
     }
 
@@ -265,8 +318,11 @@ private:
 
     std::span<const Step> steps_;
     Fault* fault_;
+    const Gridding* grid_; ///< null if the tiles are stretches
     Assembly& out_;
     ProgramHeader& header_;
+    std::pmr::vector<Instruction> records_;
+    std::pmr::vector<int> record_users_;
     std::pmr::vector<std::uint32_t> last_use_;
     std::pmr::vector<std::uint32_t> slot_;
     std::uint64_t busy_slots_ = 0;
@@ -274,14 +330,26 @@ private:
     std::uint32_t b_ = nothing;
 };
 
-} // namespace
-
-bool assemble(const Plan& plan, const Limits& limits, Assembly& assembly, Handler sink) {
+bool add_code(const Plan& plan, const Limits& limits, const Gridding* grid, Handler sink,
+              Assembly& assembly) {
     Arena arena;
-    Assembler assembler(plan, limits.fault, assembly, arena);
+    Assembler assembler(plan, limits.fault, grid, assembly, arena);
     assembler.add_steps();
     if (assembly.stages > 0) assembler.add_sink(sink);
-    if (assembly.length >= long_capacity || assembly.slots > limits.slots) return false;
+    assembler.add_records();
+    return assembly.length < (grid ? grid_place : long_capacity) && assembly.slots <= limits.slots;
+}
+
+} // namespace
+
+bool assemble(const Plan& plan, const Limits& limits, Assembly& assembly, Handler sink,
+              bool folds_rows) {
+    if (const auto grid = Gridding::of(plan, limits, folds_rows);
+        grid && add_code(plan, limits, &*grid, sink, assembly)) {
+        grid->lay(assembly);
+        return true;
+    }
+    if (plan.row_length != 0 || !add_code(plan, limits, nullptr, sink, assembly)) return false;
     if (plan.size <= limits.small_size && assembly.stages == 0 && assembly.length < medium_capacity)
         assembly.variant =
             assembly.length < short_capacity ? Variant::one_lane_short : Variant::one_lane;

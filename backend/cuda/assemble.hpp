@@ -21,6 +21,8 @@ struct Assembly {
     /// For each instruction, the step whose `bits` are its value, if there is one.
     std::array<std::uint32_t, long_capacity> sources;
     int length = 0;
+    int first_record = 0;        ///< the records of pitched arrays end the program
+    std::int64_t grid_tiles = 0; ///< if it has a Grid
     int slots = 0;
     int stages = 0; ///< the first slots, which hold the values for the sink
     Variant variant{};
@@ -28,6 +30,7 @@ struct Assembly {
     Geometry geometry() const { return geometry_of(variant); }
     std::int64_t tile_size() const { return geometry().tile_size(); }
     std::int64_t tiles() const {
+        if (grid_tiles > 0) return grid_tiles;
         return (program.header.size - program.header.origin + tile_size() - 1) / tile_size();
     }
     std::size_t shared_bytes() const {
@@ -36,14 +39,14 @@ struct Assembly {
     }
 
     template <class Sink> void set_arguments(const Sink& sink) {
-        std::memcpy(program.code + length - sink_room, &sink, sizeof sink);
+        std::memcpy(program.code + first_record - sink_room, &sink, sizeof sink);
     }
 };
 
 /// False if the program would be too long or need too many slots. If the plan stages values, the
-/// program ends in `sink`.
+/// program ends in `sink`. `folds_rows` is for a plan that has a row length.
 [[nodiscard]] bool assemble(const Plan& plan, const Limits& limits, Assembly& assembly,
-                            Handler sink = {Action::select, {}, Type::u32});
+                            Handler sink = {Action::select, {}, Type::u32}, bool folds_rows = true);
 
 /// Points the assembly of a small plan with `earlier` steps at another small plan's arrays and
 /// constants. False if the two differ in more than those.

@@ -9,11 +9,12 @@
 namespace gpuvec::cuda {
 namespace {
 
-static_assert((GPUVEC_MAX_HOST_INPUTS + 1) * Cut::unit * 8 <= Cut::most_slot_bytes);
+static_assert((GPUVEC_MAX_HOST_INPUTS + 1) * Cut::unit * size_of(Type::c128) <=
+              Cut::most_slot_bytes);
 
 std::int64_t bytes_per_position(const HostJob& job) {
     std::int64_t bytes = 0;
-    for (const std::uint32_t index : job.host_steps) bytes += size_of(job.plan.steps[index].type);
+    for (const HostArray& array : job.arrays) bytes += array.element_bytes;
     return bytes;
 }
 
@@ -40,13 +41,17 @@ public:
     }
 
 private:
-    const Step& output() const { return job_.plan.steps.back(); }
+    const HostArray& output() const { return job_.arrays.back(); }
+
+    static void* elements_of(const HostArray& array, const Chunk& chunk) {
+        return global_pointer<std::byte>(array.address) + chunk.first * array.element_bytes;
+    }
 
     static std::int64_t padded(const Chunk& chunk) {
         return (chunk.count + Cut::unit - 1) / Cut::unit * Cut::unit;
     }
     std::int64_t output_offset(const Chunk& chunk) const {
-        return padded(chunk) * (position_bytes_ - size_of(output().type));
+        return padded(chunk) * (position_bytes_ - output().element_bytes);
     }
 
     cudaStream_t queue(const Chunk& chunk) const {
@@ -62,7 +67,7 @@ private:
         compute(chunk, slot);
         hand_over(chunk, conveyor_.work(), conveyor_.down());
         check(cudaMemcpyAsync(chunk.pinned + offset, slot + offset,
-                              chunk.count * size_of(output().type), cudaMemcpyDeviceToHost,
+                              chunk.count * output().element_bytes, cudaMemcpyDeviceToHost,
                               conveyor_.down()),
               downloading, device_);
         return conveyor_.down();
@@ -70,11 +75,9 @@ private:
 
     void fill(const Chunk& chunk) const {
         std::byte* to = chunk.pinned;
-        for (const std::uint32_t index : job_.host_steps.first(job_.host_steps.size() - 1)) {
-            const Step& input = job_.plan.steps[index];
-            std::memcpy(to, global_pointer<void>(input.address(chunk.first)),
-                        chunk.count * size_of(input.type));
-            to += padded(chunk) * size_of(input.type);
+        for (const HostArray& input : job_.arrays.first(job_.arrays.size() - 1)) {
+            std::memcpy(to, elements_of(input, chunk), chunk.count * input.element_bytes);
+            to += padded(chunk) * input.element_bytes;
         }
     }
 
@@ -91,16 +94,18 @@ private:
         plan.first_position = chunk.first;
         for (Step& step : plan.steps)
             if (step.touches_memory()) step.bits = step.address(chunk.first);
-        for (const std::uint32_t index : job_.host_steps) {
-            plan.steps[index].bits = reinterpret_cast<std::uintptr_t>(slot);
-            slot += padded(chunk) * size_of(plan.steps[index].type);
+        for (const HostArray& array : job_.arrays) {
+            for (const std::uint32_t index : array.steps)
+                plan.steps[index].bits = reinterpret_cast<std::uintptr_t>(slot) +
+                                         (job_.plan.steps[index].bits - array.address);
+            slot += padded(chunk) * array.element_bytes;
         }
         gpuvec::run(plan, device_);
     }
 
     void drain(const Chunk& chunk) const {
-        std::memcpy(global_pointer<void>(output().address(chunk.first)),
-                    chunk.pinned + output_offset(chunk), chunk.count * size_of(output().type));
+        std::memcpy(elements_of(output(), chunk), chunk.pinned + output_offset(chunk),
+                    chunk.count * output().element_bytes);
     }
 
     const HostJob& job_;

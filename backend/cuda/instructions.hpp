@@ -13,6 +13,7 @@ namespace gpuvec::cuda {
 
 inline constexpr int block_threads = 128;
 inline constexpr int packet_bytes = 16; ///< the widest access that one thread can make
+inline constexpr std::uint64_t cache_line = 128;
 
 enum class Action : std::uint8_t {
     stop,
@@ -29,9 +30,17 @@ enum class Action : std::uint8_t {
     far_gather, ///< the same at an int64
     random,     ///< for the seed in `value`, after data: what to add to the positions
     stage,      ///< A to slot number `value`, in the order of the elements
+    // These five have a record of their array, `argument` places after the first instruction.
+    load_rows, ///< pitched, in a program whose tiles are stretches
+    store_rows,
+    grid_load,
+    grid_store,
+    grid_position, ///< plus `value`
+    grid_stage,    ///< A to the first slot, line after line
     // The sinks. One ends a program that stages, and its arguments follow it.
     select,
     reduce,
+    lines,
     segments,
     operate,
     scale_and_add, ///< A * K + B, rounded twice: the commonest pair of operations, for one decoding
@@ -56,6 +65,11 @@ struct Handler {
         return action >= Action::select && action <= Action::segments;
     }
 
+    constexpr bool needs_tiles() const {
+        return is_sink() || action == Action::stage ||
+               (action >= Action::grid_load && action <= Action::grid_stage);
+    }
+
     /// Whether it needs 64-bit lanes, of which a thread holds half as many.
     constexpr bool is_wide() const {
         return size_of(type) == 8 || action == Action::far_gather ||
@@ -72,7 +86,8 @@ struct Handler {
 
     /// Whether it is so short that moving its operands about would cost more than running it.
     constexpr bool is_cheap() const {
-        return !is_math() && (is_floating(type) || !is_one_of(op, Op::divide, Op::modulo));
+        return !is_math() && !is_one_of(op, Op::draw_u32, Op::draw_u64) &&
+               (is_floating(type) || !is_one_of(op, Op::divide, Op::modulo));
     }
 };
 
@@ -80,17 +95,20 @@ template <class Add> constexpr void for_each_move(Add add) {
     for (const Action action : {Action::stop, Action::data}) add({action, {}, Type::u32, Form::a});
     for (const Form target : {Form::a, Form::b}) {
         for (const Type type : {Type::i8, Type::u8, Type::i16, Type::u16, Type::u32, Type::u64}) {
-            add({Action::load, {}, type, target});
-            add({Action::broadcast, {}, type, target});
+            for (const Action action :
+                 {Action::load, Action::broadcast, Action::load_rows, Action::grid_load})
+                add({action, {}, type, target});
         }
         for (const Type lane : {Type::u32, Type::u64, Type::f32, Type::f64})
-            add({Action::position, {}, lane, target});
+            for (const Action action : {Action::position, Action::grid_position})
+                add({action, {}, lane, target});
         for (const Action action : {Action::constant, Action::restore, Action::save})
             add({action, {}, Type::u32, target});
     }
     add({Action::copy, {}, Type::u32, Form::b});
     for (const Type type : {Type::u8, Type::u16, Type::u32, Type::u64})
-        add({Action::store, {}, type, Form::a});
+        for (const Action action : {Action::store, Action::store_rows, Action::grid_store})
+            add({action, {}, type, Form::a});
 }
 
 template <class Add> constexpr void for_each_algorithm_step(Add add) {
@@ -98,12 +116,13 @@ template <class Add> constexpr void for_each_algorithm_step(Add add) {
         for (const Type type : {Type::i8, Type::u8, Type::i16, Type::u16, Type::u32, Type::u64})
             add({action, {}, type, Form::a});
     for (const Type lane : {Type::u32, Type::u64}) add({Action::random, {}, lane, Form::a});
-    for (const Action action : {Action::stage, Action::select})
+    for (const Action action : {Action::stage, Action::grid_stage, Action::select})
         add({action, {}, Type::u32, Form::a});
     for (std::size_t place = 0; place < fold_limit; ++place) {
         const auto fold = static_cast<Fold>(place);
         for (const Type lane : {Type::i32, Type::u32, Type::f32, Type::i64, Type::u64, Type::f64}) {
-            if (reduces(fold, lane)) add({Action::reduce, {}, lane, Form::a, fold});
+            for (const Action action : {Action::reduce, Action::lines})
+                if (reduces(fold, lane)) add({action, {}, lane, Form::a, fold});
             if (reduces_segments(fold, lane)) add({Action::segments, {}, lane, Form::a, fold});
         }
     }
@@ -114,6 +133,7 @@ template <class Add> constexpr void for_each_form(Op op, Type lane, Add add) {
     if (info(op).arity == 1) return with(Form::a);
     if (info(op).arity == 3) return with(Form::abs), with(Form::abk);
     with(Form::ab);
+    if (is_one_of(op, Op::draw_u32, Op::draw_u64)) with(Form::ak);
     if (is_one_of(op, Op::divide, Op::modulo) && !is_floating(lane) && size_of(lane) == 4)
         add({Action::divide, op, lane, Form::ak});
     if (!Handler{Action::operate, op, lane}.is_cheap()) return;
@@ -169,7 +189,8 @@ struct ProgramHeader {
     /// address for block 0 in `value` and the bytes of a tile in `argument`.
     std::uint32_t prefetching_tiles;
     std::uint32_t first_instruction;
-    std::uint32_t first_opcode;
+    std::uint16_t first_opcode;
+    std::uint16_t has_grid;
 };
 
 /// Passed by value, so that it is read through the constant cache and needs no upload.
@@ -183,6 +204,10 @@ template <int capacity> struct Program {
 inline constexpr int short_capacity = 13;
 inline constexpr int medium_capacity = 61;
 inline constexpr int long_capacity = 253;
+
+/// The end of a long program holds its Grid, if it has one.
+inline constexpr int grid_room = 4;
+inline constexpr int grid_place = long_capacity - grid_room;
 
 /// The instructions' worth of arguments that follow a sink.
 inline constexpr int sink_room = 6;
@@ -199,7 +224,9 @@ inline constexpr std::size_t variant_limit = number(Variant::one_lane_short) + 1
 /// The first variant that holds a handler.
 constexpr Variant first_with(Handler handler) {
     if (handler.is_wide()) return Variant::wide;
-    for (const Action action : {Action::gather, Action::random, Action::reduce, Action::segments})
+    for (const Action action :
+         {Action::gather, Action::random, Action::reduce, Action::lines, Action::segments,
+          Action::load_rows, Action::store_rows, Action::grid_stage})
         if (handler.action == action) return Variant::narrow;
     const bool needs_registers =
         handler.action == Action::operate && (!handler.is_cheap() || handler.form == Form::abs ||
@@ -207,10 +234,9 @@ constexpr Variant first_with(Handler handler) {
     return needs_registers ? Variant::narrow : Variant::lean;
 }
 
-/// Sinks work on whole tiles, which the variants with one lane do not have.
+/// Sinks and grids work on whole tiles, which the variants with one lane do not have.
 constexpr bool holds(Variant variant, Handler handler) {
-    const bool needs_tiles = handler.is_sink() || handler.action == Action::stage;
-    return first_with(handler) <= variant && (!needs_tiles || variant <= Variant::wide);
+    return first_with(handler) <= variant && (!handler.needs_tiles() || variant <= Variant::wide);
 }
 
 struct Geometry {

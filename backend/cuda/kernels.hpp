@@ -1,6 +1,7 @@
 // What the files compiled by nvcc offer: the addresses of their kernels, for cudaLaunchKernel.
 #pragma once
 
+#include "core/jobs.hpp"
 #include "cuda/single.hpp"
 
 namespace gpuvec::cuda {
@@ -22,6 +23,9 @@ struct CombineArguments {
 };
 
 const void* combine_kernel(Fold fold, Type lane);
+
+/// Takes Chunks, with a thread for each result.
+const void* chunk_kernel(Fold fold, Type lane);
 
 // Both take a SegmentSink.
 const void* locate_kernel();

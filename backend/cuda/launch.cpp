@@ -8,8 +8,8 @@ namespace {
 /// Whether the plan only moves contiguous elements.
 bool is_copy(const Plan& plan) {
     const auto& steps = plan.steps;
-    return steps.size() == 2 && steps[0].kind == Kind::input && steps[0].stride == 1 &&
-           steps[1].stride == 1 && size_of(steps[0].type) == size_of(steps[1].type) &&
+    return steps.size() == 2 && steps[0].kind == Kind::input && steps[0].is_contiguous() &&
+           steps[1].is_contiguous() && size_of(steps[0].type) == size_of(steps[1].type) &&
            steps[0].bits != steps[1].bits;
 }
 

@@ -2,7 +2,7 @@
 // spreads the cost of decoding so thin that memory, not decoding, sets the pace.
 #pragma once
 
-#include "cuda/sinks.hpp"
+#include "cuda/lines.hpp"
 #include "cuda/sources.hpp"
 
 namespace gpuvec::cuda {
@@ -40,10 +40,10 @@ template <Variant variant> class Machine {
 
 public:
     /// `slots` is the block's shared memory.
-    GPUVEC_METHOD Machine(const ProgramHeader& header, std::uint32_t block, std::uint32_t thread,
-                          std::byte* slots)
-        : header_(header), tile_(header, block, thread), block_(block), thread_(thread),
-          shared_(slots), slots_(reinterpret_cast<Run*>(slots) + thread),
+    GPUVEC_METHOD Machine(const ProgramHeader& header, const Instruction* code, std::uint32_t block,
+                          std::uint32_t thread, std::byte* slots)
+        : header_(header), code_(code), tile_(header, code, block, thread), block_(block),
+          thread_(thread), shared_(slots), slots_(reinterpret_cast<Run*>(slots) + thread),
           opcode_(header.first_opcode) {}
 
     /// False once the program has stopped. `value` is that of the instruction at `place`.
@@ -62,10 +62,12 @@ public:
 #define GPUVEC_CASES_256(n) \
     GPUVEC_CASES_64(n)      \
     GPUVEC_CASES_64((n) + 64) GPUVEC_CASES_64((n) + 128) GPUVEC_CASES_64((n) + 192)
-        static_assert(handler_count <= 512, "add more cases to the switch");
+        static_assert(handler_count <= 640, "add more cases to the switch");
         switch (opcode_) {
             GPUVEC_CASES_256(0)
             GPUVEC_CASES_256(256)
+            GPUVEC_CASES_64(512)
+            GPUVEC_CASES_64(576)
         default: break;
         }
 #undef GPUVEC_CASE
@@ -88,6 +90,13 @@ private:
             Staged<variant>(shared_)
                 .after(static_cast<std::uint32_t>(value))
                 .write(a(), own_thread(thread_), tile_.is_packed());
+        else if constexpr (C::action == Action::grid_stage)
+            stage_lines(a(), grid_of(code_), own_thread(thread_), reinterpret_cast<Word*>(shared_));
+        else if constexpr (C::action == Action::store_rows || C::action == Action::grid_store)
+            store_matrix<C>(value, place);
+        else if constexpr (C::action == Action::load_rows || C::action == Action::grid_load ||
+                           C::action == Action::grid_position)
+            load_matrix<C>(value, place);
         else if constexpr (C::action == Action::load)
             tile_.template load<Stored<C::type>, C::form>(registers_, access(value, place));
         else if constexpr (C::action == Action::store)
@@ -107,11 +116,66 @@ private:
             drain(*reinterpret_cast<const SelectSink*>(arguments), staged, seat);
         else if constexpr (C::action == Action::reduce)
             drain<F>(*reinterpret_cast<const ReduceSink*>(arguments), staged, seat);
+        else if constexpr (C::action == Action::lines)
+            drain<F>(*reinterpret_cast<const LineSink*>(arguments), grid_of(code_), staged, seat);
         else drain<F>(*reinterpret_cast<const SegmentSink*>(arguments), staged, seat);
     }
 
     GPUVEC_METHOD Access access(std::uint64_t value, const Instruction* place) const {
         return {value, place, header_.size};
+    }
+
+    template <class Record> GPUVEC_METHOD const Record& record_of(const Instruction* place) const {
+        return *reinterpret_cast<const Record*>(
+            code_ + pinned(header_.first_instruction + place->argument));
+    }
+
+    /// Calls `use(walk)` once, and `walk(visit)` calls `visit(lane, address)` for each element.
+    /// Each way of walking has its own `use`, since merging their results would cost a copy.
+    template <class C, class Use>
+    GPUVEC_METHOD void with_walk(std::uint64_t address, const Instruction* place,
+                                 const Use& use) const {
+        if constexpr (C::action == Action::load_rows || C::action == Action::store_rows) {
+            use([&](const auto& visit) {
+                for_each_row_lane<lanes>(header_.first_position + tile_.first(),
+                                         static_cast<int>(ops::minimum<std::int64_t>(
+                                             header_.size - tile_.first(), INT32_MAX)),
+                                         address, record_of<Rows>(place), visit);
+            });
+        } else {
+            const GridLanes own =
+                lanes_at(tile_.spot(), grid_of(code_), address, record_of<GridSteps>(place));
+            if (C::action != Action::grid_position && own.room < lanes)
+                use([&](const auto& visit) { for_each_grid_lane<lanes, false>(own, visit); });
+            else use([&](const auto& visit) { for_each_grid_lane<lanes, true>(own, visit); });
+        }
+    }
+
+    template <class C>
+    GPUVEC_METHOD void load_matrix(std::uint64_t address, const Instruction* place) {
+        using T = Stored<C::type>;
+        if constexpr (C::action == Action::grid_position)
+            address += static_cast<std::uint64_t>(header_.first_position);
+        with_walk<C>(address, place, [this](const auto& walk) {
+            Value value = Tile<variant>::template past_the_end<T>();
+            walk([&value](int lane, std::uint64_t element) {
+                if constexpr (C::action == Action::grid_position)
+                    value.at[lane] = to_word(static_cast<T>(static_cast<std::int64_t>(element)));
+                else value.at[lane] = Tile<variant>::widen(*global_pointer<const T>(element));
+            });
+            registers_.template write<C::form>(value);
+        });
+    }
+
+    template <class C>
+    GPUVEC_METHOD void store_matrix(std::uint64_t address, const Instruction* place) const {
+        using T = Stored<C::type>;
+        const Value value = a();
+        with_walk<C>(address, place, [&value](const auto& walk) {
+            walk([&value](int lane, std::uint64_t element) {
+                *global_pointer<T>(element) = static_cast<T>(value.at[lane]);
+            });
+        });
     }
 
     template <class C> GPUVEC_METHOD Value result(std::uint64_t value, const Instruction* place) {
@@ -121,9 +185,9 @@ private:
         else if constexpr (C::action == Action::constant) return repeat(static_cast<Word>(value));
         else if constexpr (C::action == Action::position) return positions<T>();
         else if constexpr (C::action == Action::gather)
-            return gather<T, ops::i32>(tile_, a(), value, place, header_.size);
+            return gather<T, ops::i32>(tile_, a(), value, place, header_);
         else if constexpr (C::action == Action::far_gather)
-            return gather<T, ops::i64>(tile_, a(), value, place, header_.size);
+            return gather<T, ops::i64>(tile_, a(), value, place, header_);
         else if constexpr (C::action == Action::random)
             return random<T>(tile_, value,
                              place[-1].value + static_cast<std::uint64_t>(header_.first_position +
@@ -243,6 +307,7 @@ private:
     }
 
     const ProgramHeader& header_;
+    const Instruction* code_;
     Tile<variant> tile_;
     std::uint32_t block_, thread_;
     std::byte* shared_;
@@ -268,7 +333,7 @@ template <Variant variant>
 GPUVEC_INLINE void interpret(const ProgramHeader& header, const Instruction* code,
                              std::uint32_t block, std::uint32_t thread, std::byte* slots) {
     if constexpr (Layout<variant>::lanes > 1) prefetch_ahead(header, code, block, thread);
-    Machine<variant> machine(header, block, thread, slots);
+    Machine<variant> machine(header, code, block, thread, slots);
     // An offset, because nvcc 13.0 never finishes compiling a pointer that walks the arguments.
     for (std::uint32_t offset = header.first_instruction * sizeof(Instruction);;
          offset += sizeof(Instruction)) {

@@ -79,8 +79,12 @@ cuda_sources = files(
   'assemble.cpp',
   'context.cpp',
   'conveyor.cpp',
+  'cublas.cpp',
+  'cufft.cpp',
+  'cusolver.cpp',
   'device.cpp',
   'discover.cpp',
+  'gridding.cpp',
   'host_transform.cpp',
   'launch.cpp',
   'passes.cpp',
@@ -91,6 +95,7 @@ cuda_sources = files(
   'stream.cpp',
   'tiling.cpp',
   'transfer.cpp',
+  'vendor.cpp',
   'range.cpp', # last, because it may include <windows.h>
 )
 foreach name, source : {
@@ -106,6 +111,7 @@ foreach name, source : {
   'scatter': ['scatter.cu', []],
   'fold_kernels': ['fold_kernels.cu', []],
   'search': ['search.cu', []],
+  'transpose': ['transpose.cu', []],
 }
   cuda_kernels += custom_target(name,
     input: source[0],

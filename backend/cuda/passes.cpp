@@ -3,23 +3,29 @@
 #include "cuda/assemble.hpp"
 #include "cuda/jobs.hpp"
 #include "cuda/kernels.hpp"
+#include "cuda/lines.hpp"
 #include "cuda/segments.hpp"
+
+#include <functional>
 
 namespace gpuvec::cuda {
 namespace {
 
 class Pass {
 public:
-    Pass(const Plan& plan, Handler sink, const Queue& queue) : queue_(queue) {
-        if (!assemble(plan, queue.limits, assembly_, sink))
+    Pass(const Plan& plan, Handler sink, const Queue& queue, bool folds_rows = true)
+        : queue_(queue) {
+        if (!assemble(plan, queue.limits, assembly_, sink, folds_rows))
             fail(GPUVEC_INTERNAL, "the plan of a job does not fit a kernel");
         if (tiles() > INT32_MAX)
-            fail(GPUVEC_LIMIT_EXCEEDED, "selecting from or segmenting ", plan.size,
+            fail(GPUVEC_LIMIT_EXCEEDED, "one pass over ", plan.size,
                  " elements: that is past a GPU's limit of 2^40; work in pieces");
     }
 
     std::int64_t tiles() const { return assembly_.tiles(); }
     std::int64_t tile_size() const { return assembly_.tile_size(); }
+
+    const Grid& grid() const { return grid_of(assembly_.program.code); }
 
     /// Shared memory to ask for, only so that fewer blocks run at once. A program that does little
     /// but load several arrays gets 7% less from memory when it has too many bytes in flight.
@@ -51,7 +57,30 @@ private:
     Assembly assembly_;
 };
 
+/// Has `fold(states)` write `count` chunks of each line, and joins them into the job's results.
+void fold_in_chunks(const LineJob& job, const Queue& queue, std::int64_t count,
+                    const std::function<void(void*)>& fold) {
+    if (count == 1) return fold(job.results);
+    const std::int64_t lines =
+        job.per_row ? job.plan.size / job.plan.row_length : job.plan.row_length;
+    const Scratch states(queue, count * lines * state_bytes(job.fold, job.lane));
+    fold(states.data());
+    const std::int64_t fewer = blocks_for(count, folds::group_size);
+    fold_in_chunks(job, queue, fewer, [&](void* joined) {
+        queue.launch(chunk_kernel(job.fold, job.lane), blocks_for(fewer * lines, combine_threads),
+                     combine_threads, Chunks{states.data(), lines, count, joined});
+    });
+}
+
 } // namespace
+
+void run(const LineJob& job, const Queue& queue) {
+    Pass pass(job.plan, {Action::lines, {}, job.lane, Form::a, job.fold}, queue, job.per_row);
+    const Grid& grid = pass.grid();
+    const std::int64_t chunks = tiles_over(grid.folds_rows != 0 ? grid.cols : grid.rows,
+                                           std::min(grid.line, longest_chunk));
+    fold_in_chunks(job, queue, chunks, [&pass](void* states) { pass.launch(LineSink{states}); });
+}
 
 void run(const ReduceJob& job, const Queue& queue) {
     Pass pass(job.plan, {Action::reduce, {}, job.lane, Form::a, job.fold}, queue);

@@ -21,6 +21,8 @@ public:
 
     /// Bytes that the pool holds but has not handed out.
     std::uint64_t idle_bytes() const;
+    /// Gives those back to the driver. Waits.
+    void trim();
 
 private:
     // CUDA's pool takes a third of a launch for each block, which shows only beside tiny kernels.
@@ -34,7 +36,6 @@ private:
     bool keep_small(std::byte* data, std::uint64_t bytes);
     std::byte* try_allocate(std::uint64_t bytes);
     void free_small();
-    void trim();
 
     const Context& context_;
     cudaStream_t stream_;

@@ -14,6 +14,8 @@ class Device;
 namespace gpuvec::cuda {
 
 struct Limits;
+class Pool;
+struct Vendors;
 
 constexpr std::int64_t blocks_for(std::int64_t size, std::int64_t per_block) {
     return (size + per_block - 1) / per_block;
@@ -23,6 +25,8 @@ struct Queue {
     Device& device;
     cudaStream_t stream;
     const Limits& limits;
+    Pool& pool;
+    Vendors& vendors;
     Fault* fault;
     int multiprocessors;
     int shared_bytes; ///< the most that a block can have

@@ -1,6 +1,7 @@
 // The sinks of sinks.hpp, for a GPU.
 #pragma once
 
+#include "cuda/lines.hpp"
 #include "cuda/look_back.cuh"
 #include "cuda/segments.hpp"
 
@@ -30,8 +31,26 @@ GPUVEC_METHOD void drain(const ReduceSink& sink, Staged<variant> staged, Seat se
         return folds::of_group<State>(values.at + group * group_size, count - first,
                                       sink.first_index + start + first);
     });
-    fold_block<block_threads>(state, staged.after(1).template workspace<State>(),
+    fold_block<block_threads>(state, seat.thread, staged.after(1).template workspace<State>(),
                               static_cast<State*>(sink.states) + seat.block);
+}
+
+template <class F, Variant variant>
+GPUVEC_METHOD void drain(const LineSink& sink, const Grid& grid, Staged<variant> staged,
+                         Seat seat) {
+    const TileLines tile = tile_lines(grid, seat.block);
+    const auto* words = staged.template workspace<typename Layout<variant>::Word>();
+    const int groups = 1 << (tile.chunk - tile.group);
+    __syncthreads();
+    GPUVEC_NO_UNROLL
+    for (std::uint32_t first = seat.thread << tile.group; first < Staged<variant>::size;
+         first += block_threads << tile.group) {
+        auto state = fold_group<F>(tile, words, first);
+        GPUVEC_NO_UNROLL
+        for (int distance = 1; distance < groups; distance *= 2)
+            state = folds::combine(state, exchanged(state, distance));
+        store_chunk(sink, tile, first, state);
+    }
 }
 
 /// One warp's share of a column. `keeps` has a bit for each of the thread's elements.

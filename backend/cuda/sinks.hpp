@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/segments.hpp"
+#include "cuda/grid.hpp"
 #include "cuda/staged.hpp"
 
 namespace gpuvec::cuda {
@@ -11,6 +12,10 @@ inline constexpr int warp_threads = 32;
 struct ReduceSink {
     void* states; ///< one for each block
     std::int64_t first_index;
+};
+
+struct LineSink {
+    void* states; ///< as Chunks has them
 };
 
 /// What a block has counted, for those after it. It begins as 0, in a cache sector of its own.
@@ -49,6 +54,8 @@ struct Seat {
 // together; the simulated GPU has its own.
 template <class F, Variant variant>
 GPUVEC_METHOD void drain(const ReduceSink& sink, Staged<variant> staged, Seat seat);
+template <class F, Variant variant>
+GPUVEC_METHOD void drain(const LineSink& sink, const Grid& grid, Staged<variant> staged, Seat seat);
 template <Variant variant>
 GPUVEC_METHOD void drain(const SelectSink& sink, Staged<variant> staged, Seat seat);
 template <class F, Variant variant>

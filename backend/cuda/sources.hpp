@@ -10,11 +10,11 @@ namespace gpuvec::cuda {
 template <Variant variant>
 using Value = Lanes<typename Layout<variant>::Word, Layout<variant>::lanes>;
 
-/// `place` is the instruction, and `elements` the size of the program.
+/// `place` is the instruction.
 template <class T, class Index, Variant variant>
 GPUVEC_INLINE Value<variant> gather(const Tile<variant>& tile, Value<variant> value,
                                     std::uint64_t table, const Instruction* place,
-                                    std::int64_t elements) {
+                                    const ProgramHeader& header) {
     constexpr int lanes = Layout<variant>::lanes;
     using Unsigned = ops::wrapping<Index>;
     // Read once and pinned: nvcc 13.0 never finishes compiling a read of arguments in every lane.
@@ -26,8 +26,7 @@ GPUVEC_INLINE Value<variant> gather(const Tile<variant>& tile, Value<variant> va
         highest = ops::maximum(highest, from_word<Unsigned>(value.at[lane]));
     if (highest >= size) {
         // Lanes outside the program hold any index, and are no one's fault.
-        const auto room =
-            static_cast<int>(ops::minimum<std::int64_t>(elements - tile.first(), INT32_MAX));
+        const int room = tile.room(header);
         const bool begins_early = tile.first() < 0;
         const auto offset = tile.offsets();
         bool is_bad = false;

@@ -113,17 +113,17 @@ void CudaStream::launch(const Assembly& assembly) {
 void CudaStream::run(const Job& job) {
     const Context::Scope scope(context_);
     const ProfilerRange range(job.name(), job.size());
-    const Queue queue{context_.device(), stream_.get(),    limits(),
-                      limits().fault,    multiprocessors_, limits().shared_bytes};
+    const Queue queue{context_.device(), stream_.get(),  limits(),         pool_,
+                      vendors_,          limits().fault, multiprocessors_, limits().shared_bytes};
     std::visit([&queue](const auto& work) { cuda::run(work, queue); }, job.work);
 }
 
-void CudaStream::upload(std::byte* to, const void* host, std::uint64_t bytes) {
+void CudaStream::upload(std::byte* to, const HostRows& host, std::uint64_t bytes) {
     const Context::Scope scope(context_);
     cuda::upload(to, host, static_cast<std::int64_t>(bytes), conveyor_);
 }
 
-void CudaStream::download(void* host, const std::byte* from, std::uint64_t bytes) {
+void CudaStream::download(const HostRows& host, const std::byte* from, std::uint64_t bytes) {
     const Context::Scope scope(context_);
     cuda::download(host, from, static_cast<std::int64_t>(bytes), conveyor_);
 }

@@ -3,7 +3,7 @@
 
 #include "cuda/conveyor.hpp"
 #include "cuda/launch.hpp"
-#include "cuda/pool.hpp"
+#include "cuda/vendor.hpp"
 
 namespace gpuvec::cuda {
 
@@ -16,8 +16,8 @@ public:
     void free(std::byte* data, std::uint64_t bytes) noexcept override { pool_.free(data, bytes); }
     std::uint64_t free_bytes() override;
     void run(const Job& job) override;
-    void upload(std::byte* to, const void* host, std::uint64_t bytes) override;
-    void download(void* host, const std::byte* from, std::uint64_t bytes) override;
+    void upload(std::byte* to, const HostRows& host, std::uint64_t bytes) override;
+    void download(const HostRows& host, const std::byte* from, std::uint64_t bytes) override;
     void transform(const HostJob& job) override;
     void wait() override;
     void raise_fault() override;
@@ -40,6 +40,7 @@ private:
     OwnedStream stream_;
     Pool pool_;
     Conveyor conveyor_;
+    Vendors vendors_;
 };
 
 } // namespace gpuvec::cuda

@@ -1,6 +1,7 @@
 // How the threads of a block share out one tile of elements, and move them to and from memory.
 #pragma once
 
+#include "cuda/grid.hpp"
 #include "cuda/registers.hpp"
 
 namespace gpuvec::cuda {
@@ -24,13 +25,29 @@ template <Variant variant> class Tile {
     static constexpr int size = Layout<variant>::tile_size;
 
 public:
-    GPUVEC_METHOD Tile(const ProgramHeader& header, std::uint32_t block, std::uint32_t thread)
+    GPUVEC_METHOD Tile(const ProgramHeader& header, const Instruction* code, std::uint32_t block,
+                       std::uint32_t thread)
         : whole_(block - header.first_whole_tile < header.whole_tiles),
           packed_(run > 1 && block - header.first_whole_tile < header.packed_tiles),
-          first_(header.origin + std::int64_t{block} * size + (packed_ ? thread * run : thread)) {}
+          first_(header.origin + std::int64_t{block} * size + (packed_ ? thread * run : thread)) {
+        if constexpr (lanes > 1)
+            if (header.has_grid != 0)
+                first_ =
+                    static_cast<std::int64_t>(spot_of<lanes>(grid_of(code), block, thread).word);
+    }
+
+    /// In a grid, this takes the place of `first`.
+    GPUVEC_METHOD Spot spot() const { return {static_cast<std::uint64_t>(first())}; }
 
     /// The index of the element in this thread's first lane.
     GPUVEC_METHOD std::int64_t first() const { return pinned(first_); }
+
+    /// The lanes whose `offsets` are below this are elements, if they do not precede the first.
+    GPUVEC_METHOD int room(const ProgramHeader& header) const {
+        if (lanes > 1 && header.has_grid != 0)
+            return static_cast<int>(room_of(spot())) * block_threads;
+        return static_cast<int>(ops::minimum<std::int64_t>(header.size - first(), INT32_MAX));
+    }
 
     /// Gives each lane's distance from the first.
     struct Offsets {
@@ -60,12 +77,7 @@ public:
             for_each_lane<const T>(access, read);
             return registers.template write<target>(to);
         }
-        // Lanes past the end hold 1, which unlike 0 sends no function down a slow path.
-        GPUVEC_UNROLL
-        for (Word& word : to.at)
-            word = sizeof(T) == 8   ? static_cast<Word>(to_word(1.0))
-                   : sizeof(T) == 4 ? to_word(1.0F)
-                                    : 1;
+        to = past_the_end<T>();
         for_each_lane_within<const T>(access, read);
         registers.template write<target>(to);
     }
@@ -88,6 +100,17 @@ public:
         } else {
             for_each_lane_within<T>(access, write);
         }
+    }
+
+    /// Lanes past the end hold 1, which unlike 0 sends no function down a slow path.
+    template <class T> GPUVEC_METHOD static Lanes<Word, lanes> past_the_end() {
+        Lanes<Word, lanes> ones;
+        GPUVEC_UNROLL
+        for (Word& word : ones.at)
+            word = sizeof(T) == 8   ? static_cast<Word>(to_word(1.0))
+                   : sizeof(T) == 4 ? to_word(1.0F)
+                                    : 1;
+        return ones;
     }
 
     template <class T> GPUVEC_METHOD static Word widen(T value) {

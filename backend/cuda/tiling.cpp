@@ -5,9 +5,7 @@
 namespace gpuvec::cuda {
 namespace {
 
-constexpr std::uint64_t cache_line = 128;
-
-bool is_prefetchable(const Step& step) { return step.kind == Kind::input && step.stride == 1; }
+bool is_prefetchable(const Step& step) { return step.kind == Kind::input && step.is_contiguous(); }
 
 } // namespace
 
@@ -16,8 +14,9 @@ void lay_tiles(const Plan& plan, Assembly& assembly) {
     const Step& output = plan.steps.back();
     header.size = plan.size;
     header.first_position = plan.first_position;
-    header.origin =
-        output.stride == 1 ? -static_cast<int>(output.bits % cache_line) / size_of(output.type) : 0;
+    header.origin = output.stride == 1 && std::ranges::none_of(plan.steps, &Step::is_pitched)
+                        ? -static_cast<int>(output.bits % cache_line) / size_of(output.type)
+                        : 0;
 
     const int run = assembly.geometry().run();
     bool is_packed = run > 1;
@@ -28,7 +27,7 @@ void lay_tiles(const Plan& plan, Assembly& assembly) {
             (step.address(header.origin) & (run * size_of(step.type) - 1U)) == 0;
         const bool can_realign = step.kind == Kind::input && size_of(step.type) == 1 &&
                                  assembly.geometry().realigns_bytes();
-        is_packed = step.stride == 1 && (is_aligned || can_realign);
+        is_packed = step.is_contiguous() && (is_aligned || can_realign);
         realigns |= !is_aligned;
     }
 
@@ -62,6 +61,7 @@ void add_prefetches(const Plan& plan, int work, std::int64_t prefetch_bytes, Ass
     Instruction* code = assembly.program.code;
     std::copy_backward(code, code + assembly.length, code + assembly.length + inputs);
     assembly.length += inputs;
+    assembly.first_record += inputs;
     for (const Step& step : plan.steps)
         if (is_prefetchable(step))
             *code++ = {stop_opcode,

@@ -9,12 +9,13 @@ namespace {
 /// Below this the driver's own copy is as fast as waking threads.
 constexpr std::int64_t least_staged_bytes = std::int64_t{4} << 20;
 
-/// Memory that the application has pinned needs no staging.
-bool is_worth_staging(const void* host, std::int64_t bytes, const Purpose& purpose,
+/// Staging closes the gaps between rows. Memory that the application has pinned needs none.
+bool is_worth_staging(const HostRows& host, std::int64_t bytes, const Purpose& purpose,
                       const Device& device) {
+    if (host.has_gaps()) return true;
     if (bytes < least_staged_bytes) return false;
     cudaPointerAttributes attributes{};
-    check(cudaPointerGetAttributes(&attributes, host), purpose, device);
+    check(cudaPointerGetAttributes(&attributes, host.data()), purpose, device);
     return attributes.type == cudaMemoryTypeUnregistered;
 }
 
@@ -40,12 +41,12 @@ void copy_in_chunks(std::int64_t bytes, const Conveyor::Stages& stages, Conveyor
 
 } // namespace
 
-void upload(std::byte* to, const void* host, std::int64_t bytes, Conveyor& conveyor) {
+void upload(std::byte* to, const HostRows& host, std::int64_t bytes, Conveyor& conveyor) {
     const ProfilerRange range("upload", bytes);
     if (!is_worth_staging(host, bytes, uploading, conveyor.device()))
-        return copy_directly(to, host, bytes, cudaMemcpyHostToDevice, uploading, conveyor);
+        return copy_directly(to, host.data(), bytes, cudaMemcpyHostToDevice, uploading, conveyor);
     const auto fill = [&](const Chunk& chunk) {
-        std::memcpy(chunk.pinned, static_cast<const std::byte*>(host) + chunk.first, chunk.count);
+        host.after(chunk.first).read(chunk.pinned, chunk.count);
     };
     const auto queue = [&](const Chunk& chunk) {
         check(cudaMemcpyAsync(to + chunk.first, chunk.pinned, chunk.count, cudaMemcpyHostToDevice,
@@ -56,10 +57,11 @@ void upload(std::byte* to, const void* host, std::int64_t bytes, Conveyor& conve
     copy_in_chunks(bytes, {fill, queue, {}, uploading}, conveyor);
 }
 
-void download(void* host, const std::byte* from, std::int64_t bytes, Conveyor& conveyor) {
+void download(const HostRows& host, const std::byte* from, std::int64_t bytes, Conveyor& conveyor) {
     const ProfilerRange range("download", bytes);
     if (!is_worth_staging(host, bytes, downloading, conveyor.device()))
-        return copy_directly(host, from, bytes, cudaMemcpyDeviceToHost, downloading, conveyor);
+        return copy_directly(host.data(), from, bytes, cudaMemcpyDeviceToHost, downloading,
+                             conveyor);
     const auto queue = [&](const Chunk& chunk) {
         check(cudaMemcpyAsync(chunk.pinned, from + chunk.first, chunk.count, cudaMemcpyDeviceToHost,
                               conveyor.down()),
@@ -67,7 +69,7 @@ void download(void* host, const std::byte* from, std::int64_t bytes, Conveyor& c
         return conveyor.down();
     };
     const auto drain = [&](const Chunk& chunk) {
-        std::memcpy(static_cast<std::byte*>(host) + chunk.first, chunk.pinned, chunk.count);
+        host.after(chunk.first).write(chunk.pinned, chunk.count);
     };
     copy_in_chunks(bytes, {{}, queue, drain, downloading}, conveyor);
 }

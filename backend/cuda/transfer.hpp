@@ -6,7 +6,7 @@
 
 namespace gpuvec::cuda {
 
-void upload(std::byte* to, const void* host, std::int64_t bytes, Conveyor& conveyor);
-void download(void* host, const std::byte* from, std::int64_t bytes, Conveyor& conveyor);
+void upload(std::byte* to, const HostRows& host, std::int64_t bytes, Conveyor& conveyor);
+void download(const HostRows& host, const std::byte* from, std::int64_t bytes, Conveyor& conveyor);
 
 } // namespace gpuvec::cuda

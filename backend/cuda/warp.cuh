@@ -29,11 +29,11 @@ template <class State> GPUVEC_INLINE State fold_warp(State state) {
 
 /// `shared` has room for a state of each warp.
 template <int threads, class State>
-GPUVEC_INLINE void fold_block(State state, State* shared, State* result) {
+GPUVEC_INLINE void fold_block(State state, std::uint32_t thread, State* shared, State* result) {
     state = fold_warp(state);
-    if (threadIdx.x % warp_threads == 0) shared[threadIdx.x / warp_threads] = state;
+    if (thread % warp_threads == 0) shared[thread / warp_threads] = state;
     __syncthreads();
-    if (threadIdx.x == 0)
+    if (thread == 0)
         *result = folds::tree<threads / warp_threads>([shared](int warp) { return shared[warp]; });
 }
 

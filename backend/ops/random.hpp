@@ -38,4 +38,12 @@ template <class Bits> GPUVEC_INLINE Bits draw_from(RandomBlock block, u64 positi
     else return position % 2 != 0 ? high : low;
 }
 
+// One draw by itself, for positions that are not neighbours.
+GPUVEC_INLINE u32 draw_u32(u64 position, u64 seed) {
+    return draw_from<u32>(random_block<u32>(seed, position), position);
+}
+GPUVEC_INLINE u64 draw_u64(u64 position, u64 seed) {
+    return draw_from<u64>(random_block<u64>(seed, position), position);
+}
+
 } // namespace gpuvec::ops

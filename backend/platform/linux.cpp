@@ -1,6 +1,8 @@
 #include "platform/fork.hpp"
 #include "platform/host.hpp"
+#include "platform/loader.hpp"
 
+#include <dlfcn.h>
 #include <pthread.h>
 #include <sys/mman.h>
 #include <sys/sysinfo.h>
@@ -36,5 +38,11 @@ bool is_mapped(std::uintptr_t address) {
     // NOLINTNEXTLINE(performance-no-int-to-ptr)
     return mincore(reinterpret_cast<void*>(page), 1, &is_resident) == 0 || errno != ENOMEM;
 }
+
+void* load_library(const char* file) { return dlopen(file, RTLD_LAZY | RTLD_LOCAL); }
+std::string load_error(const char* /*file*/) {
+    return dlerror();
+} // NOLINT(concurrency-mt-unsafe): it is per thread
+void* find_function(void* library, const char* name) { return dlsym(library, name); }
 
 } // namespace gpuvec::platform

@@ -1,5 +1,6 @@
 #include "platform/fork.hpp"
 #include "platform/host.hpp"
+#include "platform/loader.hpp"
 #include "platform/mingw_math.hpp"
 
 #include <windows.h>
@@ -46,6 +47,17 @@ bool is_mapped(std::uintptr_t address) {
     // NOLINTNEXTLINE(performance-no-int-to-ptr)
     return VirtualQuery(reinterpret_cast<const void*>(address), &region, sizeof region) != 0 &&
            region.State == MEM_COMMIT;
+}
+
+void* load_library(const char* file) { return LoadLibraryA(file); }
+
+std::string load_error(const char* file) {
+    const DWORD error = GetLastError();
+    return file + (": error " + std::to_string(error));
+}
+
+void* find_function(void* library, const char* name) {
+    return reinterpret_cast<void*>(GetProcAddress(static_cast<HMODULE>(library), name));
 }
 
 AnyFunction windows_math_function(const char* name) {

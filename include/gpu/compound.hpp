@@ -2,6 +2,7 @@
 #pragma once
 
 #include <gpu/convert.hpp>
+#include <gpu/matrix.hpp>
 #include <gpu/operators.hpp>
 
 namespace gpu {
@@ -13,20 +14,27 @@ concept updatable_by = device_value<X> && operand<Y> && rank_of<Y> <= rank_of<X>
 
 /// Named for the compiler's message about a deleted function.
 template <class X, class Y>
-concept puts_floats_into_integers = updatable_by<X, Y> && std::is_integral_v<element_of<X>> &&
-                                    std::is_floating_point_v<element_of<Y>>;
+concept puts_floats_into_integers =
+    updatable_by<X, Y> && std::is_integral_v<element_of<X>> && inexact<element_of<Y>>;
+
+template <class X, class Value> void update(X& x, Value value) {
+    // Through a view, or broadcasting could change the shape of a matrix.
+    if constexpr (std::is_same_v<X, matrix<element_of<X>>>)
+        matrix_view<element_of<X>>{x} = std::move(value);
+    else x = std::move(value);
+}
 
 } // namespace detail
 
-#define GPUVEC_COMPOUND(compound, symbol)                                  \
-    template <class X, class Y>                                            \
-        requires detail::updatable_by<X, Y>                                \
-    X&& operator compound(X && x, Y && y) {                                \
-        x = gpu::cast<detail::element_of<X>>(x symbol std::forward<Y>(y)); \
-        return std::forward<X>(x);                                         \
-    }                                                                      \
-    template <class X, class Y>                                            \
-        requires detail::puts_floats_into_integers<X, Y>                   \
+#define GPUVEC_COMPOUND(compound, symbol)                                                 \
+    template <class X, class Y>                                                           \
+        requires detail::updatable_by<X, Y>                                               \
+    X&& operator compound(X && x, Y && y) {                                               \
+        detail::update(x, gpu::cast<detail::element_of<X>>(x symbol std::forward<Y>(y))); \
+        return std::forward<X>(x);                                                        \
+    }                                                                                     \
+    template <class X, class Y>                                                           \
+        requires detail::puts_floats_into_integers<X, Y>                                  \
     void operator compound(X&&, Y&&) = delete; /* use gpu::cast<T> or gpu::saturate<T> */
 
 GPUVEC_COMPOUND(+=, +)

@@ -52,14 +52,47 @@ public:
         return get();
     }
 
+    /// Lazy too, and checked.
+    expr<T, 1> row(detail::count index) const
+        requires(Rank == 2)
+    {
+        return part<1>(gpuvec_line, GPUVEC_ROW, index.value);
+    }
+    expr<T, 1> col(detail::count index) const
+        requires(Rank == 2)
+    {
+        return part<1>(gpuvec_line, GPUVEC_COLUMN, index.value);
+    }
+    expr block(detail::count top, detail::count left, detail::count height,
+               detail::count width) const
+        requires(Rank == 2)
+    {
+        return part<2>(gpuvec_block, top.value, left.value, height.value, width.value);
+    }
+
+    /// Checked. Computes this element alone, and waits.
+    T operator()(detail::count i, detail::count j) const
+        requires(Rank == 2)
+    {
+        return row(i)[j];
+    }
+
     template <class Bool>
-        requires(Rank == 1 && std::is_same_v<Bool, bool>)
+        requires(Rank > 0 && std::is_same_v<Bool, bool>)
     explicit operator Bool() const = delete; // this has many elements: see gpu::equal(a, b)
 
 private:
     friend detail::access;
 
     expr(detail::adopt_t /*tag*/, gpuvec_expr* handle) noexcept : base(handle) {}
+
+    template <int PartRank, class Function, class... Arguments>
+    expr<T, PartRank> part(Function function, Arguments... arguments) const {
+        const gpuvec_operand self = this->operand();
+        gpuvec_expr* handle = nullptr;
+        detail::check(function(&self, arguments..., &handle));
+        return detail::access::make<expr<T, PartRank>>(handle);
+    }
 };
 
 template <detail::device_value X> expr(X&&) -> expr<detail::element_of<X>, detail::rank_of<X>>;

@@ -48,34 +48,52 @@ template <class X, class Y, class Z>
 }
 
 template <detail::device_value X> [[nodiscard]] auto abs(X&& x) {
-    return detail::apply<detail::promoted<detail::element_of<X>>>(GPUVEC_OP_ABS,
-                                                                  std::forward<X>(x));
+    using T = detail::promoted<detail::element_of<X>>;
+    return detail::apply<T, detail::real_of<T>>(GPUVEC_OP_ABS, std::forward<X>(x));
 }
 
-// The parts of a complex number, for real elements, so that generic code serves both.
+// The parts of a complex number. Real elements have them too, so that generic code serves both.
 
 template <detail::device_value X> [[nodiscard]] auto real(X&& x) {
-    return expr(std::forward<X>(x));
-}
-template <detail::device_value X> [[nodiscard]] auto conj(X&& x) {
-    return gpu::real(std::forward<X>(x));
+    using T = detail::element_of<X>;
+    if constexpr (detail::complex_number<T>)
+        return detail::apply<T, detail::real_of<T>>(GPUVEC_OP_REAL, std::forward<X>(x));
+    else return expr(std::forward<X>(x));
 }
 
 template <detail::device_value X> [[nodiscard]] auto imag(X&& x) {
-    return gpu::where(false, std::forward<X>(x), detail::element_of<X>{});
+    using T = detail::element_of<X>;
+    if constexpr (detail::complex_number<T>)
+        return detail::apply<T, detail::real_of<T>>(GPUVEC_OP_IMAG, std::forward<X>(x));
+    else return gpu::where(false, std::forward<X>(x), T{});
+}
+
+template <detail::device_value X> [[nodiscard]] auto conj(X&& x) {
+    using T = detail::element_of<X>;
+    if constexpr (detail::complex_number<T>)
+        return detail::apply<T>(GPUVEC_OP_CONJ, std::forward<X>(x));
+    else return expr(std::forward<X>(x));
 }
 
 template <detail::device_value X> [[nodiscard]] auto arg(X&& x) {
-    return detail::apply<detail::floating<detail::element_of<X>>>(GPUVEC_OP_ATAN2, 0,
-                                                                  std::forward<X>(x));
+    using T = detail::floating<detail::element_of<X>>;
+    if constexpr (detail::complex_number<T>)
+        return detail::apply<T, detail::real_of<T>>(GPUVEC_OP_ARG, std::forward<X>(x));
+    else return detail::apply<T>(GPUVEC_OP_ATAN2, 0, std::forward<X>(x));
 }
 
+/// The square of `abs`, with no root taken.
 template <detail::device_value X> [[nodiscard]] auto abs2(X&& x) {
-    const auto value = gpu::real(std::forward<X>(x));
-    return value * value;
+    using T = detail::element_of<X>;
+    if constexpr (detail::complex_number<T>) {
+        return detail::apply<T, detail::real_of<T>>(GPUVEC_OP_ABS2, std::forward<X>(x));
+    } else {
+        const expr value(std::forward<X>(x));
+        return value * value;
+    }
 }
 
-/// Whether both have one size and equal elements. Does not wait until the answer is read.
+/// Whether both have one shape and equal elements. Does not wait until the answer is read.
 template <detail::device_value X, detail::device_value Y>
     requires detail::of_rank<Y, detail::rank_of<X>>
 [[nodiscard]] scalar<bool> equal(const X& x, const Y& y) {

@@ -1,4 +1,4 @@
-// All of gpuvec's core.
+// All of gpuvec but <gpu/complex.hpp>, <gpu/fft.hpp> and <gpu/linalg.hpp>, which need <complex>.
 #pragma once
 
 #if __cplusplus < 202002L && (!defined(_MSVC_LANG) || _MSVC_LANG < 202002L)
@@ -16,12 +16,14 @@
 #include <gpu/host_transform.hpp>
 #include <gpu/info.hpp>
 #include <gpu/math.hpp>
+#include <gpu/matrix.hpp>
 #include <gpu/op.hpp>
 #include <gpu/operators.hpp>
 #include <gpu/print.hpp>
 #include <gpu/random.hpp>
 #include <gpu/rearrange.hpp>
 #include <gpu/reduce.hpp>
+#include <gpu/reshape.hpp>
 #include <gpu/runs.hpp>
 #include <gpu/scalar.hpp>
 #include <gpu/scan.hpp>

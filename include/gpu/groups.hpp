@@ -41,7 +41,8 @@ public:
 
     template <detail::sequence X>
     vector<detail::floating<detail::element_of<X>>> mean(const X& x) const {
-        return sum<double>(x) / gpu::diff(offsets_);
+        using Wide = detail::common<X, vector<double>>;
+        return sum<Wide>(x) / gpu::diff(offsets_);
     }
 
 private:

@@ -15,31 +15,33 @@ vector<T> bincount(const Keys& keys, const gpuvec_operand* weights, const std::u
 } // namespace detail
 
 /// Counts in `bins` equal parts of [low, high). Other values and NaNs are left out.
-template <detail::sequence X, detail::host_value Low, detail::host_value High>
+template <detail::collection X, detail::host_value Low, detail::host_value High>
 [[nodiscard]] auto histogram(const X& x, detail::count bins, const Low& low, const High& high) {
+    detail::require_order<X>();
     return detail::call_for<vector<std::int64_t>>(gpuvec_histogram, detail::argument(x), bins.value,
                                                   detail::argument(low), detail::argument(high));
 }
 
 /// How often each integer from 0 up to `bins` occurs. Any other key throws errc::out_of_range at
 /// the next wait.
-template <detail::sequence Keys> [[nodiscard]] auto bincount(const Keys& keys, detail::count bins) {
+template <detail::collection Keys>
+[[nodiscard]] auto bincount(const Keys& keys, detail::count bins) {
     return detail::bincount<std::int64_t>(keys, nullptr, &bins.value);
 }
 
 /// The sum of each key's weights.
-template <detail::sequence Keys, detail::sequence Weights>
+template <detail::collection Keys, detail::collection Weights>
 [[nodiscard]] auto bincount(const Keys& keys, const Weights& weights, detail::count bins) {
     return detail::bincount<detail::summed<detail::element_of<Weights>>>(
         keys, detail::argument(weights), &bins.value);
 }
 
 /// These two wait, to make as many bins as the largest key needs.
-template <detail::sequence Keys> [[nodiscard]] auto bincount(const Keys& keys) {
+template <detail::collection Keys> [[nodiscard]] auto bincount(const Keys& keys) {
     return detail::bincount<std::int64_t>(keys, nullptr, nullptr);
 }
 
-template <detail::sequence Keys, detail::sequence Weights>
+template <detail::collection Keys, detail::collection Weights>
 [[nodiscard]] auto bincount(const Keys& keys, const Weights& weights) {
     return detail::bincount<detail::summed<detail::element_of<Weights>>>(
         keys, detail::argument(weights), nullptr);

@@ -12,6 +12,7 @@ namespace detail {
 
 template <class T> using result_same = T;
 template <class T> using result_mask = bool;
+template <class T> using result_part = real_of<T>;
 
 template <class X> auto as_floating(X&& x) {
     return gpu::cast<floating<element_of<X>>>(std::forward<X>(x));
@@ -35,7 +36,7 @@ template <class X> auto as_floating(X&& x) {
 // sqrt, exp, log, sin, isnan, ..., and pow, atan2, hypot, fmod, ...: see <gpu/c/ops.h>.
 GPUVEC_UNARY_MATH_OPS(GPUVEC_UNARY)
 GPUVEC_BINARY_MATH_OPS(GPUVEC_BINARY)
-GPUVEC_UNARY(ABS, fabs, , , , same)
+GPUVEC_UNARY(ABS, fabs, , , , part)
 GPUVEC_UNARY(RINT, nearbyint, , , , same)
 
 #undef GPUVEC_UNARY

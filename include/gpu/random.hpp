@@ -24,26 +24,53 @@ public:
     template <class T = double> [[nodiscard]] expr<T> uniform(detail::count size) {
         return floats<T>(gpuvec_random_uniform, size);
     }
+    template <class T = double>
+    [[nodiscard]] expr<T, 2> uniform(detail::count rows, detail::count cols) {
+        return floats<T>(gpuvec_random_uniform, rows, cols);
+    }
 
     /// With mean 0 and variance 1, and always finite.
     template <class T = double> [[nodiscard]] expr<T> normal(detail::count size) {
         return floats<T>(gpuvec_random_normal, size);
     }
+    template <class T = double>
+    [[nodiscard]] expr<T, 2> normal(detail::count rows, detail::count cols) {
+        return floats<T>(gpuvec_random_normal, rows, cols);
+    }
 
     /// In [low, high). T must hold `low` and `high - 1`.
     template <class T = std::int64_t, std::integral Low, std::integral High>
     [[nodiscard]] expr<T> integers(detail::count size, Low low, High high) {
-        static_assert(std::is_integral_v<T>, "gpu::rng: for floats, use uniform or normal");
-        return detail::call_for<expr<T>>(gpuvec_random_integers, &state_, detail::type_number<T>, 1,
-                                         &size.value, detail::argument(low),
-                                         detail::argument(high));
+        return whole<T>(low, high, size);
+    }
+    template <class T = std::int64_t, std::integral Low, std::integral High>
+    [[nodiscard]] expr<T, 2> integers(detail::count rows, detail::count cols, Low low, High high) {
+        return whole<T>(low, high, rows, cols);
     }
 
 private:
-    template <class T, class Function> expr<T> floats(Function function, detail::count size) {
-        static_assert(std::is_floating_point_v<T>, "gpu::rng: for integers, use integers");
-        return detail::call_for<expr<T>>(function, &state_, detail::type_number<T>, 1, &size.value);
+    // NOLINTBEGIN(*-avoid-c-arrays)
+    template <class T, class Function, class... Extents>
+    auto floats(Function function, Extents... extents) {
+        static_assert(
+            std::is_floating_point_v<T>,
+            "gpu::rng: for integers, use integers; for complex numbers, gpu::make_complex");
+        constexpr int rank = sizeof...(Extents);
+        const std::uint64_t shape[] = {extents.value...};
+        return detail::call_for<expr<T, rank>>(function, &state_, detail::type_number<T>, rank,
+                                               &shape[0]);
     }
+
+    template <class T, class Low, class High, class... Extents>
+    auto whole(Low low, High high, Extents... extents) {
+        static_assert(std::is_integral_v<T>, "gpu::rng: for floats, use uniform or normal");
+        constexpr int rank = sizeof...(Extents);
+        const std::uint64_t shape[] = {extents.value...};
+        return detail::call_for<expr<T, rank>>(gpuvec_random_integers, &state_,
+                                               detail::type_number<T>, rank, &shape[0],
+                                               detail::argument(low), detail::argument(high));
+    }
+    // NOLINTEND(*-avoid-c-arrays)
 
     gpuvec_rng state_;
 };

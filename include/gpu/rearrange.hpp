@@ -47,6 +47,15 @@ template <detail::sequence X, detail::read_rule Rule = detail::filling<int>>
                                      detail::fill_of<T>(outside));
 }
 
+/// x(i - down, j - right), lazily.
+template <detail::table X, detail::read_rule Rule = detail::filling<int>>
+[[nodiscard]] auto shift(const X& x, std::int64_t down, std::int64_t right,
+                         const Rule& outside = {}) {
+    using T = detail::element_of<X>;
+    return detail::call_for<expr<T, 2>>(gpuvec_shift_matrix, detail::argument(x), down, right,
+                                        Rule::rule, detail::fill_of<T>(outside));
+}
+
 /// target[indices[i]] = x[i], or one value. Of equal indices, any one wins.
 template <detail::writable Target, detail::sequence Indices, detail::operand X,
           detail::write_rule Rule = detail::checked>
@@ -59,7 +68,7 @@ void scatter(Target&& target, const Indices& indices, const X& x, Rule /*outside
 template <detail::writable Target, detail::sequence Indices, detail::operand X,
           detail::write_rule Rule = detail::checked>
 void scatter_add(Target&& target, const Indices& indices, const X& x, Rule /*outside*/ = {}) {
-    static_assert(std::is_floating_point_v<detail::element_of<Target>> ||
+    static_assert(detail::fits_in<detail::element_of<X>, detail::element_of<Target>> ||
                       std::is_integral_v<detail::element_of<X>>,
                   "gpu: this can lose values; use gpu::cast or gpu::saturate");
     detail::scatter(gpuvec_scatter_add, target, indices, x, Rule::rule);

@@ -1,7 +1,11 @@
 // Reductions. Each is one pass over its operand, which is never stored, and none waits.
+//
+// With an axis the result is a vector with an element for each line of a matrix. Beside a matrix it
+// is repeated along those lines, as in `m - mean(m, per_row)`.
 #pragma once
 
 #include <gpu/detail/algorithm.hpp>
+#include <gpu/detail/apply.hpp>
 
 namespace gpu {
 namespace detail {
@@ -10,111 +14,176 @@ template <class T, class X> scalar<T> reduce(std::int32_t reduction, const X& x)
     return call_for<scalar<T>>(gpuvec_reduce, reduction, type_number<T>, argument(x));
 }
 
-template <class X> auto statistic(std::int32_t wanted, const X& x, count ddof) {
-    return call_for<scalar<floating<element_of<X>>>>(gpuvec_stats, argument(x), ddof.value, &wanted,
-                                                     1);
+template <class T, class X> vector<T> reduce(std::int32_t reduction, const X& x, axis lines) {
+    return call_for<vector<T>>(gpuvec_reduce_axis, reduction, type_number<T>, argument(x),
+                               to_c(lines));
 }
+
+/// No axis, or one on a matrix.
+template <class X, class... Axis>
+concept reducible = (collection<X> && sizeof...(Axis) == 0) ||
+                    (table<X> && sizeof...(Axis) == 1 && (std::is_same_v<Axis, axis> && ...));
+
+template <class X> using spread_of = real_of<floating<element_of<X>>>;
+
+// NOLINTBEGIN(*-avoid-c-arrays): <array> would slow every user's build
+
+/// The handles of statistics from one pass, each of which must be taken.
+template <template <class> class Holder, std::int32_t... wanted> class statistics {
+public:
+    template <class X> statistics(const X& x, count ddof) {
+        check(gpuvec_stats(argument(x), ddof.value, list, sizeof...(wanted), results_));
+    }
+    template <class X> statistics(const X& x, count ddof, axis lines) {
+        check(gpuvec_stats_axis(argument(x), to_c(lines), ddof.value, list, sizeof...(wanted),
+                                results_));
+    }
+
+    template <class T> Holder<T> take(int place) const {
+        return access::make<Holder<T>>(results_[place]);
+    }
+
+private:
+    static constexpr std::int32_t list[] = {wanted...};
+
+    std::conditional_t<std::is_same_v<Holder<int>, scalar<int>>, gpuvec_expr, gpuvec_array>*
+        results_[sizeof...(wanted)] = {};
+};
+
+// NOLINTEND(*-avoid-c-arrays)
 
 } // namespace detail
 
 /// Integers and bool accumulate in 64 bits; `sum<T>` casts the elements to T and adds in T.
-template <class T = void, detail::sequence X> [[nodiscard]] auto sum(const X& x) {
+template <class T = void, class X, class... Axis>
+    requires detail::reducible<X, Axis...>
+[[nodiscard]] auto sum(const X& x, Axis... lines) {
     return detail::reduce<detail::or_default<T, detail::summed<detail::element_of<X>>>>(
-        GPUVEC_REDUCE_SUM, x);
+        GPUVEC_REDUCE_SUM, x, lines...);
 }
 
-template <class T = void, detail::sequence X> [[nodiscard]] auto product(const X& x) {
+template <class T = void, class X, class... Axis>
+    requires detail::reducible<X, Axis...>
+[[nodiscard]] auto product(const X& x, Axis... lines) {
     return detail::reduce<detail::or_default<T, detail::summed<detail::element_of<X>>>>(
-        GPUVEC_REDUCE_PRODUCT, x);
+        GPUVEC_REDUCE_PRODUCT, x, lines...);
 }
 
-#define GPUVEC_REDUCTION(name, REDUCTION, Result)                       \
-    template <detail::sequence X> [[nodiscard]] auto name(const X& x) { \
-        return detail::reduce<Result>(GPUVEC_REDUCE_##REDUCTION, x);    \
+#define GPUVEC_REDUCTION(name, REDUCTION, Result, needs_order)                 \
+    template <class X, class... Axis>                                          \
+        requires detail::reducible<X, Axis...>                                 \
+    [[nodiscard]] auto name(const X& x, Axis... lines) {                       \
+        if constexpr (needs_order) detail::require_order<X>();                 \
+        return detail::reduce<Result>(GPUVEC_REDUCE_##REDUCTION, x, lines...); \
     }
 
 // A NaN wins, and an empty operand throws. `amin` and `amax` are for where the others are macros.
-GPUVEC_REDUCTION((min), MIN, detail::element_of<X>)
-GPUVEC_REDUCTION((max), MAX, detail::element_of<X>)
-GPUVEC_REDUCTION(amin, MIN, detail::element_of<X>)
-GPUVEC_REDUCTION(amax, MAX, detail::element_of<X>)
+GPUVEC_REDUCTION((min), MIN, detail::element_of<X>, true)
+GPUVEC_REDUCTION((max), MAX, detail::element_of<X>, true)
+GPUVEC_REDUCTION(amin, MIN, detail::element_of<X>, true)
+GPUVEC_REDUCTION(amax, MAX, detail::element_of<X>, true)
 
 // The index of the first NaN, or else of the first of equals.
-GPUVEC_REDUCTION(argmin, ARGMIN, std::int64_t)
-GPUVEC_REDUCTION(argmax, ARGMAX, std::int64_t)
+GPUVEC_REDUCTION(argmin, ARGMIN, std::int64_t, true)
+GPUVEC_REDUCTION(argmax, ARGMAX, std::int64_t, true)
 
 // NaN only if every element is.
-GPUVEC_REDUCTION(nanmin, NANMIN, detail::element_of<X>)
-GPUVEC_REDUCTION(nanmax, NANMAX, detail::element_of<X>)
+GPUVEC_REDUCTION(nanmin, NANMIN, detail::element_of<X>, true)
+GPUVEC_REDUCTION(nanmax, NANMAX, detail::element_of<X>, true)
 
-// Worked out in double. The norm is Euclidean.
-GPUVEC_REDUCTION(mean, MEAN, detail::floating<detail::element_of<X>>)
-GPUVEC_REDUCTION(norm, NORM, detail::floating<detail::element_of<X>>)
+// Worked out in double. The norm is Euclidean, which of a whole matrix is Frobenius's.
+GPUVEC_REDUCTION(mean, MEAN, detail::floating<detail::element_of<X>>, false)
+GPUVEC_REDUCTION(norm, NORM, detail::spread_of<X>, false)
 
 // An element is true when it is not zero.
-GPUVEC_REDUCTION(count, COUNT, std::int64_t)
-GPUVEC_REDUCTION(any, ANY, bool)
-GPUVEC_REDUCTION(all, ALL, bool)
+GPUVEC_REDUCTION(count, COUNT, std::int64_t, false)
+GPUVEC_REDUCTION(any, ANY, bool, false)
+GPUVEC_REDUCTION(all, ALL, bool, false)
 
 #undef GPUVEC_REDUCTION
 
-/// Integers are multiplied and added in 64 bits.
-template <class T = void, detail::sequence X, detail::sequence Y>
+/// Integers are multiplied and added in 64 bits. Neither operand is conjugated.
+template <class T = void, detail::collection X, detail::of_rank<detail::rank_of<X>> Y>
 [[nodiscard]] auto dot(const X& x, const Y& y) {
     using Sum = detail::or_default<T, detail::summed<detail::common<X, Y>>>;
     return detail::call_for<scalar<Sum>>(gpuvec_dot, detail::type_number<Sum>, detail::argument(x),
                                          detail::argument(y));
 }
 
-/// Divides by the size less `ddof`: pass 1 for a sample's.
-template <detail::sequence X> [[nodiscard]] auto variance(const X& x, detail::count ddof = 0) {
-    return detail::statistic(GPUVEC_STAT_VARIANCE, x, ddof);
+template <class T = void, detail::table X, detail::table Y>
+[[nodiscard]] auto dot(const X& x, const Y& y, axis lines) {
+    using Sum = detail::or_default<T, detail::summed<detail::common<X, Y>>>;
+    return gpu::sum<Sum>(detail::apply<Sum>(GPUVEC_OP_MULTIPLY, x, y), lines);
 }
 
-template <detail::sequence X> [[nodiscard]] auto stddev(const X& x, detail::count ddof = 0) {
-    return detail::statistic(GPUVEC_STAT_STDDEV, x, ddof);
-}
+#define GPUVEC_SPREAD(name, STAT)                                                                 \
+    template <detail::collection X> [[nodiscard]] auto name(const X& x, detail::count ddof = 0) { \
+        return detail::statistics<scalar, STAT>(x, ddof).template take<detail::spread_of<X>>(0);  \
+    }                                                                                             \
+    template <detail::table X>                                                                    \
+    [[nodiscard]] auto name(const X& x, axis lines, detail::count ddof = 0) {                     \
+        return detail::statistics<vector, STAT>(x, ddof, lines)                                   \
+            .template take<detail::spread_of<X>>(0);                                              \
+    }
 
-template <class T> struct minmax_result {
-    scalar<T> min, max;
+// These divide by the size less `ddof`: pass 1 for a sample's.
+GPUVEC_SPREAD(variance, GPUVEC_STAT_VARIANCE)
+GPUVEC_SPREAD(stddev, GPUVEC_STAT_STDDEV)
+
+#undef GPUVEC_SPREAD
+
+// With an axis, the Holder of these results is gpu::vector.
+
+template <class T, template <class> class Holder = scalar> struct minmax_result {
+    Holder<T> min, max;
 };
 
-// NOLINTBEGIN(*-avoid-c-arrays): <array> would slow every user's build
-
-template <detail::sequence X> [[nodiscard]] auto minmax(const X& x) {
-    using T = detail::element_of<X>;
-    const std::int32_t wanted[] = {GPUVEC_STAT_MIN, GPUVEC_STAT_MAX};
-    gpuvec_expr* results[2] = {};
-    detail::check(gpuvec_stats(detail::argument(x), 0, wanted, 2, results));
-    return minmax_result<T>{detail::access::make<scalar<T>>(results[0]),
-                            detail::access::make<scalar<T>>(results[1])};
-}
-
-template <class T> struct stats_result {
+template <class T, template <class> class Holder = scalar> struct stats_result {
     std::int64_t count;
-    scalar<detail::floating<T>> mean, variance;
-    scalar<T> min, max;
-    scalar<detail::floating<T>> stddev;
+    Holder<detail::floating<T>> mean, variance;
+    Holder<T> min, max;
+    Holder<detail::floating<T>> stddev;
 };
+
+namespace detail {
+
+template <template <class> class Holder, class X, class... Axis>
+auto minmax(const X& x, Axis... lines) {
+    require_order<X>();
+    using T = element_of<X>;
+    const statistics<Holder, GPUVEC_STAT_MIN, GPUVEC_STAT_MAX> found(x, 0, lines...);
+    return minmax_result<T, Holder>{found.template take<T>(0), found.template take<T>(1)};
+}
+
+template <template <class> class Holder, class X, class... Axis>
+auto stats(const X& x, std::size_t size, count ddof, Axis... lines) {
+    require_order<X>();
+    using T = element_of<X>;
+    const statistics<Holder, GPUVEC_STAT_MEAN, GPUVEC_STAT_VARIANCE, GPUVEC_STAT_MIN,
+                     GPUVEC_STAT_MAX, GPUVEC_STAT_STDDEV>
+    found(x, ddof, lines...);
+    return stats_result<T, Holder>{
+        static_cast<std::int64_t>(size),     found.template take<floating<T>>(0),
+        found.template take<floating<T>>(1), found.template take<T>(2),
+        found.template take<T>(3),           found.template take<floating<T>>(4)};
+}
+
+} // namespace detail
+
+template <detail::collection X> [[nodiscard]] auto minmax(const X& x) {
+    return detail::minmax<scalar>(x);
+}
+template <detail::table X> [[nodiscard]] auto minmax(const X& x, axis lines) {
+    return detail::minmax<vector>(x, lines);
+}
 
 /// An empty operand throws, as it does for `min`.
-template <detail::sequence X> [[nodiscard]] auto stats(const X& x, detail::count ddof = 0) {
-    using T = detail::element_of<X>;
-    using Moment = scalar<detail::floating<T>>;
-    using detail::access;
-    const auto size = static_cast<std::int64_t>(x.size());
-    const std::int32_t wanted[] = {GPUVEC_STAT_MEAN, GPUVEC_STAT_VARIANCE, GPUVEC_STAT_MIN,
-                                   GPUVEC_STAT_MAX, GPUVEC_STAT_STDDEV};
-    gpuvec_expr* results[5] = {};
-    detail::check(gpuvec_stats(detail::argument(x), ddof.value, wanted, 5, results));
-    return stats_result<T>{size,
-                           access::make<Moment>(results[0]),
-                           access::make<Moment>(results[1]),
-                           access::make<scalar<T>>(results[2]),
-                           access::make<scalar<T>>(results[3]),
-                           access::make<Moment>(results[4])};
+template <detail::collection X> [[nodiscard]] auto stats(const X& x, detail::count ddof = 0) {
+    return detail::stats<scalar>(x, x.size(), ddof);
 }
-
-// NOLINTEND(*-avoid-c-arrays)
+template <detail::table X>
+[[nodiscard]] auto stats(const X& x, axis lines, detail::count ddof = 0) {
+    return detail::stats<vector>(x, lines == per_row ? x.cols() : x.rows(), ddof, lines);
+}
 
 } // namespace gpu

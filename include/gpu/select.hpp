@@ -2,6 +2,7 @@
 #pragma once
 
 #include <gpu/detail/algorithm.hpp>
+#include <gpu/reshape.hpp>
 #include <gpu/sources.hpp>
 
 #include <tuple>
@@ -9,7 +10,7 @@
 namespace gpu {
 
 /// The elements of each column where `mask` is not zero: a vector, or a tuple for several.
-template <detail::sequence Mask, detail::sequence... Columns>
+template <detail::collection Mask, detail::collection... Columns>
     requires(sizeof...(Columns) > 0)
 [[nodiscard]] auto select(const Mask& mask, const Columns&... columns) {
     // NOLINTBEGIN(*-avoid-c-arrays)
@@ -27,8 +28,8 @@ template <detail::sequence Mask, detail::sequence... Columns>
 }
 
 /// The indices of the elements that are not zero.
-template <detail::sequence X> [[nodiscard]] vector<std::int64_t> nonzero(const X& x) {
-    return gpu::select(x, gpu::iota(x.size()));
+template <detail::collection X> [[nodiscard]] vector<std::int64_t> nonzero(const X& x) {
+    return gpu::select(gpu::flatten(x), gpu::iota(x.size()));
 }
 
 } // namespace gpu

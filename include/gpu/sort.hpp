@@ -35,7 +35,16 @@ template <class... Views> struct sorter {
 
 /// In place. Does not wait.
 template <detail::writable X> void sort(X&& x, order direction = ascending) {
+    detail::require_order<X>();
     detail::sorter<>::run(x, direction);
+}
+
+/// Each line of a matrix, in place.
+template <detail::writable_table X> void sort(X&& x, axis lines, order direction = ascending) {
+    detail::require_order<X>();
+    const auto whole = x.block(0, 0, x.rows(), x.cols());
+    detail::check(
+        gpuvec_sort_axis(detail::array_of(whole), detail::to_c(lines), detail::to_c(direction)));
 }
 
 /// Sorts `keys` in place and moves the elements of each column with them. An order may come last.
@@ -45,14 +54,31 @@ void sort_by_key(Keys&& keys, Columns&&... columns) {
 }
 
 template <detail::sequence X> [[nodiscard]] auto sorted(const X& x, order direction = ascending) {
+    detail::require_order<X>();
     return detail::call_for<vector<detail::element_of<X>>>(gpuvec_sorted, detail::argument(x),
                                                            detail::to_c(direction));
 }
 
+template <detail::table X>
+[[nodiscard]] auto sorted(const X& x, axis lines, order direction = ascending) {
+    detail::require_order<X>();
+    return detail::call_for<matrix<detail::element_of<X>>>(
+        gpuvec_sorted_axis, detail::argument(x), detail::to_c(lines), detail::to_c(direction));
+}
+
 /// The indices that gather `x` into sorted order.
 template <detail::sequence X> [[nodiscard]] auto argsort(const X& x, order direction = ascending) {
+    detail::require_order<X>();
     return detail::call_for<vector<std::int64_t>>(gpuvec_argsort, detail::argument(x),
                                                   detail::to_c(direction));
+}
+
+/// Indices within each line.
+template <detail::table X>
+[[nodiscard]] auto argsort(const X& x, axis lines, order direction = ascending) {
+    detail::require_order<X>();
+    return detail::call_for<matrix<std::int64_t>>(gpuvec_argsort_axis, detail::argument(x),
+                                                  detail::to_c(lines), detail::to_c(direction));
 }
 
 template <detail::sequence X>

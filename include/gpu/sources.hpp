@@ -1,7 +1,8 @@
-// Lazy vectors that occupy no memory. They run on the device of whatever they are used with.
+// Lazy vectors and matrices that occupy no memory. They run on the device of whatever they are used
+// with.
 #pragma once
 
-#include <gpu/expr.hpp>
+#include <gpu/detail/algorithm.hpp>
 
 namespace gpu {
 
@@ -14,6 +15,28 @@ template <class T = void, detail::operand X>
     gpuvec_expr* result = nullptr;
     detail::check(gpuvec_full(detail::type_number<Element>, 1, &size.value, &fill, &result));
     return detail::access::make<expr<Element>>(result);
+}
+
+template <class T = void, detail::single_value X>
+[[nodiscard]] auto full(detail::count rows, detail::count cols, const X& value) {
+    using Element = detail::or_default<T, detail::element_of<X>>;
+    const std::uint64_t shape[] = {rows.value, cols.value}; // NOLINT(*-avoid-c-arrays)
+    return detail::call_for<expr<Element, 2>>(gpuvec_full, detail::type_number<Element>, 2,
+                                              &shape[0], detail::argument(value));
+}
+
+/// i at (i, j).
+template <class T = std::int64_t>
+[[nodiscard]] expr<T, 2> row_index(detail::count rows, detail::count cols) {
+    return detail::call_for<expr<T, 2>>(gpuvec_line_index, detail::type_number<T>, GPUVEC_ROW,
+                                        rows.value, cols.value);
+}
+
+/// j at (i, j).
+template <class T = std::int64_t>
+[[nodiscard]] expr<T, 2> col_index(detail::count rows, detail::count cols) {
+    return detail::call_for<expr<T, 2>>(gpuvec_line_index, detail::type_number<T>, GPUVEC_COLUMN,
+                                        rows.value, cols.value);
 }
 
 /// start + step * i, computed in T.

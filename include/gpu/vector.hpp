@@ -38,6 +38,10 @@ public:
         requires detail::of_rank<X, 1>
     vector(const X& value) : base(detail::evaluate<T>(nullptr, detail::to_operand(value))) {}
 
+    template <detail::converts_to<T> X>
+        requires detail::of_rank<X, 2>
+    vector(const X&) = delete; // this is a matrix: use gpu::flatten
+
     template <detail::needs_cast_or_saturate<T> X>
     vector(const X&) = delete; // can lose values: use gpu::cast or gpu::saturate
 

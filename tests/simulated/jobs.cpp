@@ -26,6 +26,11 @@ template <class State> void combine_states(const CombineArguments& job, unsigned
     }
 }
 
+template <class State> void join_chunks(const Chunks& chunks, unsigned blocks) {
+    for (std::int64_t thread = 0; thread < std::int64_t{blocks} * combine_threads; ++thread)
+        fold_chunks<State>(chunks, thread);
+}
+
 template <void (*step)(const SegmentSink&, std::uint32_t)>
 void each_thread(const SegmentSink& sink, unsigned blocks) {
     for (std::uint32_t thread = 0; thread < blocks * segment_threads; ++thread) step(sink, thread);
@@ -54,6 +59,14 @@ const void* combine_kernel(Fold fold, Type lane) {
     return kernel;
 }
 
+const void* chunk_kernel(Fold fold, Type lane) {
+    const void* kernel = nullptr;
+    with_folding<reduces>(fold, lane, [&kernel]<class F>(F) {
+        kernel = kernel_of<Chunks, join_chunks<typename F::State>>();
+    });
+    return kernel;
+}
+
 const void* locate_kernel() { return kernel_of<SegmentSink, each_thread<locate_tile>>(); }
 
 const void* join_kernel(Fold fold, Type lane) {
@@ -64,6 +77,7 @@ const void* join_kernel(Fold fold, Type lane) {
     return kernel;
 }
 
+void run(const TransposeJob& job, const Queue& queue) { queue_job(job, queue); }
 void run(const ScanJob& job, const Queue& queue) { queue_job(job, queue); }
 void run(const RunSumJob& job, const Queue& queue) { queue_job(job, queue); }
 void run(const SearchJob& job, const Queue& queue) { queue_job(job, queue); }

@@ -2,6 +2,7 @@
 // finds the whole tile staged and does the work of all.
 #pragma once
 
+#include "cuda/lines.hpp"
 #include "cuda/segments.hpp"
 
 #include <vector>
@@ -27,6 +28,20 @@ void drain(const ReduceSink& sink, Staged<variant> staged, Seat seat) {
     }
     static_cast<State*>(sink.states)[seat.block] =
         folds::of_states(states.data(), std::ssize(states));
+}
+
+template <class F, Variant variant>
+void drain(const LineSink& sink, const Grid& grid, Staged<variant> staged, Seat seat) {
+    if (seat.thread != block_threads - 1) return;
+    const TileLines tile = tile_lines(grid, seat.block);
+    const auto* words = staged.template workspace<typename Layout<variant>::Word>();
+    const std::uint32_t groups = 1U << (tile.chunk - tile.group);
+    std::array<typename F::State, warp_threads> states{};
+    for (std::uint32_t first = 0; first < Staged<variant>::size; first += 1U << tile.chunk) {
+        for (std::uint32_t group = 0; group < groups; ++group)
+            states[group] = fold_group<F>(tile, words, first + (group << tile.group));
+        store_chunk(sink, tile, first, folds::of_states(states.data(), groups));
+    }
 }
 
 template <Variant variant> void drain(const SelectSink& sink, Staged<variant> staged, Seat seat) {

@@ -1,7 +1,8 @@
 /* Algorithms over whole vectors. Include <gpu/c/gpuvec.h>.
  *
- * Operands have rank 1 unless a function says otherwise, and may be arrays or expressions. Results
- * are new, and on the operands' device. Indices and counts are int64.
+ * Operands have rank 1 unless a function says otherwise, and may be arrays or expressions.
+ * Reductions, selections and counts also take a matrix, as one vector. What needs no order takes
+ * complex numbers. Results are new, and on the operands' device. Indices and counts are int64.
  *
  * An index or offset that the device finds wrong touches no memory, and gives GPUVEC_OUT_OF_RANGE
  * at the next call that waits for results from that device.
@@ -58,7 +59,7 @@ enum {
 /* The result has `type`. */
 GPUVEC_API gpuvec_status gpuvec_reduce(int32_t reduction, int32_t type,
                                        const gpuvec_operand* values, gpuvec_expr** result);
-/* The sum of the products, both in `type`. */
+/* The sum of the products, both in `type`. Neither is conjugated. */
 GPUVEC_API gpuvec_status gpuvec_dot(int32_t type, const gpuvec_operand* left,
                                     const gpuvec_operand* right, gpuvec_expr** result);
 
@@ -121,7 +122,7 @@ GPUVEC_API gpuvec_status gpuvec_top_k(const gpuvec_operand* values, uint64_t k, 
                                       gpuvec_array** best, gpuvec_array** indices);
 
 enum { GPUVEC_LOWER_BOUND = 1, GPUVEC_UPPER_BOUND = 2 };
-/* The first or last place in `sorted` where each of `values` (rank 0 or 1) could go. Integers are
+/* The first or last place in `sorted` where each of `values` (of any rank) could go. Integers are
  * compared by value, and anything else in `type`. */
 GPUVEC_API gpuvec_status gpuvec_search(int32_t bound, int32_t type, const gpuvec_operand* sorted,
                                        const gpuvec_operand* values, int32_t order,
@@ -167,7 +168,7 @@ enum {
     GPUVEC_BOUNDARY_SKIP = 5   /* writing does nothing */
 };
 
-/* table[indices[i]], lazily. The indices are integers, of rank 0 or 1. */
+/* table[indices[i]], lazily. The indices are integers, of any rank. */
 GPUVEC_API gpuvec_status gpuvec_gather(const gpuvec_operand* table, const gpuvec_operand* indices,
                                        int32_t boundary, const gpuvec_operand* fill,
                                        gpuvec_expr** expr);

@@ -118,7 +118,8 @@ GPUVEC_API gpuvec_status gpuvec_shutdown(void);
 
 /* ---- Operands ---- */
 
-/* Elements in device memory: a vector, or a view of one. Each handle is destroyed once. */
+/* Elements in device memory: a vector, a matrix, or a view of one. Each handle is destroyed once.
+ */
 typedef struct gpuvec_array gpuvec_array;
 /* An immutable lazy value, which gives what its arrays held when it was made. Counted. */
 typedef struct gpuvec_expr gpuvec_expr;
@@ -127,7 +128,8 @@ enum {
     GPUVEC_OPERAND_VALUE = 1, /* a host scalar of `type` */
     GPUVEC_OPERAND_ARRAY = 2,
     GPUVEC_OPERAND_EXPR = 3,
-    GPUVEC_OPERAND_EMPTY = 4 /* a vector of `type` with no elements and no device */
+    GPUVEC_OPERAND_EMPTY = 4,       /* a vector of `type` with no elements and no device */
+    GPUVEC_OPERAND_EMPTY_MATRIX = 5 /* the same, of 0 by 0 */
 };
 
 typedef struct gpuvec_operand {
@@ -139,19 +141,20 @@ typedef struct gpuvec_operand {
         double f;   /* float and double */
         const gpuvec_array* array;
         const gpuvec_expr* expr;
-        double reserved[2];
+        double z[2]; /* complex types: the real and the imaginary part */
     } as;
 } gpuvec_operand;
 
-/* The room for axes in gpuvec_layout. Ranks above 1 are refused with GPUVEC_LIMIT_EXCEEDED. */
+/* The room for axes in gpuvec_layout. Ranks above 2 are refused with GPUVEC_LIMIT_EXCEEDED. */
 #define GPUVEC_MAX_RANK 4
 
 typedef struct gpuvec_layout {
     uint64_t struct_size;
     int32_t type;
     int32_t rank;
-    uint64_t size;         /* the product of the shape */
-    uint64_t capacity;     /* elements that a vector can hold without moving; otherwise `size` */
+    uint64_t size; /* the product of the shape */
+    uint64_t
+        capacity; /* elements that a vector or matrix can hold without moving; otherwise `size` */
     gpuvec_device* device; /* null for an operand that reads no array */
     const void* data;      /* an array's first element in device memory; otherwise null */
     uint64_t shape[GPUVEC_MAX_RANK];
@@ -189,17 +192,18 @@ GPUVEC_API gpuvec_status gpuvec_array_reserve(gpuvec_array* array, uint64_t capa
 GPUVEC_API gpuvec_status gpuvec_array_data(gpuvec_array* array, void** data);
 
 enum {
-    /* A vector takes the size of its source, and its device too if it has no storage. */
+    /* A vector or matrix takes the shape of its source, and its device too if it has no storage. */
     GPUVEC_ASSIGN_RESIZE = 1,
     /* The caller will only release the expression afterwards, so nothing is set aside for it. */
     GPUVEC_ASSIGN_LAST_USE = 2
 };
 
 /* Writes `value`, cast to the array's type, as if all of it were read first. A value of rank 0
- * fills the array. */
+ * fills the array, and in a matrix an axis of size 1 is repeated to fit. */
 GPUVEC_API gpuvec_status gpuvec_assign(gpuvec_array* array, const gpuvec_operand* value,
                                        uint32_t flags);
-/* Writes `count` host elements of the array's type, and waits. Takes GPUVEC_ASSIGN_RESIZE. */
+/* Writes `count` host elements of the array's type, and waits. A vector takes GPUVEC_ASSIGN_RESIZE.
+ */
 GPUVEC_API gpuvec_status gpuvec_write(gpuvec_array* array, const void* host, uint64_t count,
                                       uint32_t flags);
 
@@ -210,6 +214,7 @@ GPUVEC_API gpuvec_status gpuvec_write(gpuvec_array* array, const void* host, uin
 GPUVEC_API gpuvec_status gpuvec_apply(int32_t op, int32_t type, const gpuvec_operand* operands,
                                       int32_t count, gpuvec_expr** expr);
 
+/* A complex number converts only to a complex type or to bool. */
 enum {
     GPUVEC_CAST = 1,     /* integers wrap; floats truncate and clamp, and NaN gives 0 */
     GPUVEC_SATURATE = 2, /* clamps; floats round to nearest, ties to even, and NaN gives 0 */

@@ -10,5 +10,7 @@
 
 #include <gpu/c/algorithms.h>
 #include <gpu/c/core.h>
+#include <gpu/c/matrices.h>
+#include <gpu/c/numerics.h>
 
 #endif

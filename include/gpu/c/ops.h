@@ -1,7 +1,8 @@
 /* The numbered table of element-wise operations. Numbers are never reused.
  *
  * X(NAME, name, number, operands, types it computes in, result)
- * The result is `same` (the type that it computes in) or `mask` (bool).
+ * The result is `same` (the type that it computes in), `mask` (bool) or `part` (the type of a
+ * complex number's parts).
  */
 #ifndef GPUVEC_C_OPS_H
 #define GPUVEC_C_OPS_H
@@ -95,8 +96,30 @@
     GPUVEC_UNARY_MATH_OPS(X) \
     GPUVEC_BINARY_MATH_OPS(X)
 
+/* These compute in complex types alone. The last two take real operands. */
+#define GPUVEC_COMPLEX_OPS(X)                           \
+    X(REAL, real, 74, 1, complex, part)                 \
+    X(IMAG, imag, 75, 1, complex, part)                 \
+    X(ARG, arg, 76, 1, complex, part)                   \
+    X(ABS2, abs2, 77, 1, complex, part)                 \
+    X(CONJ, conj, 78, 1, complex, same)                 \
+    X(MAKE_COMPLEX, make_complex, 79, 2, complex, same) \
+    X(POLAR, polar, 80, 2, complex, same)
+
+/* The other operations that compute in complex types. There ABS gives a part. */
+#define GPUVEC_ALSO_COMPLEX_OPS(X)                                                              \
+    X(ADD)                                                                                      \
+    X(SUBTRACT)                                                                                 \
+    X(MULTIPLY)                                                                                 \
+    X(DIVIDE)                                                                                   \
+    X(NEGATE)                                                                                   \
+    X(ABS)                                                                                      \
+    X(FMA) X(WHERE) X(EQUAL) X(NOT_EQUAL) X(LOGICAL_AND) X(LOGICAL_OR) X(LOGICAL_NOT) X(ISNAN)  \
+        X(ISINF) X(ISFINITE) X(SQRT) X(EXP) X(LOG) X(LOG10) X(POW) X(SIN) X(COS) X(TAN) X(ASIN) \
+            X(ACOS) X(ATAN) X(SINH) X(COSH) X(TANH) X(ASINH) X(ACOSH) X(ATANH)
+
 #define GPUVEC_OP_ENUMERATOR(NAME, name, number, ...) GPUVEC_OP_##NAME = (number),
-enum { GPUVEC_OPS(GPUVEC_OP_ENUMERATOR) };
+enum { GPUVEC_OPS(GPUVEC_OP_ENUMERATOR) GPUVEC_COMPLEX_OPS(GPUVEC_OP_ENUMERATOR) };
 #undef GPUVEC_OP_ENUMERATOR
 
 #endif

@@ -16,8 +16,13 @@
     X(F32, 10)                        \
     X(F64, 11)
 
+/* A real part and then an imaginary part, as in C and C++. */
+#define GPUVEC_COMPLEX_TYPES(X) \
+    X(C64, 12) /* two floats */ \
+    X(C128, 13)
+
 #define GPUVEC_TYPE_ENUMERATOR(NAME, number) GPUVEC_##NAME = (number),
-enum { GPUVEC_TYPES(GPUVEC_TYPE_ENUMERATOR) };
+enum { GPUVEC_TYPES(GPUVEC_TYPE_ENUMERATOR) GPUVEC_COMPLEX_TYPES(GPUVEC_TYPE_ENUMERATOR) };
 #undef GPUVEC_TYPE_ENUMERATOR
 
 #endif

@@ -13,6 +13,10 @@ struct access {
         return X(adopt_t{}, static_cast<Handle&&>(handle));
     }
     template <class X> static auto& handle(X& object) { return object.handle_; }
+    template <class X, class... Arguments>
+    static auto view_handle(const X& array, Arguments... arguments) {
+        return array.view_handle(arguments...);
+    }
     template <class X> static auto operand(const X& object) { return object.operand(); }
 };
 

@@ -1,4 +1,4 @@
-// What vectors and views have in common: their elements are in memory.
+// What vectors, matrices and views have in common: their elements are in memory.
 #pragma once
 
 #include <gpu/detail/readable.hpp>
@@ -9,7 +9,7 @@ namespace gpu::detail {
 template <class X, class T>
 concept assignable_to =
     converts_to<X, T> ||
-    (host_value<X> && (std::is_floating_point_v<T> || std::is_integral_v<element_of<X>>));
+    (host_value<X> && (fits_in<element_of<X>, T> || std::is_integral_v<element_of<X>>));
 
 template <class X, class T>
 concept needs_cast_or_saturate_to_assign = operand<X> && !assignable_to<X, T>;
@@ -27,14 +27,22 @@ template <class T, class X> void require_assignable([[maybe_unused]] const X& va
     if constexpr (host_value<X> && std::is_integral_v<T>) require_in_range<T, element_of<X>>(value);
 }
 
-template <class T> class array : public readable<T, 1> {
+template <int Rank, class X> constexpr void require_rank() {
+    static_assert(
+        rank_of<X> == 0 || rank_of<X> == Rank,
+        "gpu: one is a vector and one a matrix; use gpu::flatten, reshape, as_row or as_column");
+}
+
+template <class T, int Rank = 1> class array : public readable<T, Rank> {
 protected:
     array() = default;
-    explicit array(gpuvec_array* handle) noexcept : readable<T, 1>(handle) {}
+    explicit array(gpuvec_array* handle) noexcept : readable<T, Rank>(handle) {}
 
-    static gpuvec_array* create(std::uint64_t size) {
+    /// A vector has only the first extent.
+    static gpuvec_array* create(std::uint64_t first, std::uint64_t second = 0) {
+        const std::uint64_t shape[] = {first, second}; // NOLINT(*-avoid-c-arrays)
         gpuvec_array* handle = nullptr;
-        check(gpuvec_array_create(nullptr, type_number<T>, 1, &size, &handle));
+        check(gpuvec_array_create(nullptr, type_number<T>, Rank, shape, &handle));
         return handle;
     }
 
@@ -44,12 +52,18 @@ protected:
         return this->handle_.array;
     }
 
-    gpuvec_array* slice_handle(count first, count size, std::int64_t stride) const {
+    /// Calls a C function that makes a view of this array.
+    template <class Function, class... Arguments>
+    gpuvec_array* view_handle(Function function, Arguments... arguments) const {
         const array stand_in(this->handle_.array ? nullptr : create(0));
         gpuvec_array* handle = nullptr;
-        check(gpuvec_array_slice(this->handle_.array ? this->handle_.array : stand_in.handle_.array,
-                                 0, first.value, size.value, stride, &handle));
+        check(function(this->handle_.array ? this->handle_.array : stand_in.handle_.array,
+                       arguments..., &handle));
         return handle;
+    }
+
+    gpuvec_array* slice_handle(count first, count size, std::int64_t stride) const {
+        return view_handle(gpuvec_array_slice, 0, first.value, size.value, stride);
     }
 
     gpuvec_array* strided_handle(count first, std::int64_t stride) const {
@@ -70,6 +84,7 @@ protected:
     const T* readable_data() const { return static_cast<const T*>(this->layout().data); }
 
     template <class X> void write(X&& value, std::uint32_t flags) {
+        require_rank<Rank, X>();
         require_assignable<T>(value);
         const gpuvec_operand source = to_operand(value);
         check(gpuvec_assign(required_handle(), &source,
@@ -83,6 +98,9 @@ protected:
             check(gpuvec_write(required_handle(), host, size, flags));
         });
     }
+
+private:
+    friend access;
 };
 
 } // namespace gpu::detail

@@ -6,16 +6,40 @@
 #include <cstdint>
 #include <type_traits>
 
+namespace gpu {
+enum class axis : std::int32_t;
+} // namespace gpu
+
 namespace gpu::detail {
+
+// <gpu/complex.hpp> specialises these two, so that only its users pay for <complex>.
+template <class T> struct parts_of {
+    using type = T;
+};
+template <class Part> struct complex_from;
+
+template <class T> using real_of = typename parts_of<T>::type;
+template <class Part> using complex_of = typename complex_from<Part>::type;
+
+template <class T>
+concept complex_number = !std::is_same_v<real_of<T>, T>;
+
+template <class T>
+concept inexact = std::is_floating_point_v<T> || complex_number<T>;
+
+template <class T>
+concept host_number = std::is_arithmetic_v<T> || complex_number<T>;
 
 template <class T>
 concept element =
-    (std::is_integral_v<T> || std::is_same_v<T, float> || std::is_same_v<T, double>) &&
-    sizeof(T) <= 8 && std::is_same_v<T, std::remove_cv_t<T>>;
+    complex_number<T> ||
+    ((std::is_integral_v<T> || std::is_same_v<T, float> || std::is_same_v<T, double>) &&
+     sizeof(T) <= 8 && std::is_same_v<T, std::remove_cv_t<T>>);
 
 template <class T> constexpr std::int32_t number_of() {
-    static_assert(element<T>,
-                  "gpu: an element must be bool, an integer of 8 to 64 bits, float or double");
+    static_assert(element<T>, "gpu: an element must be bool, an integer of 8 to 64 bits, float or "
+                              "double, or with <gpu/complex.hpp> a std::complex of the last two");
+    if (complex_number<T>) return sizeof(T) == 8 ? GPUVEC_C64 : GPUVEC_C128;
     if (std::is_same_v<T, bool>) return GPUVEC_BOOL;
     if (std::is_floating_point_v<T>) return sizeof(T) == 4 ? GPUVEC_F32 : GPUVEC_F64;
     if (sizeof(T) == 1) return std::is_signed_v<T> ? GPUVEC_I8 : GPUVEC_U8;
@@ -31,16 +55,18 @@ template <class T>
 inline constexpr int digits =
     std::is_same_v<T, bool> ? 1 : 8 * int{sizeof(T)} - (std::is_signed_v<T> ? 1 : 0);
 
-/// Anything goes into a floating type; an integer takes only what it can always hold.
+/// Anything goes into a complex type, and anything real into a floating one; an integer takes only
+/// what it can always hold.
 template <class From, class To>
-concept fits_in =
-    std::is_floating_point_v<To> || (std::is_integral_v<From> && digits<From> <= digits<To> &&
-                                     (std::is_signed_v<To> || !std::is_signed_v<From>));
+concept fits_in = complex_number<To> || (std::is_floating_point_v<To> && !complex_number<From>) ||
+                  (std::is_integral_v<From> && digits<From> <= digits<To> &&
+                   (std::is_signed_v<To> || !std::is_signed_v<From>));
 
 /// A size or an index. A negative one becomes huge, and the library's error says so.
 struct count {
     template <class Integer>
-        requires std::is_integral_v<Integer> || std::is_enum_v<Integer>
+        requires std::is_integral_v<Integer> ||
+                 (std::is_enum_v<Integer> && !std::is_same_v<Integer, axis>)
     constexpr count(Integer number) : value(static_cast<std::uint64_t>(number)) {}
 
     template <class Floating>

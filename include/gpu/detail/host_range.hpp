@@ -27,9 +27,8 @@ template <class A, class B>
 concept same_element = element<A> && element<B> && type_number<A> == type_number<B>;
 
 template <class Iterator, class T>
-concept iterator_of =
-    std::input_iterator<Iterator> && std::is_arithmetic_v<std::iter_value_t<Iterator>> &&
-    fits_in<std::iter_value_t<Iterator>, T>;
+concept iterator_of = std::input_iterator<Iterator> && host_number<std::iter_value_t<Iterator>> &&
+                      fits_in<std::iter_value_t<Iterator>, T>;
 
 template <class Range> using iterator_for = decltype(std::begin(std::declval<const Range&>()));
 
@@ -53,6 +52,10 @@ concept writable_range_of = requires(Range& range) {
     requires same_element<stored_in<Range>, T>;
 };
 
+template <class T, class From> T as_element(const From& value) {
+    return T(static_cast<std::conditional_t<complex_number<From>, T, real_of<T>>>(value));
+}
+
 /// Calls `use(pointer, size)` with the elements as T, copying them only if it has to.
 template <class T, class Iterator, class End, class Use>
 void with_contiguous(Iterator first, End last, Use use) {
@@ -61,7 +64,8 @@ void with_contiguous(Iterator first, End last, Use use) {
         use(first == last ? nullptr : &*first, static_cast<std::uint64_t>(last - first));
     } else {
         std::vector<host_storage<T>> staged;
-        for (; first != last; ++first) staged.push_back(static_cast<T>(*first));
+        for (; first != last; ++first)
+            staged.push_back(as_element<T, std::iter_value_t<Iterator>>(*first));
         use(staged.data(), staged.size());
     }
 }

@@ -8,6 +8,8 @@
 namespace gpu {
 
 template <class T, int Rank = 1> class expr;
+template <class T> class matrix;
+template <class T> class matrix_view;
 template <class T> class scalar;
 template <class T> class vector;
 template <class T> class view;
@@ -21,14 +23,12 @@ template <class T, int Rank> const readable<T, Rank>& as_readable(const readable
     return value; // NOLINT(bugprone-return-const-ref-from-parameter)
 }
 
-/// A vector, view, expression or gpu::scalar.
+/// A vector, matrix, view, expression or gpu::scalar.
 template <class X>
 concept device_value = requires(const X& value) { detail::as_readable(value); };
 
 template <class X> struct host_element {};
-template <class T>
-    requires std::is_arithmetic_v<T>
-struct host_element<T> {
+template <host_number T> struct host_element<T> {
     using value_type = T;
     static constexpr int rank = 0;
 };
@@ -49,7 +49,10 @@ template <class X>
 using traits = std::conditional_t<device_value<X>, std::remove_cvref_t<X>,
                                   host_element<std::remove_cvref_t<X>>>;
 template <class X> using element_of = typename traits<X>::value_type;
-template <class... Xs> inline constexpr int rank_of = ((traits<Xs>::rank == 1) || ...) ? 1 : 0;
+template <class... Xs>
+inline constexpr int rank_of = ((traits<Xs>::rank == 2) || ...)   ? 2
+                               : ((traits<Xs>::rank == 1) || ...) ? 1
+                                                                  : 0;
 
 template <class X, int Rank>
 concept of_rank = device_value<X> && rank_of<X> == Rank;
@@ -78,10 +81,16 @@ template <operand X> gpuvec_operand to_operand(const X& value) {
         using T = element_of<X>;
         const T number = value;
         gpuvec_operand result{GPUVEC_OPERAND_VALUE, type_number<T>, {}};
-        if constexpr (std::is_floating_point_v<T>) result.as.f = static_cast<double>(number);
-        else if constexpr (std::is_signed_v<T>)
+        if constexpr (complex_number<T>) {
+            result.as.z[0] = static_cast<double>(number.real());
+            result.as.z[1] = static_cast<double>(number.imag());
+        } else if constexpr (std::is_floating_point_v<T>) {
+            result.as.f = static_cast<double>(number);
+        } else if constexpr (std::is_signed_v<T>) {
             result.as.i = number; // NOLINT(*-signed-char-misuse)
-        else result.as.u = number;
+        } else {
+            result.as.u = number;
+        }
         return result;
     }
 }

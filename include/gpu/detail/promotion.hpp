@@ -9,7 +9,7 @@ template <class T> using promoted = decltype(+T{});
 template <class A, class B> using as_in_cpp = decltype(A{} + B{});
 
 /// Integers go into the functions of <cmath> as double.
-template <class T> using floating = std::conditional_t<std::is_floating_point_v<T>, T, double>;
+template <class T> using floating = std::conditional_t<inexact<T>, T, double>;
 
 /// Whether C++ would make a signed value unsigned.
 template <class A, class B>
@@ -30,13 +30,19 @@ template <class A, class B> constexpr auto between_vectors() {
     return std::conditional_t<loses_sign<A, B>, std::int64_t, as_in_cpp<A, B>>{};
 }
 
-template <class X, class Y> constexpr auto promote() {
-    using A = element_of<X>;
-    using B = element_of<Y>;
+template <class X, class Y> constexpr auto promote_parts() {
+    using A = real_of<element_of<X>>;
+    using B = real_of<element_of<Y>>;
     if constexpr (device_value<X> && device_value<Y>) return between_vectors<A, B>();
     else if constexpr (device_value<X>) return beside_host<A, B>();
     else if constexpr (device_value<Y>) return beside_host<B, A>();
     else return as_in_cpp<A, B>{};
+}
+
+template <class X, class Y> constexpr auto promote() {
+    if constexpr (complex_number<element_of<X>> || complex_number<element_of<Y>>)
+        return complex_of<decltype(promote_parts<X, Y>())>{};
+    else return promote_parts<X, Y>();
 }
 
 template <class X, class Y> using common = decltype(promote<X, Y>());

@@ -1,4 +1,4 @@
-// What vectors, views, expressions and scalars have in common: they can be read.
+// What vectors, matrices, views, expressions and scalars have in common: they can be read.
 #pragma once
 
 #include <gpu/detail/host_range.hpp>
@@ -9,6 +9,18 @@
 #include <utility>
 #include <vector>
 
+namespace gpu {
+
+/// The distance from one row of a host image to the next. Negative if the rows go up in memory.
+struct pitch_bytes {
+    template <std::integral Integer>
+    constexpr explicit pitch_bytes(Integer bytes) : value(static_cast<std::int64_t>(bytes)) {}
+
+    std::int64_t value;
+};
+
+} // namespace gpu
+
 namespace gpu::detail {
 
 /// A new array that holds `value`. A null `device` is the value's own.
@@ -18,10 +30,10 @@ template <class T> gpuvec_array* evaluate(gpuvec_device* device, const gpuvec_op
     return array;
 }
 
-/// Owns one C handle, an array or an expression. With none it is an empty vector, or a scalar zero.
+/// Owns one C handle, an array or an expression. With none it is empty, or a scalar zero.
 template <class T, int Rank> class readable {
     static_assert(type_number<T> != 0);
-    static_assert(Rank == 0 || Rank == 1, "gpu: the rank must be 0 or 1");
+    static_assert(Rank >= 0 && Rank <= 2, "gpu: the rank must be 0, 1 or 2");
 
 public:
     using value_type = T;
@@ -34,13 +46,24 @@ public:
     std::size_t size() const { return layout().size; }
     [[nodiscard]] bool empty() const { return size() == 0; }
 
+    std::size_t rows() const
+        requires(Rank == 2)
+    {
+        return layout().shape[0];
+    }
+    std::size_t cols() const
+        requires(Rank == 2)
+    {
+        return layout().shape[1];
+    }
+
     /// The default device for what reads no memory, such as `iota` or a vector made empty.
     gpu::device device() const {
         gpuvec_device* const handle = layout().device;
         return handle ? access::make<gpu::device>(handle) : default_device();
     }
 
-    /// Waits.
+    /// A matrix gives its rows end to end. Waits.
     std::vector<T> to_host() const {
         std::vector<host_storage<T>> host = allocate_on_host<T>(size());
         read(0, host.size(), host.data());
@@ -58,6 +81,15 @@ public:
         read(0, room, std::data(host));
     }
 
+    /// Into the rows of a host image, whose padding is left alone. Waits.
+    template <same_element<T> Element>
+    void copy_to(Element* host, pitch_bytes pitch) const
+        requires(Rank == 2)
+    {
+        const gpuvec_operand self = operand();
+        check(gpuvec_read_rows(&self, host, pitch.value));
+    }
+
     /// Checked. Computes this element alone, and waits.
     T operator[](count index) const
         requires(Rank == 1)
@@ -66,10 +98,11 @@ public:
     }
 
     /// A copy on `target`.
-    vector<T> to(gpu::device target) const
-        requires(Rank == 1)
+    auto to(gpu::device target) const
+        requires(Rank > 0)
     {
-        return access::make<vector<T>>(evaluate<T>(access::handle(target), operand()));
+        return access::make<std::conditional_t<Rank == 1, vector<T>, matrix<T>>>(
+            evaluate<T>(access::handle(target), operand()));
     }
 
 protected:
@@ -88,8 +121,11 @@ protected:
     }
 
     gpuvec_operand operand() const {
-        gpuvec_operand result{
-            Rank == 0 ? GPUVEC_OPERAND_VALUE : GPUVEC_OPERAND_EMPTY, type_number<T>, {}};
+        gpuvec_operand result{Rank == 0   ? GPUVEC_OPERAND_VALUE
+                              : Rank == 1 ? GPUVEC_OPERAND_EMPTY
+                                          : GPUVEC_OPERAND_EMPTY_MATRIX,
+                              type_number<T>,
+                              {}};
         if (handle_.array) {
             result.kind = GPUVEC_OPERAND_ARRAY;
             result.as.array = handle_.array;

@@ -1,0 +1,162 @@
+#include "algorithms/decompose.hpp"
+
+#include "algorithms/factoring.hpp"
+#include "algorithms/gather.hpp"
+#include "algorithms/sort.hpp"
+#include "core/rearrange.hpp"
+#include "core/sources.hpp"
+
+namespace gpuvec {
+namespace {
+
+void require_converged(const Call& call, std::int64_t info) {
+    if (info > 0) refuse_numbers(call, "the iteration did not converge");
+}
+
+View transposed_copy(const Call& call, const View& matrix) {
+    return call.evaluated(*make_leaf(transposed(matrix)));
+}
+
+/// What is not read becomes zero, unless it is a NaN or an infinity, which must still be found.
+View lower_triangle_copy(const Call& call, Type type, const Expr& a) {
+    require_square(call, a->shape);
+    const Expr value = cast(a, type);
+    const auto kept = [&a](const Term& part, bool drops_diagonal) {
+        return where(is_above_diagonal(a->shape, drops_diagonal), part - part, part);
+    };
+    return lapack_copy(call, type,
+                       is_complex(type) ? make_pair(kept(component(value, 0), false),
+                                                    kept(component(value, 1), true))
+                                        : kept(value, false));
+}
+
+void restore(const Call& call, const View& values, int exponent) {
+    scale(values, exponent);
+    checked_result(call, values);
+}
+
+/// The indices that sort by the real part and then the imaginary.
+Expr complex_order(const Call& call, const Expr& values) {
+    const Expr by_im = make_leaf(ranking(call, component(values, 1), Direction::ascending).indices);
+    const View by_re =
+        ranking(call, gather(call, component(values, 0), by_im), Direction::ascending).indices;
+    return call.in_memory(gather(call, by_im, make_leaf(by_re)));
+}
+
+/// Column j is geev's vector number `order[j]`, whose value has the imaginary part `heights[j]`.
+Expr eigenvectors(const Call& call, const View& packed, const Expr& heights, const Expr& order) {
+    const Shape row = Shape::matrix(1, packed.shape.cols);
+    const auto vectors = [&](const Term& numbers) {
+        return Term(
+            gather(call, flattened(make_leaf(packed)),
+                   numbers * row.cols + line_index(Type::i64, packed.shape, Axis::per_row)));
+    };
+    const Term number = reshaped(order, row);
+    if (is_complex(packed.type)) return vectors(number);
+    // Of a conjugate pair, the one above the real axis comes first.
+    const Term height = reshaped(heights, row);
+    const Term im = vectors(number + (height > 0));
+    return make_pair(vectors(number - (height < 0)),
+                     where(height > 0, im, where(height < 0, -im, 0)));
+}
+
+} // namespace
+
+View cholesky(const Call& call, Type type, const Expr& a) {
+    View work = lower_triangle_copy(call, type, a);
+    require_finite(call, work);
+    if (const std::int64_t order =
+            factor(call, work, [](const Worked& matrix) { return Job{CholeskyJob{matrix}}; }))
+        refuse_numbers(call, "the matrix is not positive definite: its first ", order,
+                       " rows and columns are not");
+    // cuSOLVER uses the other triangle as workspace.
+    const Expr lower =
+        where(is_above_diagonal(work.shape, false), cast(integer(0), type), make_leaf(work));
+    assign(work, *lower, true);
+    return checked_result(call, std::move(work));
+}
+
+View reflect_columns(const Call& call, const View& columns) {
+    View factors = call.allocate(columns.type, std::min(columns.shape.rows, columns.shape.cols));
+    factor(call, columns, [&](const Worked& matrix) { return Job{QrJob{matrix, factors.data()}}; });
+    return factors;
+}
+
+Expr upper_triangle(const View& columns, std::int64_t rows) {
+    const View top = transposed(windowed(columns, Window::slice(columns.shape, 1, 0, rows, 1)));
+    return where(is_above_diagonal(top.shape, true), make_leaf(top), 0);
+}
+
+std::vector<View> qr(const Call& call, Type type, const Expr& a) {
+    const View work = lapack_copy(call, type, transposed(a));
+    const int exponent = bring_into_range(call, work);
+    const View factors = reflect_columns(call, work);
+    const View r = call.evaluated(*upper_triangle(work, factors.shape.size));
+    restore(call, r, exponent);
+    const View q = windowed(work, Window::slice(work.shape, 0, 0, factors.shape.size, 1));
+    factor(call, q, [&](const Worked& matrix) { return Job{ReflectJob{matrix, factors.data()}}; });
+    return {checked_result(call, transposed_copy(call, q)), r};
+}
+
+std::vector<View> eigh(const Call& call, Type type, const Expr& a, bool wants_vectors) {
+    const View work = lower_triangle_copy(call, type, a);
+    const int exponent = bring_into_range(call, work);
+    const View values = call.allocate(part_of(type), a->shape.rows);
+    require_converged(call, factor(call, work, [&](const Worked& matrix) {
+                          return Job{EighJob{matrix, values.data(), wants_vectors}};
+                      }));
+    restore(call, values, exponent);
+    if (!wants_vectors) return {values};
+    // LAPACK saw the transpose, which is the conjugate.
+    const Term vectors = make_leaf(transposed(work));
+    return {values, checked_result(call, call.evaluated(*(is_complex(type) ? vectors.with(Op::conj)
+                                                                           : vectors)))};
+}
+
+std::vector<View> eig(const Call& call, Type type, const Expr& a, bool wants_vectors) {
+    require_square(call, a->shape);
+    const std::int64_t n = a->shape.rows;
+    View work = lapack_copy(call, type, transposed(a));
+    const int exponent = bring_into_range(call, work);
+    const View found = call.allocate(type, is_complex(type) ? n : 2 * n);
+    const View packed =
+        View::allocate(call.device, type, wants_vectors ? a->shape : Shape::vector(0));
+    require_converged(call, factor(call, work, [&](const Worked& matrix) {
+                          return Job{EigJob{matrix, found.data(), packed.data()}};
+                      }));
+    work = {};
+
+    const Expr unordered =
+        is_complex(type) ? make_leaf(found)
+                         : make_pair(make_leaf(found.part(0, n)), make_leaf(found.part(n, n)));
+    const Expr order = complex_order(call, unordered);
+    const View values = call.evaluated(*gather(call, unordered, order));
+    restore(call, values, exponent);
+    if (!wants_vectors) return {values};
+    const Expr heights = gather(call, call.in_memory(component(unordered, 1)), order);
+    return {values,
+            checked_result(call, call.evaluated(*eigenvectors(call, packed, heights, order)))};
+}
+
+std::vector<View> svd(const Call& call, Type type, const Expr& a, bool wants_vectors) {
+    // Where LAPACK is given the transpose, its u read by rows is our vh, and its vh our u.
+    const bool is_tall = a->shape.rows > a->shape.cols;
+    View work = lapack_copy(call, type, is_tall ? transposed(a) : a);
+    const int exponent = bring_into_range(call, work);
+    const std::int64_t k = work.shape.rows;
+    const View values = call.allocate(part_of(type), k);
+    View longer = View::allocate(call.device, type, wants_vectors ? work.shape : Shape::vector(0));
+    View square =
+        View::allocate(call.device, type, wants_vectors ? Shape::matrix(k, k) : Shape::vector(0));
+    require_converged(call, factor(call, work, [&](const Worked& matrix) {
+                          return Job{SvdJob{matrix, values.data(), longer.data(), square.data()}};
+                      }));
+    work = {};
+    restore(call, values, exponent);
+    if (!wants_vectors) return {values};
+    for (View* vectors : {&longer, &square})
+        *vectors = checked_result(call, is_tall ? transposed_copy(call, *vectors) : *vectors);
+    return {is_tall ? longer : square, values, is_tall ? square : longer};
+}
+
+} // namespace gpuvec

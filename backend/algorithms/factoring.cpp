@@ -1,0 +1,86 @@
+#include "algorithms/factoring.hpp"
+
+#include "algorithms/matmul.hpp"
+#include "algorithms/reduce.hpp"
+#include "core/sources.hpp"
+
+namespace gpuvec {
+namespace {
+
+double largest_part(const Call& call, const View& values) {
+    return values.shape.size == 0
+               ? 0
+               : call.read_real(bounds(call, size_of_parts(make_leaf(values))).greatest);
+}
+
+} // namespace
+
+std::int64_t factor(const Call& call, const View& matrix,
+                    const std::function<Job(const Worked&)>& job) {
+    if (matrix.shape.size == 0) return 0;
+    const View info = evaluate(*integer(0), Type::i32, call.device);
+    run(job({matrix.type, matrix.data(), blas_extent(call, matrix.shape.cols),
+             blas_extent(call, matrix.shape.rows), reinterpret_cast<std::int32_t*>(info.data())}),
+        call.device);
+    const std::int64_t verdict = call.read_integer(make_leaf(info));
+    if (verdict < 0)
+        fail(GPUVEC_INTERNAL, "gpu::", call.name, ": the solver refused its argument number ",
+             -verdict);
+    return verdict;
+}
+
+void require_square(const Call& call, const Shape& shape) {
+    if (shape.rows != shape.cols)
+        fail(GPUVEC_SIZE_MISMATCH, "gpu::", call.name, ": the matrix is ", shape,
+             ", but must be square, such as ", shape.rows, " x ", shape.rows);
+}
+
+View lapack_copy(const Call& call, Type type, const Expr& value) {
+    blas_extent(call, value->shape.size);
+    return evaluate(*value, type, call.device);
+}
+
+Term size_of_parts(const Expr& value) {
+    if (!is_complex(value->type)) return Term(value).with(Op::abs);
+    return size_of_parts(component(value, 0)).with(Op::maximum, size_of_parts(component(value, 1)));
+}
+
+double require_finite(const Call& call, const View& operand) {
+    const double largest = largest_part(call, operand);
+    if (!std::isfinite(largest))
+        refuse_numbers(call, "an operand holds a NaN or an infinity; find it with gpu::isfinite");
+    return largest;
+}
+
+View checked_result(const Call& call, View result) {
+    if (!std::isfinite(largest_part(call, result)))
+        refuse_numbers(call, "the result overflows ", name_of(result.type), "; scale the operands");
+    return result;
+}
+
+Expr times_power_of_two(const Expr& value, const Expr& exponent) {
+    const auto times = [&exponent](const Term& part) { return part.with(Op::ldexp, exponent); };
+    return is_complex(value->type) ? by_parts(value, times) : times(value);
+}
+
+void scale(const View& values, int exponent) {
+    if (exponent == 0) return;
+    const Expr scaled = times_power_of_two(make_leaf(values), integer(exponent));
+    assign(values, *scaled, true);
+}
+
+int bring_into_range(const Call& call, const View& operand) {
+    constexpr int safe_exponent = 16;
+    int exponent = 0;
+    std::frexp(require_finite(call, operand), &exponent);
+    if (std::abs(exponent) <= safe_exponent) return 0;
+    scale(operand, -exponent);
+    return exponent;
+}
+
+Term is_above_diagonal(const Shape& shape, bool or_on) {
+    return Term(line_index(Type::i32, shape, Axis::per_row))
+        .with(or_on ? Op::less_equal : Op::less, line_index(Type::i32, shape, Axis::per_column));
+}
+
+} // namespace gpuvec

@@ -1,0 +1,45 @@
+// What the solvers and decompositions share. They work on a copy, and wait for each verdict.
+//
+// LAPACK reads a matrix column by column, so it takes our rows for its columns: a job on the
+// transpose of `a` is a job on `a` in LAPACK's eyes.
+#pragma once
+
+#include "algorithms/operands.hpp"
+#include "core/term.hpp"
+
+namespace gpuvec {
+
+/// Runs a job on a contiguous matrix, which it overwrites, and returns LAPACK's `info`.
+std::int64_t factor(const Call& call, const View& matrix,
+                    const std::function<Job(const Worked&)>& job);
+
+template <class... Parts>
+[[noreturn]] void refuse_numbers(const Call& call, const Parts&... parts) {
+    fail(GPUVEC_NUMERICAL, "gpu::", call.name, ": ", parts...);
+}
+
+void require_square(const Call& call, const Shape& shape);
+
+/// A contiguous copy in `type`. Throws if it is too large for LAPACK.
+View lapack_copy(const Call& call, Type type, const Expr& value);
+
+/// The larger part of each element in size, which unlike a modulus cannot overflow.
+Term size_of_parts(const Expr& value);
+
+/// Its largest part in size. Throws if it holds a NaN or an infinity.
+double require_finite(const Call& call, const View& operand);
+/// Throws if it holds a NaN or an infinity.
+View checked_result(const Call& call, View result);
+
+/// `value` times 2 to the power of `exponent`.
+Expr times_power_of_two(const Expr& value, const Expr& exponent);
+void scale(const View& values, int exponent);
+
+/// As `require_finite`, and scales the operand if squares of its elements could leave their type's
+/// range. Returns the exponent that undoes that.
+int bring_into_range(const Call& call, const View& operand);
+
+/// Whether each element of a matrix is above the diagonal, or with `or_on` on it too.
+Term is_above_diagonal(const Shape& shape, bool or_on);
+
+} // namespace gpuvec

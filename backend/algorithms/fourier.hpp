@@ -1,0 +1,14 @@
+// Fourier transforms: along the call's axis, or with none over all of a vector or matrix.
+#pragma once
+
+#include "algorithms/operands.hpp"
+
+#include <optional>
+
+namespace gpuvec {
+
+/// `type` is that of the spectrum. Fourier::to_real needs a `length`.
+View fourier(const Call& call, Fourier kind, Type type, Expr value,
+             std::optional<std::int64_t> length);
+
+} // namespace gpuvec

@@ -1,0 +1,75 @@
+#include "algorithms/sort_lines.hpp"
+
+#include "algorithms/sort.hpp"
+#include "core/rearrange.hpp"
+#include "core/set_aside.hpp"
+#include "core/sources.hpp"
+
+namespace gpuvec {
+namespace {
+
+/// Lines are sorted a strip at a time, so that the copies and their scratch stay below the size of
+/// the matrix. Strips of fewer elements than this would not keep a GPU busy.
+constexpr std::int64_t least_strip = std::int64_t{1} << 22;
+constexpr std::int64_t most_strips = 16;
+
+/// `keys_in(window)` gives some lines of the keys, as rows. `out` gets the keys or their indices.
+template <class KeysIn>
+void sort_strips(const Call& call, const KeysIn& keys_in, const View& out, bool wants_indices,
+                 Direction direction) {
+    if (out.shape.size == 0) return;
+    const std::int64_t lines = out.shape.lines(call.axis);
+    const std::int64_t length = out.shape.line_length(call.axis);
+    const std::int64_t strip = std::clamp<std::int64_t>(
+        std::max(least_strip, out.shape.size / most_strips) / length, 1, INT32_MAX);
+    for (std::int64_t first = 0; first < lines; first += strip) {
+        const Shape shape = Shape::matrix(std::min(strip, lines - first), length);
+        const Window window = call.axis == Axis::per_row
+                                  ? Window{shape, {first, 0}, {1, 0}, {0, 1}}
+                                  : Window{shape, {0, first}, {0, 1}, {1, 0}};
+        const auto column = [&](const Expr& values) {
+            return call.evaluated(*values).part(0, shape.size);
+        };
+        std::vector<View> columns;
+        columns.push_back(column(keys_in(window)));
+        if (wants_indices)
+            columns.push_back(column(line_index(index_type_for(length), shape, Axis::per_column)));
+        const View result = columns.back().reshaped(shape);
+        if (shape.rows > 1) columns.push_back(column(line_index(Type::u32, shape, Axis::per_row)));
+        sort_in_place(call, columns, direction);
+        // A stable sort by line number then gathers each line, and keeps its order.
+        if (shape.rows > 1)
+            sort_in_place(call, std::array{columns.back(), result.part(0, shape.size)},
+                          Direction::ascending);
+        assign(windowed(out, window), *make_leaf(result), true);
+    }
+}
+
+View sorted_copy(const Call& call, const Expr& matrix, bool wants_indices, Direction direction) {
+    call.require_ordered(matrix->type);
+    View out = View::allocate(call.device, wants_indices ? Type::i64 : matrix->type, matrix->shape);
+    sort_strips(
+        call, [&matrix](const Window& window) { return windowed(matrix, window); }, out,
+        wants_indices, direction);
+    return out;
+}
+
+} // namespace
+
+void sort_lines_in_place(const Call& call, const View& matrix, Direction direction) {
+    call.require_ordered(matrix.type);
+    set_aside(matrix);
+    sort_strips(
+        call, [&matrix](const Window& window) { return make_leaf(windowed(matrix, window)); },
+        matrix, false, direction);
+}
+
+View sorted_lines(const Call& call, const Expr& matrix, Direction direction) {
+    return sorted_copy(call, matrix, false, direction);
+}
+
+View line_ranking(const Call& call, const Expr& matrix, Direction direction) {
+    return sorted_copy(call, matrix, true, direction);
+}
+
+} // namespace gpuvec

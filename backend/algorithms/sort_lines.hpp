@@ -1,0 +1,13 @@
+// Sorting each line of a matrix, along the call's axis.
+#pragma once
+
+#include "algorithms/operands.hpp"
+
+namespace gpuvec {
+
+void sort_lines_in_place(const Call& call, const View& matrix, Direction direction);
+View sorted_lines(const Call& call, const Expr& matrix, Direction direction);
+/// int64 indices within each line.
+View line_ranking(const Call& call, const Expr& matrix, Direction direction);
+
+} // namespace gpuvec

@@ -1,0 +1,87 @@
+#include "algorithms/states.hpp"
+
+#include "core/set_aside.hpp"
+
+namespace gpuvec {
+namespace {
+
+/// The elements at a time of an expression that is too long to fuse, and so must be stored.
+constexpr std::int64_t stored_strip = std::int64_t{1} << 20;
+
+void fold_whole(const Call& call, const Folded& folding, const States& result) {
+    const std::span values(&folding.value, 1);
+    const std::int64_t size = folding.value->shape.size;
+    const std::int64_t strip =
+        size <= stored_strip || can_stage(call, values) ? ReduceJob::most_elements : stored_strip;
+    const std::int64_t strips = (size + strip - 1) / strip;
+    const Ref<Buffer> states =
+        strips == 1
+            ? result.buffer
+            : Buffer::allocate(call.device, static_cast<std::uint64_t>(strips * result.bytes));
+    for (std::int64_t first = 0; first < size; first += strip)
+        with_staged(call, values, first, std::min(strip, size - first), [&](const Plan& plan) {
+            void* state = states->data() + first / strip * result.bytes;
+            run({ReduceJob{plan, folding.fold, folding.lane, first, state}}, call.device);
+        });
+    if (strips > 1)
+        run({CombineJob{folding.fold, folding.lane, states->data(), strips, result.buffer->data()}},
+            call.device);
+}
+
+void fold_lines(const Call& call, const Folded& folding, const States& result) {
+    const Shape& shape = folding.value->shape;
+    const auto fold = [&](const Plan& plan) {
+        run({LineJob{plan, folding.fold, folding.lane, call.axis == Axis::per_row,
+                     result.buffer->data()}},
+            call.device);
+    };
+    with_staged(call, {&folding.value, 1}, 0, shape.size, fold, shape.cols);
+}
+
+} // namespace
+
+Shape result_shape(const Call& call, const Shape& operand) {
+    if (call.axis == Axis::none) return {};
+    Shape shape = Shape::vector(operand.lines(call.axis));
+    shape.along = call.axis;
+    return shape;
+}
+
+std::int64_t reduced_length(const Call& call, const Shape& operand) {
+    return call.axis == Axis::none ? operand.size : operand.line_length(call.axis);
+}
+
+Expr States::field(Type type, std::size_t byte) const {
+    return make_leaf({buffer, type, shape,
+                      shape.size == 0 ? 0 : static_cast<std::int64_t>(byte) / size_of(type),
+                      shape.size <= 1 ? 1 : bytes / size_of(type)});
+}
+
+States fold_states(const Call& call, const Folded& folding) {
+    const Shape shape = result_shape(call, folding.value->shape);
+    const std::int64_t bytes = state_bytes(folding.fold, folding.lane);
+    States states{Buffer::allocate(call.device, static_cast<std::uint64_t>(shape.size * bytes)),
+                  shape, bytes};
+    if (shape.size == 1) fold_whole(call, folding, states);
+    else if (shape.size > 1) fold_lines(call, folding, states);
+    return states;
+}
+
+Expr sum_both_parts(const Call& call, const Expr& leaf) {
+    const Type part = part_of(leaf->type);
+    const View sum = View::allocate(call.device, leaf->type, {});
+    {
+        Arena arena;
+        const auto held = hold_leaves();
+        // The parts are the two columns of a real matrix.
+        Plan plan(&arena);
+        plan.steps = {Step::access(Kind::input, part, data_of(leaf)),
+                      {.kind = Kind::stage, .type = bits_of(part), .arity = 1}};
+        plan.size = 2 * leaf->shape.size;
+        plan.row_length = 2;
+        run({LineJob{plan, Fold::sum, part, false, sum.data()}}, call.device);
+    }
+    return make_leaf(sum);
+}
+
+} // namespace gpuvec

@@ -1,0 +1,58 @@
+#include "core/overlap.hpp"
+
+#include <numeric>
+
+namespace gpuvec {
+namespace {
+
+/// Divides the distance between any two elements.
+std::int64_t grain_of(const View& view) {
+    return view.is_even() ? view.spacing() : std::gcd(view.stride, view.pitch);
+}
+
+/// Whether, in rows of `period` elements, the two lie in different columns.
+bool are_side_by_side(const View& a, const View& b, std::int64_t period) {
+    if (period <= 1) return false;
+    const auto reach = [period](const View& view) {
+        return (view.stride % period == 0 ? 0 : (view.shape.cols - 1) * std::abs(view.stride)) +
+               (view.pitch % period == 0 ? 0 : (view.shape.rows - 1) * std::abs(view.pitch));
+    };
+    const std::int64_t gap = ((b.lowest() - a.lowest()) % period + period) % period;
+    return gap > reach(a) && gap + reach(b) < period;
+}
+
+} // namespace
+
+bool may_overlap(const View& a, const View& b) {
+    if (a.buffer.get() != b.buffer.get() || a.shape.size == 0 || b.shape.size == 0) return false;
+    if (a.highest() < b.lowest() || b.highest() < a.lowest()) return false;
+    // Interleaved views, such as the channels of a signal, never meet.
+    const std::int64_t grain = std::gcd(grain_of(a), grain_of(b));
+    if (grain > 1 && (a.offset - b.offset) % grain != 0) return false;
+    for (const View* view : {&a, &b})
+        if (!view->is_even() &&
+            are_side_by_side(a, b, std::max(std::abs(view->pitch), std::abs(view->stride))))
+            return false;
+    return true;
+}
+
+bool share_elements(const View& a, const View& b) {
+    if (!may_overlap(a, b)) return false;
+    const std::int64_t long_step = std::abs(a.stride);
+    const std::int64_t short_step = std::abs(b.stride);
+    if (long_step < short_step) return share_elements(b, a);
+    const std::int64_t skipped = std::max<std::int64_t>(b.lowest() - a.lowest(), 0);
+    std::int64_t place = a.lowest() + (skipped + long_step - 1) / long_step * long_step;
+    // The remainders repeat within `short_step` steps, and may_overlap found that one is 0.
+    for (; place <= std::min(a.highest(), b.highest()); place += long_step)
+        if ((place - b.offset) % short_step == 0) return true;
+    return false;
+}
+
+bool overlaps_unsafely(const View& in, const View& out) {
+    const bool exact =
+        in.shape.size == out.shape.size && in.access(Kind::output) == out.access(Kind::output);
+    return !exact && may_overlap(in, out);
+}
+
+} // namespace gpuvec

@@ -1,0 +1,17 @@
+// Whether two views have elements in common.
+#pragma once
+
+#include "core/view.hpp"
+
+namespace gpuvec {
+
+/// False only if they share no element.
+bool may_overlap(const View& a, const View& b);
+
+/// Of vectors. Exact, in up to as many steps as the square root of the buffer's size.
+bool share_elements(const View& a, const View& b);
+
+/// Whether writing element i of `out` can change an element of `in` other than its i-th.
+bool overlaps_unsafely(const View& in, const View& out);
+
+} // namespace gpuvec

@@ -1,0 +1,138 @@
+#include "core/rearrange.hpp"
+
+#include "core/constant.hpp"
+#include "core/convert.hpp"
+#include "core/evaluate.hpp"
+#include "core/set_aside.hpp"
+
+#include <unordered_map>
+
+namespace gpuvec {
+namespace {
+
+/// A deeper expression is computed first, or a loop that rearranges its own result would copy an
+/// ever longer graph.
+constexpr std::uint32_t deepest_rebuilt = 64;
+
+/// Builds a graph again, with the window moved down onto its leaves and positions.
+class WindowPusher {
+public:
+    WindowPusher(const Window& window, const Shape& source) : window_(window), source_(source) {}
+
+    Expr rebuild(const Node& root) {
+        std::vector<const Node*> path{&root};
+        while (!path.empty()) {
+            const Node& node = *path.back();
+            const std::size_t depth = path.size();
+            if (!rebuilt_.contains(&node)) {
+                for (std::size_t place = 0; place < node.arity; ++place)
+                    if (moves(node, place) && !rebuilt_.contains(node.operands[place]))
+                        path.push_back(node.operands[place]);
+                if (path.size() > depth) continue;
+                rebuilt_.emplace(&node, rebuild_one(node));
+            }
+            path.pop_back();
+        }
+        return rebuilt_.at(&root);
+    }
+
+private:
+    static bool moves(const Node& node, std::size_t place) {
+        return node.operands[place]->shape.rank > 0 &&
+               (node.kind != Kind::gather || place != gather_table);
+    }
+
+    Expr rebuild_one(const Node& node) {
+        if (node.kind == Kind::input) return leaf(node);
+        if (node.kind == Kind::position) return cast(positions(), node.type);
+        if (node.kind == Kind::placeholder) refuse_placeholder();
+        if (node.kind == Kind::random) {
+            Expr places = make_operation(Op::add, Type::u64, cast(positions(), Type::u64),
+                                         Expr::share(*node.operands[0]));
+            return make_operation(node.type == Type::u32 ? Op::draw_u32 : Op::draw_u64, Type::u64,
+                                  std::move(places), make_constant(Type::u64, node.bits));
+        }
+        std::array<Expr, 3> operands;
+        for (std::size_t place = 0; place < node.arity; ++place)
+            operands[place] = moves(node, place) ? rebuilt_.at(node.operands[place])
+                                                 : Expr::share(*node.operands[place]);
+        return make_like(node, window_.shape, std::move(operands));
+    }
+
+    Expr leaf(const Node& node) const {
+        {
+            const auto held = hold_leaves();
+            const View& view = as_leaf(node).view;
+            if (view.shape == source_) return make_leaf(windowed(view, window_));
+            if (view.is_even()) return make_leaf(windowed(view.reshaped(source_), window_));
+        }
+        // A reshape has cut its rows in other places, which no strides can follow.
+        return leaf(*make_leaf(evaluate(node, node.type, *node.device)));
+    }
+
+    /// Where each element of the window is in the source, counted row by row.
+    Expr positions() {
+        if (positions_) return positions_;
+        const Shape& shape = window_.shape;
+        const Type type = std::max(shape.size, source_.size) <= INT32_MAX ? Type::i32 : Type::i64;
+        const auto with = [type](Op op, Expr value, std::int64_t number) {
+            const bool changes_nothing = number == (op == Op::add ? 0 : op == Op::modulo ? -1 : 1);
+            return changes_nothing
+                       ? value
+                       : make_operation(op, type, std::move(value), constant(type, number));
+        };
+        const auto distance = [this](Cell cell) { return cell.row * source_.cols + cell.col; };
+        const std::int64_t down = shape.rows == 1 ? 0 : distance(window_.down);
+        const std::int64_t across = distance(window_.across);
+        const Expr here = make_alias(make_position(type, shape.size), type, shape);
+        Expr place =
+            with(Op::multiply, shape.rows == 1 ? here : with(Op::modulo, here, shape.cols), across);
+        if (down != 0) {
+            Expr rows = with(Op::multiply, with(Op::divide, here, shape.cols), down);
+            place = across == 0 ? rows
+                                : make_operation(Op::add, type, std::move(rows), std::move(place));
+        }
+        return positions_ = with(Op::add, std::move(place), distance(window_.origin));
+    }
+
+    const Window& window_;
+    const Shape& source_;
+    std::unordered_map<const Node*, Expr> rebuilt_;
+    Expr positions_;
+};
+
+} // namespace
+
+Expr reshaped(Expr value, Shape shape) {
+    if (value->kind == Kind::input) {
+        const auto held = hold_leaves();
+        if (const View& view = as_leaf(*value).view; view.is_even() || shape.size == 0)
+            return make_leaf(view.reshaped(shape));
+    }
+    const Type type = value->type;
+    return make_alias(std::move(value), type, shape);
+}
+
+Expr windowed(Expr value, const Window& window) {
+    if (value->depth > deepest_rebuilt && value->device)
+        value = make_leaf(evaluate(*value, value->type, *value->device));
+    return WindowPusher(window, value->shape).rebuild(*value);
+}
+
+Shape beside_matrix(std::string_view caller, const Shape& value, const Shape& matrix) {
+    if (value.rank == 2) return value;
+    if (value.along == Axis::per_row) return Shape::matrix(value.size, 1);
+    if (value.along == Axis::per_column) return Shape::matrix(1, value.size);
+    refuse_shapes(caller, matrix, value,
+                  "beside a matrix, a vector needs gpu::as_row or gpu::as_column");
+}
+
+Expr broadcast(Expr value, const Shape& matrix) {
+    const Shape own = beside_matrix("", value->shape, matrix);
+    if (value->shape.rank == 1) value = reshaped(std::move(value), own);
+    if (own == matrix) return value;
+    return windowed(std::move(value),
+                    {matrix, {}, {own.rows == 1 ? 0 : 1, 0}, {0, own.cols == 1 ? 0 : 1}});
+}
+
+} // namespace gpuvec

@@ -1,0 +1,59 @@
+// Expressions with operators, for the formulas that the library builds itself.
+#pragma once
+
+#include "core/apply.hpp"
+#include "core/constant.hpp"
+
+#include <concepts>
+
+namespace gpuvec {
+
+/// Operations compute in the type of the first operand that is a Term.
+struct Term : Expr {
+    Term() = default;
+    Term(Expr value) : Expr(std::move(value)) {}
+
+    Term with(Op op) const { return apply(op, get()->type, Expr(*this)); }
+    template <class Other> Term with(Op op, const Other& other) const {
+        return apply(op, get()->type, Expr(*this), alike(other));
+    }
+
+    Expr alike(const Expr& other) const { return other; }
+    Expr alike(std::integral auto number) const {
+        return constant(Type::i64, std::int64_t{number});
+    }
+    Expr alike(double number) const { return constant(Type::f64, number); }
+
+    Term operator-() const { return with(Op::negate); }
+};
+
+#define GPUVEC_OPERATOR(symbol, name)                                            \
+    template <class Other> Term operator symbol(const Term& a, const Other& b) { \
+        return a.with(Op::name, b);                                              \
+    }                                                                            \
+    template <class Number>                                                      \
+        requires std::is_arithmetic_v<Number>                                    \
+    Term operator symbol(Number a, const Term& b) {                              \
+        return apply(Op::name, b->type, b.alike(a), Expr(b));                    \
+    }
+
+GPUVEC_OPERATOR(+, add)
+GPUVEC_OPERATOR(-, subtract)
+GPUVEC_OPERATOR(*, multiply)
+GPUVEC_OPERATOR(/, divide)
+GPUVEC_OPERATOR(<, less)
+GPUVEC_OPERATOR(<=, less_equal)
+GPUVEC_OPERATOR(>, greater)
+GPUVEC_OPERATOR(>=, greater_equal)
+GPUVEC_OPERATOR(&, logical_and)
+GPUVEC_OPERATOR(|, logical_or)
+
+#undef GPUVEC_OPERATOR
+
+template <class Other> Term equals(const Term& a, const Other& b) { return a.with(Op::equal, b); }
+
+template <class Other> Term where(const Term& condition, const Term& a, const Other& b) {
+    return apply(Op::where, a->type, Expr(condition), Expr(a), a.alike(b));
+}
+
+} // namespace gpuvec

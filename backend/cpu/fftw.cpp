@@ -1,0 +1,116 @@
+// Fourier transforms through the FFTW3 interface.
+#include "core/error.hpp"
+#include "core/library.hpp"
+#include "core/plan_cache.hpp"
+#include "cpu/jobs.hpp"
+#include "cpu/parallel.hpp"
+
+#include <memory>
+#include <mutex>
+
+namespace gpuvec::cpu {
+namespace {
+
+/// One precision of the library.
+class Fftw {
+public:
+    static const Fftw& of(Type type) {
+        if (type == Type::c64) {
+            static const Fftw& singles =
+                *new Fftw("fftwf_", {"libfftw3f.so.3", "libfftw3f-3.dll", "fftw3f.dll"});
+            return singles;
+        }
+        static const Fftw& doubles =
+            *new Fftw("fftw_", {"libfftw3.so.3", "libfftw3-3.dll", "fftw3.dll"});
+        return doubles;
+    }
+
+    template <class Result, class... Arguments>
+    Result call(const char* function, Arguments... arguments) const {
+        return library_.call<Result>(prefix_ + function, arguments...);
+    }
+    void* find(const char* function) const { return library_.find(prefix_ + function); }
+
+private:
+    Fftw(const char* prefix, std::initializer_list<const char*> files)
+        : library_("FFTW", files, "install it: on Debian or Ubuntu, apt install libfftw3-dev"),
+          prefix_(prefix) {}
+
+    Library library_;
+    std::string prefix_;
+};
+
+/// Of FFTW's functions, only those that execute a plan may run in several threads at once.
+struct FftwPlans {
+    std::recursive_mutex mutex;
+    PlanCache<std::shared_ptr<void>> cache;
+
+    static FftwPlans& get() {
+        static auto* const leaked = new FftwPlans;
+        return *leaked;
+    }
+};
+
+/// fftw_iodim64
+struct Dimension {
+    std::ptrdiff_t size, in_stride, out_stride;
+};
+
+/// Estimating, unlike measuring, does not touch the arrays.
+std::shared_ptr<void> make_fftw_plan(const FourierShape& shape, void* in, void* out) {
+    constexpr unsigned estimate = 1U << 6;
+    const Fftw& fftw = Fftw::of(shape.type);
+    const std::int64_t step = shape.is_interleaved ? shape.batch : 1;
+    const std::array<Dimension, 2> axes{
+        {{shape.rows, shape.in_length(), shape.out_length()}, {shape.length, step, step}}};
+    const Dimension batch{shape.batch, shape.is_interleaved ? 1 : shape.in_length(),
+                          shape.is_interleaved ? 1 : shape.out_length()};
+    void* plan = shape.kind < Fourier::from_real
+                     ? fftw.call<void*>("plan_guru64_dft", 2, axes.data(), 1, &batch, in, out,
+                                        shape.kind == Fourier::forward ? -1 : 1, estimate)
+                     : fftw.call<void*>(shape.kind == Fourier::from_real ? "plan_guru64_dft_r2c"
+                                                                         : "plan_guru64_dft_c2r",
+                                        2, axes.data(), 1, &batch, in, out, estimate);
+    if (!plan) fail(GPUVEC_INTERNAL, "FFTW has no plan for a length of ", shape.length);
+    return {plan, [&fftw](void* ended) {
+                const std::lock_guard lock(FftwPlans::get().mutex);
+                fftw.call<void>("destroy_plan", ended);
+            }};
+}
+
+std::shared_ptr<void> fftw_plan(const FourierJob& job, std::int64_t batch) {
+    FourierShape shape = job.shape;
+    shape.batch = batch;
+    const std::lock_guard lock(FftwPlans::get().mutex);
+    return FftwPlans::get().cache.find(
+        shape, [&] { return make_fftw_plan(shape, const_cast<void*>(job.in), job.out); });
+}
+
+} // namespace
+
+void run(const FourierJob& job, const Host& /*host*/) {
+    const FourierShape& shape = job.shape;
+    const auto execute = reinterpret_cast<void (*)(void*, const void*, void*)>(
+        Fftw::of(shape.type)
+            .find(shape.kind < Fourier::from_real    ? "execute_dft"
+                  : shape.kind == Fourier::from_real ? "execute_dft_r2c"
+                                                     : "execute_dft_c2r"));
+    // Threads take whole rows, in multiples that keep every share as aligned as the first.
+    constexpr std::int64_t unit = FourierJob::alignment / sizeof(float);
+    const int parts = shape.is_interleaved || shape.batch <= unit ? 1 : parts_for(job.size, 8);
+    const std::int64_t share = std::min(share_of(parts, shape.batch, unit), shape.batch);
+    const std::shared_ptr<void> whole = fftw_plan(job, share);
+    const std::shared_ptr<void> rest =
+        shape.batch % share == 0 ? nullptr : fftw_plan(job, shape.batch % share);
+    const auto transform = [&](int, std::int64_t begin, std::int64_t end) {
+        if (begin == end) return;
+        execute((end - begin == share ? whole : rest).get(),
+                static_cast<const std::byte*>(job.in) +
+                    begin * shape.in_length() * size_of(shape.in_type()),
+                static_cast<std::byte*>(job.out) +
+                    begin * shape.out_length() * size_of(shape.out_type()));
+    };
+    in_parts(parts, shape.batch, transform, unit);
+}
+
+} // namespace gpuvec::cpu

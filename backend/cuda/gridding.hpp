@@ -1,0 +1,40 @@
+// Choosing the rectangles that a plan's matrix is cut into. Needs no GPU.
+#pragma once
+
+#include "cuda/assemble.hpp"
+#include "cuda/grid.hpp"
+
+#include <optional>
+
+namespace gpuvec::cuda {
+
+class Gridding {
+public:
+    /// None unless the plan is whole rows of one length, and they are worth a grid or must have
+    /// one.
+    static std::optional<Gridding> of(const Plan& plan, const Limits& limits, bool folds_rows);
+
+    /// The address of a step's first element, or for a position its value.
+    std::uint64_t start_of(const Step& step) const;
+    /// Without the step between lanes, which `lay` adds.
+    GridSteps steps_of(const Step& step) const;
+
+    /// Once the program's variant is known.
+    void lay(Assembly& assembly) const;
+
+private:
+    Gridding(const Plan& plan, std::int64_t row_length, bool folds_rows);
+
+    std::uint32_t tile_cols(const Geometry& geometry) const;
+
+    const Plan* plan_;
+    std::int64_t row_length_;
+    bool is_flipped_ = false; ///< the grid's rows are the plan's columns, as most arrays' are
+    bool is_mixed_ = false;   ///< some array's neighbours are in a column of the grid
+    bool folds_rows_ = false; ///< of the grid
+    std::int64_t rows_ = 0, cols_ = 0;
+};
+
+Rows rows_of(const Step& pitched);
+
+} // namespace gpuvec::cuda

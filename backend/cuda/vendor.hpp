@@ -1,0 +1,71 @@
+// NVIDIA's libraries, as one stream holds them. Their headers are not needed to build: the few
+// numbers and signatures that are used stand in cufft.cpp and cusolver.cpp.
+#pragma once
+
+#include "core/error.hpp"
+#include "core/library.hpp"
+#include "core/plan_cache.hpp"
+#include "cuda/pool.hpp"
+#include "cuda/queue.hpp"
+
+#include <functional>
+
+namespace gpuvec::cuda {
+
+/// One of a library's handles or plans. The context must be current when it ends.
+class VendorObject {
+public:
+    explicit VendorObject(std::function<void()> destroy) : destroy_(std::move(destroy)) {}
+    VendorObject(const VendorObject&) = delete;
+    VendorObject& operator=(const VendorObject&) = delete;
+    ~VendorObject() {
+        if (is_available()) destroy_();
+    }
+
+private:
+    std::function<void()> destroy_;
+};
+
+template <class Handle> struct VendorHandle {
+    Handle handle{};
+    std::unique_ptr<VendorObject> owner;
+};
+
+struct FourierPlan : VendorHandle<int> {
+    std::size_t workspace_bytes = 0;
+};
+
+/// Each is made at first use, and serves one thread at a time.
+struct Vendors {
+    std::mutex fourier_mutex, blas_mutex, solver_mutex;
+    PlanCache<FourierPlan> plans;
+    VendorHandle<void*> blas, solver;
+};
+
+/// `file` is "cufft", for example, and `major` its version in the CUDA that this was built with.
+Library load_vendor(const char* name, const char* file, int major);
+
+inline std::string vendor_letter(Type type) {
+    return {static_cast<char>(blas_letter(type) - 'a' + 'A')};
+}
+
+/// Handles and plans take memory from the driver, which the pool may be holding idle.
+template <class Make> auto with_room(const Queue& queue, const Make& make) {
+    try {
+        return make();
+    } catch (const Error& error) {
+        if (error.status() == GPUVEC_LIBRARY_MISSING) throw;
+        queue.pool.trim();
+        return make();
+    }
+}
+
+/// The statuses that mean something to a user. Each library numbers them in its own way.
+struct VendorStatuses {
+    int not_started, out_of_memory, unsupported;
+};
+
+void check_vendor(int status, const Library& library, const std::string& function,
+                  VendorStatuses statuses, const Queue& queue);
+
+} // namespace gpuvec::cuda
