@@ -15,7 +15,7 @@ endif
 
 threads = dependency('threads')
 tests_include = include_directories('.')
-suite_objects = static_library('suite_objects',
+suite_library = static_library('suite_objects',
   'suite/c_algorithms.cpp',
   'suite/c_interface.cpp',
   'suite/complex.cpp',
@@ -58,7 +58,21 @@ suite_objects = static_library('suite_objects',
   cpp_args: cpp.get_supported_arguments('-ffp-contract=off'),
   dependencies: [doctest, gpuvec_dep.partial_dependency(compile_args: true, includes: true)],
   override_options: ['optimization=1'],
-).extract_all_objects(recursive: false)
+)
+suite_objects = suite_library.extract_all_objects(recursive: false)
+# The files with tests of threads: a build for TSan need compile no others.
+threads_objects = suite_library.extract_objects(
+  'suite/c_interface.cpp',
+  'suite/errors.cpp',
+  'suite/expr.cpp',
+  'suite/fft.cpp',
+  'suite/host_transform.cpp',
+  'suite/shutdown.cpp',
+  'suite/together.cpp',
+  'suite/transfer.cpp',
+  'support/dense.cpp',
+  'support/main.cpp',
+)
 
 executable('suite',
   objects: suite_objects,

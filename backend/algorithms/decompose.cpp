@@ -9,14 +9,6 @@
 namespace gpuvec {
 namespace {
 
-void require_converged(const Call& call, std::int64_t info) {
-    if (info > 0) refuse_numbers(call, "the iteration did not converge");
-}
-
-View transposed_copy(const Call& call, const View& matrix) {
-    return call.evaluated(*make_leaf(transposed(matrix)));
-}
-
 /// What is not read becomes zero, unless it is a NaN or an infinity, which must still be found.
 View lower_triangle_copy(const Call& call, Type type, const Expr& a) {
     require_square(call, a->shape);
@@ -28,11 +20,6 @@ View lower_triangle_copy(const Call& call, Type type, const Expr& a) {
                        is_complex(type) ? make_pair(kept(component(value, 0), false),
                                                     kept(component(value, 1), true))
                                         : kept(value, false));
-}
-
-void restore(const Call& call, const View& values, int exponent) {
-    scale(values, exponent);
-    checked_result(call, values);
 }
 
 /// The indices that sort by the real part and then the imaginary.
@@ -95,7 +82,7 @@ std::vector<View> qr(const Call& call, Type type, const Expr& a) {
     restore(call, r, exponent);
     const View q = windowed(work, Window::slice(work.shape, 0, 0, factors.shape.size, 1));
     factor(call, q, [&](const Worked& matrix) { return Job{ReflectJob{matrix, factors.data()}}; });
-    return {checked_result(call, transposed_copy(call, q)), r};
+    return {checked_result(call, call.evaluated(*make_leaf(transposed(q)))), r};
 }
 
 std::vector<View> eigh(const Call& call, Type type, const Expr& a, bool wants_vectors) {
@@ -108,9 +95,7 @@ std::vector<View> eigh(const Call& call, Type type, const Expr& a, bool wants_ve
     restore(call, values, exponent);
     if (!wants_vectors) return {values};
     // LAPACK saw the transpose, which is the conjugate.
-    const Term vectors = make_leaf(transposed(work));
-    return {values, checked_result(call, call.evaluated(*(is_complex(type) ? vectors.with(Op::conj)
-                                                                           : vectors)))};
+    return {values, checked_result(call, call.evaluated(*adjoint_of(work)))};
 }
 
 std::vector<View> eig(const Call& call, Type type, const Expr& a, bool wants_vectors) {
@@ -136,27 +121,6 @@ std::vector<View> eig(const Call& call, Type type, const Expr& a, bool wants_vec
     const Expr heights = gather(call, call.in_memory(component(unordered, 1)), order);
     return {values,
             checked_result(call, call.evaluated(*eigenvectors(call, packed, heights, order)))};
-}
-
-std::vector<View> svd(const Call& call, Type type, const Expr& a, bool wants_vectors) {
-    // Where LAPACK is given the transpose, its u read by rows is our vh, and its vh our u.
-    const bool is_tall = a->shape.rows > a->shape.cols;
-    View work = lapack_copy(call, type, is_tall ? transposed(a) : a);
-    const int exponent = bring_into_range(call, work);
-    const std::int64_t k = work.shape.rows;
-    const View values = call.allocate(part_of(type), k);
-    View longer = View::allocate(call.device, type, wants_vectors ? work.shape : Shape::vector(0));
-    View square =
-        View::allocate(call.device, type, wants_vectors ? Shape::matrix(k, k) : Shape::vector(0));
-    require_converged(call, factor(call, work, [&](const Worked& matrix) {
-                          return Job{SvdJob{matrix, values.data(), longer.data(), square.data()}};
-                      }));
-    work = {};
-    restore(call, values, exponent);
-    if (!wants_vectors) return {values};
-    for (View* vectors : {&longer, &square})
-        *vectors = checked_result(call, is_tall ? transposed_copy(call, *vectors) : *vectors);
-    return {is_tall ? longer : square, values, is_tall ? square : longer};
 }
 
 } // namespace gpuvec

@@ -11,7 +11,6 @@ View cholesky(const Call& call, Type type, const Expr& a);
 std::vector<View> qr(const Call& call, Type type, const Expr& a);
 std::vector<View> eigh(const Call& call, Type type, const Expr& a, bool wants_vectors);
 std::vector<View> eig(const Call& call, Type type, const Expr& a, bool wants_vectors);
-std::vector<View> svd(const Call& call, Type type, const Expr& a, bool wants_vectors);
 
 /// Overwrites the transpose of a matrix with its reflectors and r, and returns their factors.
 View reflect_columns(const Call& call, const View& columns);

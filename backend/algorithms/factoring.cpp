@@ -3,17 +3,24 @@
 #include "algorithms/matmul.hpp"
 #include "algorithms/reduce.hpp"
 #include "core/sources.hpp"
+#include "core/window.hpp"
 
 namespace gpuvec {
 namespace {
+
+void scale(const View& values, int exponent) {
+    if (exponent == 0) return;
+    const Expr scaled = times_power_of_two(make_leaf(values), integer(exponent));
+    assign(values, *scaled, true);
+}
+
+} // namespace
 
 double largest_part(const Call& call, const View& values) {
     return values.shape.size == 0
                ? 0
                : call.read_real(bounds(call, size_of_parts(make_leaf(values))).greatest);
 }
-
-} // namespace
 
 std::int64_t factor(const Call& call, const View& matrix,
                     const std::function<Job(const Worked&)>& job) {
@@ -27,6 +34,10 @@ std::int64_t factor(const Call& call, const View& matrix,
         fail(GPUVEC_INTERNAL, "gpu::", call.name, ": the solver refused its argument number ",
              -verdict);
     return verdict;
+}
+
+void require_converged(const Call& call, std::int64_t info) {
+    if (info > 0) refuse_numbers(call, "the iteration did not converge");
 }
 
 void require_square(const Call& call, const Shape& shape) {
@@ -63,12 +74,6 @@ Expr times_power_of_two(const Expr& value, const Expr& exponent) {
     return is_complex(value->type) ? by_parts(value, times) : times(value);
 }
 
-void scale(const View& values, int exponent) {
-    if (exponent == 0) return;
-    const Expr scaled = times_power_of_two(make_leaf(values), integer(exponent));
-    assign(values, *scaled, true);
-}
-
 int bring_into_range(const Call& call, const View& operand) {
     constexpr int safe_exponent = 16;
     int exponent = 0;
@@ -76,6 +81,16 @@ int bring_into_range(const Call& call, const View& operand) {
     if (std::abs(exponent) <= safe_exponent) return 0;
     scale(operand, -exponent);
     return exponent;
+}
+
+void restore(const Call& call, const View& values, int exponent) {
+    scale(values, exponent);
+    checked_result(call, values);
+}
+
+Expr adjoint_of(const View& matrix) {
+    const Term flipped = make_leaf(transposed(matrix));
+    return is_complex(matrix.type) ? flipped.with(Op::conj) : flipped;
 }
 
 Term is_above_diagonal(const Shape& shape, bool or_on) {

@@ -18,6 +18,7 @@ template <class... Parts>
     fail(GPUVEC_NUMERICAL, "gpu::", call.name, ": ", parts...);
 }
 
+void require_converged(const Call& call, std::int64_t info);
 void require_square(const Call& call, const Shape& shape);
 
 /// A contiguous copy in `type`. Throws if it is too large for LAPACK.
@@ -26,18 +27,25 @@ View lapack_copy(const Call& call, Type type, const Expr& value);
 /// The larger part of each element in size, which unlike a modulus cannot overflow.
 Term size_of_parts(const Expr& value);
 
-/// Its largest part in size. Throws if it holds a NaN or an infinity.
+/// NaN if there is one.
+double largest_part(const Call& call, const View& values);
+/// The same, but throws if it holds a NaN or an infinity.
 double require_finite(const Call& call, const View& operand);
 /// Throws if it holds a NaN or an infinity.
 View checked_result(const Call& call, View result);
 
 /// `value` times 2 to the power of `exponent`.
 Expr times_power_of_two(const Expr& value, const Expr& exponent);
-void scale(const View& values, int exponent);
 
 /// As `require_finite`, and scales the operand if squares of its elements could leave their type's
 /// range. Returns the exponent that undoes that.
 int bring_into_range(const Call& call, const View& operand);
+
+/// Undoes that on a result, and checks it.
+void restore(const Call& call, const View& values, int exponent);
+
+/// The conjugate transpose.
+Expr adjoint_of(const View& matrix);
 
 /// Whether each element of a matrix is above the diagonal, or with `or_on` on it too.
 Term is_above_diagonal(const Shape& shape, bool or_on);

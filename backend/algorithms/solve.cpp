@@ -5,6 +5,7 @@
 #include "algorithms/matmul.hpp"
 #include "algorithms/random.hpp"
 #include "algorithms/reduce.hpp"
+#include "algorithms/svd.hpp"
 #include "core/rearrange.hpp"
 #include "core/sources.hpp"
 #include "core/transfer.hpp"
@@ -136,11 +137,6 @@ Expr sides_of(const Call& call, const Expr& a, const Expr& b) {
 View solution_like(const Call& call, const Expr& solutions, const Expr& b) {
     return checked_result(call,
                           call.evaluated(*(b->shape.rank == 2 ? solutions : flattened(solutions))));
-}
-
-Expr adjoint_of(const View& matrix) {
-    const Term flipped = make_leaf(transposed(matrix));
-    return is_complex(matrix.type) ? flipped.with(Op::conj) : flipped;
 }
 
 /// Through the SVD, without the singular values that are below `cutoff` times the largest.

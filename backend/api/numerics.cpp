@@ -3,6 +3,7 @@
 #include "algorithms/fourier.hpp"
 #include "algorithms/matmul.hpp"
 #include "algorithms/solve.hpp"
+#include "algorithms/svd.hpp"
 #include "api/call.hpp"
 
 using namespace gpuvec;

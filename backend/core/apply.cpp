@@ -114,25 +114,19 @@ Expr build(Op op, Type type, Expr&& a, Expr&& b, Expr&& c) {
     return cast(make_alias(std::move(result), Type::i32, shape), type);
 }
 
-} // namespace
-
-void require_same_device(std::string_view caller, const Device* a, const Device* b) {
-    if (a && b && a != b)
-        fail(GPUVEC_INVALID_ARGUMENT, "gpu::", caller, ": the operands are on different devices, ",
-             a->label(), " and ", b->label(), "; copy one over with .to(device)");
+[[noreturn]] void refuse_type(Op op, Type type) {
+    const char* needed = is_complex(type)                     ? "a real"
+                         : info(op).domain == Domain::complex ? "a complex"
+                         : is_floating(type)                  ? "an integer"
+                                                              : "a floating";
+    fail(GPUVEC_INVALID_ARGUMENT, "gpu::", info(op).name, ": cannot compute in ", name_of(type),
+         "; it needs ", needed, " type");
 }
 
-Expr apply(Op op, Type type, Expr&& a, Expr&& b, Expr&& c) {
-    if (!accepts(op, type))
-        fail(GPUVEC_INVALID_ARGUMENT, "gpu::", info(op).name, ": cannot compute in ", name_of(type),
-             "; it needs ",
-             is_complex(type)                     ? "a real"
-             : info(op).domain == Domain::complex ? "a complex"
-             : is_floating(type)                  ? "an integer"
-                                                  : "a floating",
-             " type");
+Expr check_and_build(Op op, Type type, Expr&& a, Expr&& b, Expr&& c) {
+    if (!accepts(op, type)) refuse_type(op, type);
     const std::string_view name = info(op).name;
-    if (b && a->device != b->device) require_same_device(name, a->device, b->device);
+    if (b) require_same_device(name, a->device, b->device);
     if (c) {
         require_same_device(name, a->device, c->device);
         require_same_device(name, b->device, c->device);
@@ -142,6 +136,23 @@ Expr apply(Op op, Type type, Expr&& a, Expr&& b, Expr&& c) {
     if (is_complex(type) && !is_one_of(op, Op::logical_and, Op::logical_or, Op::logical_not))
         return apply_complex(op, type, a, b, c);
     return build(op, type, std::move(a), std::move(b), std::move(c));
+}
+
+} // namespace
+
+void require_same_device(std::string_view caller, const Device* a, const Device* b) {
+    if (a && b && a != b)
+        fail(GPUVEC_INVALID_ARGUMENT, "gpu::", caller, ": the operands are on different devices, ",
+             a->label(), " and ", b->label(), "; copy one over with .to(device)");
+}
+
+Expr apply(Op op, Type type, Expr&& a, Expr&& b, Expr&& c) {
+    // Most of a small statement's operations are of this kind, and its time is the host's.
+    const bool is_plain = op <= Op::divide && b->type == type && a->type == type && is_lane(type) &&
+                          !is_complex(type) &&
+                          (a->device == b->device || !a->device || !b->device) && agree(a, b);
+    if (is_plain) return make_operation(op, type, std::move(a), std::move(b));
+    return check_and_build(op, type, std::move(a), std::move(b), std::move(c));
 }
 
 } // namespace gpuvec

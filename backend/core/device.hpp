@@ -50,6 +50,7 @@ struct DeviceFacts {
     std::string details; ///< for the report
     std::uint64_t total_bytes;
     std::string memory_error; ///< what its vendor calls running out of memory
+    bool has_fast_doubles = true;
 };
 
 struct Usage {

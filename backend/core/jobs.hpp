@@ -53,16 +53,16 @@ struct LineJob {
 struct Chunks {
     void* states;
     std::int64_t lines, count;
-    void* fewer; ///< gets one chunk for each `folds::group_size` of these
 };
 
-template <class State> GPUVEC_INLINE void fold_chunks(const Chunks& chunks, std::int64_t result) {
-    const std::int64_t first = result / chunks.lines * folds::group_size;
-    if (first >= chunks.count) return;
-    const auto* states = static_cast<const State*>(chunks.states) + result % chunks.lines;
-    static_cast<State*>(chunks.fewer)[result] = folds::tree<folds::group_size>([&](int i) {
-        return first + i < chunks.count ? states[(first + i) * chunks.lines]
-                                        : folds::identity<State>();
+/// Of a line's chunks from `group * folds::group_size` on.
+template <class State>
+GPUVEC_INLINE State fold_chunks(const Chunks& chunks, std::int64_t line, std::int64_t group) {
+    const std::int64_t first = group * folds::group_size;
+    return folds::tree<folds::group_size>([&](int i) {
+        return first + i < chunks.count
+                   ? static_cast<const State*>(chunks.states)[(first + i) * chunks.lines + line]
+                   : folds::identity<State>();
     });
 }
 

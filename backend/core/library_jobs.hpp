@@ -135,6 +135,10 @@ struct SvdJob {
     void* values;
     void* u; ///< both or neither
     void* vh;
+    /// Optional, on a GPU and in host memory: asks for the polar method, which needs `u` and `vh`,
+    /// gives v in place of vh, and says here by how much it changed a matrix that was too near to
+    /// singular.
+    double* perturbation;
 };
 
 /// A scalar of any type that BLAS takes, which reads as many bytes as it needs.

@@ -7,7 +7,7 @@
 namespace gpuvec {
 namespace {
 
-Node* new_node(Kind kind, Type type, Shape shape) {
+inline Node* new_node(Kind kind, Type type, const Shape& shape) {
     auto* node = new Node;
     node->kind = kind;
     node->type = type;
@@ -16,9 +16,9 @@ Node* new_node(Kind kind, Type type, Shape shape) {
     return node;
 }
 
-void add_operand(Node& node, Expr&& operand) noexcept {
+inline void add_operand(Node& node, Expr&& operand) noexcept {
     if (operand->shape.rank > node.shape.rank) node.shape = operand->shape;
-    else if (node.shape.rank == 1)
+    else if (operand->shape.along != Axis::none && node.shape.rank == 1)
         node.shape.along =
             static_cast<Axis>(number(node.shape.along) | number(operand->shape.along));
     if (operand->device) node.device = operand->device;

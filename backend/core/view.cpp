@@ -31,19 +31,14 @@ View View::reshaped(Shape other) const {
     return {buffer, type, other, offset, step, other.cols * step};
 }
 
-Step View::access(Kind kind, std::int64_t first, int component) const {
-    const bool is_flat = is_even();
-    Step step = Step::access(kind, type, data(),
-                             kind == Kind::input && shape.rank == 0 ? 0
-                             : is_flat                              ? spacing()
-                                                                    : stride,
-                             component);
-    if (!is_flat) {
+void View::add_rows(Step& step) const {
+    const int parts = is_complex(type) ? 2 : 1;
+    if (is_even()) {
+        step.stride = parts * spacing();
+    } else {
         step.width = shape.cols;
-        step.pitch = is_complex(type) ? 2 * pitch : pitch;
+        step.pitch = parts * pitch;
     }
-    step.bits = step.address(first);
-    return step;
 }
 
 void require_within(std::int64_t size, std::uint64_t first, std::uint64_t count) {

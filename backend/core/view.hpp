@@ -38,7 +38,16 @@ struct View {
 
     /// The plan step that reads or writes these elements, from `first` on. Of complex elements it
     /// takes one `component`.
-    Step access(Kind kind, std::int64_t first = 0, int component = 0) const;
+    Step access(Kind kind, std::int64_t first = 0, int component = 0) const {
+        Step step = Step::access(kind, type, data(),
+                                 kind == Kind::input && shape.rank == 0 ? 0 : stride, component);
+        if (shape.rows > 1) add_rows(step);
+        if (first != 0) step.bits = step.address(first);
+        return step;
+    }
+
+private:
+    void add_rows(Step& step) const;
 };
 
 /// Throws unless `count` elements from `first` lie within `size`.

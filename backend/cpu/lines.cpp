@@ -46,7 +46,7 @@ public:
         };
         in_parts(schedule_.parts(), across * down, fold_tiles, 1);
         with_folding<reduces>(job_.fold, job_.lane,
-                              [&]<class F>(F) { join(chunks, fold_chunks<typename F::State>); });
+                              [&]<class F>(F) { join<typename F::State>(chunks); });
     }
 
 private:
@@ -95,13 +95,14 @@ private:
     }
 
     /// In place, since no result is written past what is still to be read.
-    void join(std::int64_t chunks, void (*fold_some)(const Chunks&, std::int64_t)) const {
-        while (chunks > 1) {
-            const std::int64_t fewer = (chunks + folds::group_size - 1) / folds::group_size;
-            const Chunks pass{states_, lines(), chunks, fewer == 1 ? job_.results : states_};
-            for (std::int64_t result = 0; result < fewer * lines(); ++result)
-                fold_some(pass, result);
-            chunks = fewer;
+    template <class State> void join(std::int64_t count) const {
+        while (count > 1) {
+            const Chunks chunks{states_, lines(), count};
+            count = (count + folds::group_size - 1) / folds::group_size;
+            auto* fewer = static_cast<State*>(count == 1 ? job_.results : states_);
+            for (std::int64_t group = 0; group < count; ++group)
+                for (std::int64_t line = 0; line < chunks.lines; ++line)
+                    *fewer++ = fold_chunks<State>(chunks, line, group);
         }
     }
 

@@ -29,12 +29,27 @@ struct Reciprocal {
     std::uint32_t multiplier;
 };
 
+/// Whether two steps touch neighbours that one access can move.
+bool are_pair(const Step& first, const Step& second) {
+    const auto bytes = static_cast<std::uint64_t>(size_of(first.type));
+    return first.touches_memory() && first.stride == 2 && !first.is_pitched() && bytes >= 4 &&
+           first.bits % (2 * bytes) == 0 && second.kind == first.kind &&
+           second.type == first.type && second.stride == 2 && !second.is_pitched() &&
+           second.bits == first.bits + bytes;
+}
+
+/// The faster ways to reach memory, which a program does without if they make it too large.
+struct Reach {
+    const Gridding* grid = nullptr;
+    bool has_pairs = false;
+};
+
 class Assembler {
 public:
-    Assembler(const Plan& plan, Fault* fault, const Gridding* grid, Assembly& out, Arena& arena)
-        : steps_(plan.steps), fault_(fault), grid_(grid), out_(out), header_(out.program.header),
-          records_(&arena), record_users_(&arena), last_use_(last_uses(plan, &arena)),
-          slot_(steps_.size(), nothing, &arena) {
+    Assembler(const Plan& plan, Fault* fault, Reach reach, Assembly& out, Arena& arena)
+        : steps_(plan.steps), fault_(fault), grid_(reach.grid), has_pairs_(reach.has_pairs),
+          out_(out), header_(out.program.header), records_(&arena), record_users_(&arena),
+          last_use_(last_uses(plan, &arena)), slot_(steps_.size(), nothing, &arena) {
         out_.length = 0;
         out_.grid_tiles = 0;
         out_.slots = out_.stages =
@@ -51,6 +66,8 @@ public:
             if (step.arity == 0) continue; // fetched where it is read
             keep_a_if_needed(index);
             if (step.is_computed()) operate(index);
+            else if (has_pairs_ && index + 2 == steps_.size() && are_pair(steps_.back(), step))
+                return store_pair(steps_.back(), step);
             else store(step);
             for (const std::uint32_t operand : step.reads())
                 if (last_use_[operand] == index) free_slot(std::exchange(slot_[operand], nothing));
@@ -117,12 +134,37 @@ private:
         emit(handler, argument, step.bits, static_cast<std::uint32_t>(&step - steps_.data()));
     }
 
-    std::uint32_t save(Form from) {
+    std::uint32_t take_slot() {
         const int slot = std::countr_one(busy_slots_);
         if (slot < 64) busy_slots_ |= std::uint64_t{1} << slot;
         out_.slots = std::max(out_.slots, slot + 1);
-        emit({Action::save, {}, Type::u32, from}, 0, static_cast<std::uint64_t>(slot));
         return static_cast<std::uint32_t>(slot);
+    }
+
+    std::uint32_t save(Form from) {
+        const std::uint32_t slot = take_slot();
+        emit({Action::save, {}, Type::u32, from}, 0, slot);
+        return slot;
+    }
+
+    /// If the input is one of a pair, both go to slots now.
+    void load_if_paired(std::uint32_t index) {
+        for (std::uint32_t other = 0; other < steps_.size() && slot_[index] == nothing; ++other) {
+            const bool is_first = are_pair(steps_[index], steps_[other]);
+            if ((!is_first && !are_pair(steps_[other], steps_[index])) || slot_[other] != nothing)
+                continue;
+            const std::uint32_t first = is_first ? index : other;
+            const std::uint32_t second = is_first ? other : index;
+            slot_[first] = take_slot();
+            slot_[second] = take_slot();
+            emit_with({Action::load_pair, {}, steps_[first].type}, steps_[first],
+                      slot_[first] | slot_[second] << 8);
+        }
+    }
+
+    void store_pair(const Step& first, const Step& second) {
+        fetch_pair(first.operands[0], second.operands[0]);
+        emit_with({Action::store_pair, {}, first.type}, first);
     }
 
     void free_slot(std::uint32_t slot) {
@@ -188,9 +230,10 @@ private:
         std::uint32_t& held = target == Form::a ? a_ : b_;
         if (held == index) return;
         const Step& step = steps_[index];
+        if (has_pairs_ && step.kind == Kind::input) load_if_paired(index);
         if (target == Form::b && a_ == index) emit({Action::copy, {}, Type::u32, target});
         else if (is_unsaved(index)) fail(GPUVEC_INTERNAL, "assembling a program: a value was lost");
-        else if (step.is_computed())
+        else if (slot_[index] != nothing)
             emit({Action::restore, {}, Type::u32, target}, 0, slot_[index]);
         else if (step.kind == Kind::constant)
             emit_with({Action::constant, {}, Type::u32, target}, step);
@@ -308,6 +351,7 @@ private:
             fetch_pair(first, second);
             return emit_with({Action::operate, step.op, step.type, Form::abk}, steps_[third]);
         }
+        if (has_pairs_ && steps_[third].kind == Kind::input) load_if_paired(third);
         const bool borrows_slot = slot_[third] == nothing;
         if (borrows_slot) fetch(Form::b, third);
         const std::uint32_t slot = borrows_slot ? save(Form::b) : slot_[third];
@@ -319,6 +363,7 @@ private:
     std::span<const Step> steps_;
     Fault* fault_;
     const Gridding* grid_; ///< null if the tiles are stretches
+    bool has_pairs_;
     Assembly& out_;
     ProgramHeader& header_;
     std::pmr::vector<Instruction> records_;
@@ -330,14 +375,15 @@ private:
     std::uint32_t b_ = nothing;
 };
 
-bool add_code(const Plan& plan, const Limits& limits, const Gridding* grid, Handler sink,
+bool add_code(const Plan& plan, const Limits& limits, Reach reach, Handler sink,
               Assembly& assembly) {
     Arena arena;
-    Assembler assembler(plan, limits.fault, grid, assembly, arena);
+    Assembler assembler(plan, limits.fault, reach, assembly, arena);
     assembler.add_steps();
     if (assembly.stages > 0) assembler.add_sink(sink);
     assembler.add_records();
-    return assembly.length < (grid ? grid_place : long_capacity) && assembly.slots <= limits.slots;
+    return assembly.length < (reach.grid ? grid_place : long_capacity) &&
+           assembly.slots <= limits.slots;
 }
 
 } // namespace
@@ -345,11 +391,18 @@ bool add_code(const Plan& plan, const Limits& limits, const Gridding* grid, Hand
 bool assemble(const Plan& plan, const Limits& limits, Assembly& assembly, Handler sink,
               bool folds_rows) {
     if (const auto grid = Gridding::of(plan, limits, folds_rows);
-        grid && add_code(plan, limits, &*grid, sink, assembly)) {
+        grid && add_code(plan, limits, {.grid = &*grid}, sink, assembly)) {
         grid->lay(assembly);
         return true;
     }
-    if (plan.row_length != 0 || !add_code(plan, limits, nullptr, sink, assembly)) return false;
+    if (plan.row_length != 0) return false;
+    // More slots than this would leave too few blocks on a multiprocessor.
+    constexpr int most_slots_for_pairs = 8;
+    const bool has_pairs = plan.size > limits.small_size && plan.steps.size() < long_capacity &&
+                           std::ranges::count(plan.steps, 2, &Step::stride) >= 2 &&
+                           add_code(plan, limits, {.has_pairs = true}, sink, assembly) &&
+                           assembly.slots <= most_slots_for_pairs;
+    if (!has_pairs && !add_code(plan, limits, {}, sink, assembly)) return false;
     if (plan.size <= limits.small_size && assembly.stages == 0 && assembly.length < medium_capacity)
         assembly.variant =
             assembly.length < short_capacity ? Variant::one_lane_short : Variant::one_lane;

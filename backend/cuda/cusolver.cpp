@@ -7,6 +7,7 @@
 namespace gpuvec::cuda {
 namespace {
 
+constexpr int thin = 1;
 constexpr int upper_triangle = 1;          // cublasFillMode_t
 constexpr void* default_options = nullptr; // cusolverDnParams_t
 
@@ -146,6 +147,21 @@ void run(const EigJob& job, const Queue& queue) {
 
 void run(const SvdJob& job, const Queue& queue) {
     const Solver solver(queue, job.matrix);
+    if (job.perturbation) {
+        constexpr int with_vectors = 1;
+        const auto decompose = [&](const char* routine, auto... rest) {
+            solver.call(routine, default_options, with_vectors, thin, solver.rows, solver.cols,
+                        solver.type, job.matrix.data, solver.rows, solver.real_type, job.values,
+                        solver.type, job.u, solver.rows, solver.type, job.vh, solver.cols,
+                        solver.type, rest...);
+        };
+        std::size_t device_bytes = 0;
+        std::size_t host_bytes = 0;
+        decompose("Xgesvdp_bufferSize", &device_bytes, &host_bytes);
+        return solver.with_workspace(device_bytes, host_bytes, [&](auto... workspace) {
+            decompose("Xgesvdp", workspace..., job.matrix.info, job.perturbation);
+        });
+    }
     const signed char wanted = job.u ? 'S' : 'N';
     solver.run("Xgesvd", wanted, wanted, solver.rows, solver.cols, solver.type, job.matrix.data,
                solver.rows, solver.real_type, job.values, solver.type, job.u, solver.rows,

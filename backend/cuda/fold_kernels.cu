@@ -17,8 +17,25 @@ __global__ __launch_bounds__(combine_threads) void combine_states(const CombineA
 }
 
 template <class State>
-__global__ __launch_bounds__(combine_threads) void join_chunks(const Chunks chunks) {
-    fold_chunks<State>(chunks, std::int64_t{blockIdx.x} * combine_threads + threadIdx.x);
+__global__ __launch_bounds__(chunk_threads) void join_chunks(const ChunkArguments job) {
+    __shared__ State shared[chunk_threads];
+    const std::uint32_t lines = 1U << job.block_lines;
+    const std::int64_t result = blockIdx.x / job.blocks_across;
+    const std::int64_t line =
+        std::int64_t{blockIdx.x % job.blocks_across} * lines + (threadIdx.x & (lines - 1));
+    const bool has_line = line < job.chunks.lines;
+    const std::int64_t group = (result * chunk_threads + threadIdx.x) >> job.block_lines;
+    State state = has_line ? fold_chunks<State>(job.chunks, line, group) : folds::identity<State>();
+    GPUVEC_NO_UNROLL
+    for (std::uint32_t distance = lines; distance < chunk_threads; distance *= 2) {
+        // A thread posts its state once, in the round in which it is the later of two.
+        const std::uint32_t place = threadIdx.x & (2 * distance - lines);
+        if (place == distance) shared[threadIdx.x] = state;
+        __syncthreads();
+        if (place == 0) state = folds::combine(state, shared[threadIdx.x + distance]);
+    }
+    if (has_line && threadIdx.x < lines)
+        static_cast<State*>(job.fewer)[result * job.chunks.lines + line] = state;
 }
 
 __global__ __launch_bounds__(segment_threads) void locate(const SegmentSink sink) {

@@ -55,10 +55,16 @@ struct alignas(16) Grid {
     std::uint32_t
         early_cols;         ///< before the matrix, which put the tiles on the output's cache lines
     std::uint32_t col_bits; ///< of a Spot
-    // For folding:
+    // For folding. A thread takes a share of a line within the tile, and a warp a chunk.
     std::uint32_t folds_rows;
-    std::uint32_t line; ///< the length of a line within a tile
+    std::uint32_t line, share, chunk;
+    std::int64_t lines, line_length;
+    Packet<std::uint32_t, 4>
+        lane_bits; ///< the bits of a staged address that each bit of the lane flips
 };
+
+/// Spreads the rows and the columns of a staged tile alike over the banks of shared memory.
+GPUVEC_INLINE std::uint32_t banked(std::uint32_t element) { return element ^ (element / 32 % 32); }
 
 static_assert(sizeof(Grid) <= grid_room * sizeof(Instruction));
 

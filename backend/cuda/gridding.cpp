@@ -1,5 +1,9 @@
 #include "cuda/gridding.hpp"
 
+#include "cuda/sinks.hpp"
+
+#include <ranges>
+
 namespace gpuvec::cuda {
 
 std::optional<Gridding> Gridding::of(const Plan& plan, const Limits& limits, bool folds_rows) {
@@ -54,13 +58,38 @@ GridSteps Gridding::steps_of(const Step& step) const {
     return steps;
 }
 
+/// The lanes that tiles of this shape take, and what their edges add to that.
+double Gridding::cost_of(std::uint32_t tile_rows, std::uint32_t tile_cols) const {
+    const auto cut = [](double weight, std::int64_t extent, std::uint32_t shift) {
+        return tiles_over(extent, shift) > 1 ? weight / (1 << shift) : 0;
+    };
+    // Short pieces of a row waste parts of sectors. With transposed arrays too, a warp should be
+    // about square, so that it reads whole sectors both ways.
+    double edges = cut(2, cols_, tile_cols) + (is_mixed_ ? (1 << tile_cols) / 32.0 : 0);
+    // Short chunks leave many states to join, and a stencil reads the rows round a tile again.
+    if (plan_->row_length == 0) edges += cut(0.25, rows_, tile_rows);
+    else edges += folds_rows_ ? cut(3, cols_, tile_cols) : cut(3, rows_, tile_rows);
+    return static_cast<double>(tiles_over(rows_, tile_rows) * tiles_over(cols_, tile_cols)) *
+           (1 + edges);
+}
+
 std::uint32_t Gridding::tile_cols(const Geometry& geometry) const {
     const std::uint32_t tile = shift_over(geometry.tile_size());
-    // A warp then reads whole sectors both ways. Long chunks of a column leave few states to join.
-    std::uint32_t wanted = is_mixed_ ? 3 : shift_over(block_threads);
-    if (plan_->row_length != 0 && !is_mixed_) wanted = folds_rows_ ? 8 : 5;
-    // A matrix with few rows fills the tile with columns.
-    return std::min(std::max(wanted, tile - std::min(shift_over(rows_), tile)), shift_over(cols_));
+    return std::ranges::min(std::views::iota(0U, tile + 1), {},
+                            [&](std::uint32_t cols) { return cost_of(tile - cols, cols); });
+}
+
+void Gridding::add_folding(Grid& grid, const Geometry& geometry) const {
+    grid.folds_rows = folds_rows_ ? 1 : 0;
+    grid.lines = folds_rows_ ? rows_ : cols_;
+    grid.line_length = folds_rows_ ? cols_ : rows_;
+    grid.line = folds_rows_ ? grid.tile_cols : grid.tile_rows;
+    grid.share = std::min(grid.line, shift_over(geometry.lanes));
+    grid.chunk = std::min(grid.line, grid.share + shift_over(warp_threads));
+    const bool crosses_lines = (grid.goes_down != 0) == folds_rows_;
+    for (std::uint32_t bit = grid.lane_step + (crosses_lines ? grid.line : 0);
+         std::uint32_t& flipped : grid.lane_bits.at)
+        flipped = banked(1U << bit++) * geometry.word_bytes;
 }
 
 void Gridding::lay(Assembly& assembly) const {
@@ -76,8 +105,7 @@ void Gridding::lay(Assembly& assembly) const {
     grid.thread_cols = grid.goes_down != 0 ? grid.tile_cols : grid.tile_cols - lanes;
     grid.lane_step = grid.goes_down != 0 ? threads - grid.thread_cols : grid.thread_cols;
     grid.col_bits = shift_over(cols_);
-    grid.folds_rows = folds_rows_ ? 1 : 0;
-    grid.line = folds_rows_ ? grid.tile_cols : grid.tile_rows;
+    if (plan_->row_length != 0) add_folding(grid, geometry);
     if (const Step& output = plan_->steps.back();
         output.kind == Kind::output && grid.tile_cols == threads) {
         const GridSteps steps = steps_of(output);

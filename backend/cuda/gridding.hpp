@@ -25,7 +25,9 @@ public:
 private:
     Gridding(const Plan& plan, std::int64_t row_length, bool folds_rows);
 
+    double cost_of(std::uint32_t tile_rows, std::uint32_t tile_cols) const;
     std::uint32_t tile_cols(const Geometry& geometry) const;
+    void add_folding(Grid& grid, const Geometry& geometry) const;
 
     const Plan* plan_;
     std::int64_t row_length_;

@@ -30,6 +30,9 @@ enum class Action : std::uint8_t {
     far_gather, ///< the same at an int64
     random,     ///< for the seed in `value`, after data: what to add to the positions
     stage,      ///< A to slot number `value`, in the order of the elements
+    // Two neighbours in memory for each lane, such as the parts of a complex number.
+    load_pair,  ///< from `value` to the slots in the two low bytes of `argument`
+    store_pair, ///< A and B to `value`
     // These five have a record of their array, `argument` places after the first instruction.
     load_rows, ///< pitched, in a program whose tiles are stretches
     store_rows,
@@ -66,7 +69,8 @@ struct Handler {
     }
 
     constexpr bool needs_tiles() const {
-        return is_sink() || action == Action::stage ||
+        return is_sink() || action == Action::stage || action == Action::load_pair ||
+               action == Action::store_pair ||
                (action >= Action::grid_load && action <= Action::grid_stage);
     }
 
@@ -106,6 +110,8 @@ template <class Add> constexpr void for_each_move(Add add) {
             add({action, {}, Type::u32, target});
     }
     add({Action::copy, {}, Type::u32, Form::b});
+    for (const Action action : {Action::load_pair, Action::store_pair})
+        for (const Type part : {Type::u32, Type::u64}) add({action, {}, part, Form::a});
     for (const Type type : {Type::u8, Type::u16, Type::u32, Type::u64})
         for (const Action action : {Action::store, Action::store_rows, Action::grid_store})
             add({action, {}, type, Form::a});
@@ -206,7 +212,7 @@ inline constexpr int medium_capacity = 61;
 inline constexpr int long_capacity = 253;
 
 /// The end of a long program holds its Grid, if it has one.
-inline constexpr int grid_room = 4;
+inline constexpr int grid_room = 7;
 inline constexpr int grid_place = long_capacity - grid_room;
 
 /// The instructions' worth of arguments that follow a sink.
@@ -224,9 +230,9 @@ inline constexpr std::size_t variant_limit = number(Variant::one_lane_short) + 1
 /// The first variant that holds a handler.
 constexpr Variant first_with(Handler handler) {
     if (handler.is_wide()) return Variant::wide;
-    for (const Action action :
-         {Action::gather, Action::random, Action::reduce, Action::lines, Action::segments,
-          Action::load_rows, Action::store_rows, Action::grid_stage})
+    for (const Action action : {Action::gather, Action::random, Action::reduce, Action::lines,
+                                Action::segments, Action::load_rows, Action::store_rows,
+                                Action::grid_stage, Action::load_pair, Action::store_pair})
         if (handler.action == action) return Variant::narrow;
     const bool needs_registers =
         handler.action == Action::operate && (!handler.is_cheap() || handler.form == Form::abs ||

@@ -24,7 +24,15 @@ struct CombineArguments {
 
 const void* combine_kernel(Fold fold, Type lane);
 
-/// Takes Chunks, with a thread for each result.
+inline constexpr int chunk_threads = 512;
+
+/// A block takes 2^`block_lines` lines, and a group of chunks of one of them for each thread.
+struct ChunkArguments {
+    Chunks chunks;
+    void* fewer;
+    std::uint32_t blocks_across, block_lines;
+};
+
 const void* chunk_kernel(Fold fold, Type lane);
 
 // Both take a SegmentSink.

@@ -90,8 +90,11 @@ private:
             Staged<variant>(shared_)
                 .after(static_cast<std::uint32_t>(value))
                 .write(a(), own_thread(thread_), tile_.is_packed());
+        else if constexpr (C::action == Action::load_pair)
+            load_pair<Stored<C::type>>(value, pinned(place->argument));
+        else if constexpr (C::action == Action::store_pair) store_pair<Stored<C::type>>(value);
         else if constexpr (C::action == Action::grid_stage)
-            stage_lines(a(), grid_of(code_), own_thread(thread_), reinterpret_cast<Word*>(shared_));
+            stage_lines(a(), grid_of(code_), own_thread(thread_), shared_);
         else if constexpr (C::action == Action::store_rows || C::action == Action::grid_store)
             store_matrix<C>(value, place);
         else if constexpr (C::action == Action::load_rows || C::action == Action::grid_load ||
@@ -125,13 +128,56 @@ private:
         return {value, place, header_.size};
     }
 
+    // A program with pairs has no packed tile, and its origin is 0.
+
+    template <class T>
+    GPUVEC_METHOD void load_pair(std::uint64_t address, std::uint32_t slots) const {
+        const auto* pairs = global_pointer<const Packet<T, 2>>(address) + tile_.first();
+        const int room = tile_.room(header_);
+        const auto one = static_cast<T>(Tile<variant>::template past_the_end<T>().at[0]);
+        Lanes<Packet<T, 2>, lanes / 2> held;
+        // Half at a time, which is as many registers as can be spared.
+        GPUVEC_NO_UNROLL
+        for (int half = 0; half < lanes; half += lanes / 2) {
+            GPUVEC_UNROLL
+            for (int lane = 0; lane < lanes / 2; ++lane) {
+                const std::ptrdiff_t offset = std::ptrdiff_t{half + lane} * block_threads;
+                held.at[lane] = {one, one};
+                if ((half + lane) * block_threads < room) held.at[lane] = pairs[offset];
+            }
+            GPUVEC_UNROLL
+            for (int part = 0; part < 2; ++part) {
+                GPUVEC_UNROLL
+                for (int lane = 0; lane < lanes / 2; lane += run) {
+                    Run words;
+                    GPUVEC_UNROLL
+                    for (int i = 0; i < run; ++i) words.at[i] = held.at[lane + i].at[part];
+                    slot_run((slots >> 8 * part) % 256, half / run + lane / run) = words;
+                }
+            }
+        }
+    }
+
+    template <class T> GPUVEC_METHOD void store_pair(std::uint64_t address) const {
+        auto* pairs = global_pointer<Packet<T, 2>>(address) + tile_.first();
+        const int room = tile_.room(header_);
+        const Value first = a();
+        const Value second = b();
+        GPUVEC_UNROLL
+        for (int lane = 0; lane < lanes; ++lane)
+            if (lane * block_threads < room)
+                pairs[std::ptrdiff_t{lane} * block_threads] = {static_cast<T>(first.at[lane]),
+                                                               static_cast<T>(second.at[lane])};
+    }
+
     template <class Record> GPUVEC_METHOD const Record& record_of(const Instruction* place) const {
         return *reinterpret_cast<const Record*>(
             code_ + pinned(header_.first_instruction + place->argument));
     }
 
-    /// Calls `use(walk)` once, and `walk(visit)` calls `visit(lane, address)` for each element.
-    /// Each way of walking has its own `use`, since merging their results would cost a copy.
+    /// Calls `use(walk)` at most once, and `walk(visit)` calls `visit(lane, address)` for each
+    /// element. Each way of walking has its own `use`, since merging their results would cost a
+    /// copy.
     template <class C, class Use>
     GPUVEC_METHOD void with_walk(std::uint64_t address, const Instruction* place,
                                  const Use& use) const {
@@ -145,9 +191,10 @@ private:
         } else {
             const GridLanes own =
                 lanes_at(tile_.spot(), grid_of(code_), address, record_of<GridSteps>(place));
-            if (C::action != Action::grid_position && own.room < lanes)
+            if (C::action == Action::grid_position || own.room == lanes)
+                use([&](const auto& visit) { for_each_grid_lane<lanes, true>(own, visit); });
+            else if (own.room > 0)
                 use([&](const auto& visit) { for_each_grid_lane<lanes, false>(own, visit); });
-            else use([&](const auto& visit) { for_each_grid_lane<lanes, true>(own, visit); });
         }
     }
 

@@ -3,7 +3,6 @@
 #include "cuda/assemble.hpp"
 #include "cuda/jobs.hpp"
 #include "cuda/kernels.hpp"
-#include "cuda/lines.hpp"
 #include "cuda/segments.hpp"
 
 #include <functional>
@@ -65,10 +64,20 @@ void fold_in_chunks(const LineJob& job, const Queue& queue, std::int64_t count,
         job.per_row ? job.plan.size / job.plan.row_length : job.plan.row_length;
     const Scratch states(queue, count * lines * state_bytes(job.fold, job.lane));
     fold(states.data());
-    const std::int64_t fewer = blocks_for(count, folds::group_size);
+    // A warp's worth of lines, or more where there are too few chunks for a block's threads.
+    const std::uint32_t groups = std::min(shift_over(blocks_for(count, folds::group_size)),
+                                          shift_over(chunk_threads / warp_threads));
+    const std::uint32_t block_lines =
+        std::min(shift_over(lines), shift_over(chunk_threads) - groups);
+    const std::int64_t across = tiles_over(lines, block_lines);
+    const std::int64_t fewer =
+        blocks_for(count, folds::group_size * (chunk_threads >> block_lines));
     fold_in_chunks(job, queue, fewer, [&](void* joined) {
-        queue.launch(chunk_kernel(job.fold, job.lane), blocks_for(fewer * lines, combine_threads),
-                     combine_threads, Chunks{states.data(), lines, count, joined});
+        queue.launch(chunk_kernel(job.fold, job.lane), fewer * across, chunk_threads,
+                     ChunkArguments{{states.data(), lines, count},
+                                    joined,
+                                    static_cast<std::uint32_t>(across),
+                                    block_lines});
     });
 }
 
@@ -76,9 +85,7 @@ void fold_in_chunks(const LineJob& job, const Queue& queue, std::int64_t count,
 
 void run(const LineJob& job, const Queue& queue) {
     Pass pass(job.plan, {Action::lines, {}, job.lane, Form::a, job.fold}, queue, job.per_row);
-    const Grid& grid = pass.grid();
-    const std::int64_t chunks = tiles_over(grid.folds_rows != 0 ? grid.cols : grid.rows,
-                                           std::min(grid.line, longest_chunk));
+    const std::int64_t chunks = tiles_over(pass.grid().line_length, pass.grid().chunk);
     fold_in_chunks(job, queue, chunks, [&pass](void* states) { pass.launch(LineSink{states}); });
 }
 

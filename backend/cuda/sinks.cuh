@@ -39,17 +39,17 @@ template <class F, Variant variant>
 GPUVEC_METHOD void drain(const LineSink& sink, const Grid& grid, Staged<variant> staged,
                          Seat seat) {
     const TileLines tile = tile_lines(grid, seat.block);
-    const auto* words = staged.template workspace<typename Layout<variant>::Word>();
-    const int groups = 1 << (tile.chunk - tile.group);
+    const int shares = 1 << (grid.chunk - grid.share);
     __syncthreads();
     GPUVEC_NO_UNROLL
-    for (std::uint32_t first = seat.thread << tile.group; first < Staged<variant>::size;
-         first += block_threads << tile.group) {
-        auto state = fold_group<F>(tile, words, first);
+    for (std::uint32_t first = seat.thread << grid.share; first < Staged<variant>::size;
+         first += block_threads << grid.share) {
+        auto state = fold_share<F, typename Layout<variant>::Word>(
+            grid, tile, staged.template workspace<std::byte>(), first);
         GPUVEC_NO_UNROLL
-        for (int distance = 1; distance < groups; distance *= 2)
+        for (int distance = 1; distance < shares; distance *= 2)
             state = folds::combine(state, exchanged(state, distance));
-        store_chunk(sink, tile, first, state);
+        store_chunk(sink, grid, tile, first, state);
     }
 }
 

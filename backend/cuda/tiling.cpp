@@ -5,7 +5,19 @@
 namespace gpuvec::cuda {
 namespace {
 
-bool is_prefetchable(const Step& step) { return step.kind == Kind::input && step.is_contiguous(); }
+/// The first of a pair stands for both.
+bool is_prefetchable(const Step& step) {
+    return step.kind == Kind::input && !step.is_pitched() &&
+           (step.stride == 1 ||
+            (step.stride == 2 && step.bits % (std::uint64_t{2} * size_of(step.type)) == 0));
+}
+
+/// Pitched and paired accesses do not check for lanes before the first element.
+bool allows_origin(const Plan& plan) {
+    return plan.steps.back().stride == 1 && std::ranges::none_of(plan.steps, [](const Step& step) {
+               return step.is_pitched() || step.stride == 2;
+           });
+}
 
 } // namespace
 
@@ -14,7 +26,7 @@ void lay_tiles(const Plan& plan, Assembly& assembly) {
     const Step& output = plan.steps.back();
     header.size = plan.size;
     header.first_position = plan.first_position;
-    header.origin = output.stride == 1 && std::ranges::none_of(plan.steps, &Step::is_pitched)
+    header.origin = allows_origin(plan)
                         ? -static_cast<int>(output.bits % cache_line) / size_of(output.type)
                         : 0;
 
@@ -46,7 +58,7 @@ void add_prefetches(const Plan& plan, int work, std::int64_t prefetch_bytes, Ass
     for (const Step& step : plan.steps) {
         if (!is_prefetchable(step)) continue;
         ++inputs;
-        bytes_per_element += size_of(step.type);
+        bytes_per_element += step.stride * size_of(step.type);
     }
     // A program that mostly loads keeps memory busy by itself; prefetching only slows it.
     const std::int64_t load_weight = bytes_per_element * 4 / assembly.geometry().word_bytes;
@@ -64,9 +76,10 @@ void add_prefetches(const Plan& plan, int work, std::int64_t prefetch_bytes, Ass
     assembly.first_record += inputs;
     for (const Step& step : plan.steps)
         if (is_prefetchable(step))
-            *code++ = {stop_opcode,
-                       static_cast<std::uint32_t>(assembly.tile_size() * size_of(step.type)),
-                       step.address(distance * assembly.tile_size()) / packet_bytes * packet_bytes};
+            *code++ = {
+                stop_opcode,
+                static_cast<std::uint32_t>(assembly.tile_size() * step.stride * size_of(step.type)),
+                step.address(distance * assembly.tile_size()) / packet_bytes * packet_bytes};
 }
 
 } // namespace gpuvec::cuda

@@ -133,7 +133,7 @@ template <detail::table A> [[nodiscard]] auto svd(const A& a) {
                          access::make<matrix<T>>(vh)};
 }
 
-// The values alone, which take less time.
+// The values alone.
 
 template <detail::table A> [[nodiscard]] auto eigvalsh(const A& a) {
     return detail::eigenvalues<detail::real_of<detail::solved<A>>>(gpuvec_eigh, a);

@@ -140,7 +140,7 @@ SvdErrors print_svd(const std::string& name, double time, const Matrix& a, const
     return errors;
 }
 
-/// Prints each driver's time and errors, and gives the fastest. Their failures are not gpuvec's.
+/// Prints each driver's time and errors, and gives the fastest whose residual is small.
 Driver survey_drivers(const std::string& kind, const Matrix& a) {
     Driver fastest = drivers[0];
     double least = std::numeric_limits<double>::infinity();
@@ -152,9 +152,9 @@ Driver survey_drivers(const std::string& kind, const Matrix& a) {
             gpu::synchronize();
             const double time = median_times({peer}, 1)[0];
             if (driver.driver != SvdDriver::gesvd) found.u = Matrix(gpu::transpose(found.u));
-            print_svd(name, time, a, found);
-            if (time < least) fastest = driver;
-            least = std::min(least, time);
+            if (print_svd(name, time, a, found).residual >= tolerance || time >= least) continue;
+            fastest = driver;
+            least = time;
         } catch (const std::exception& error) {
             std::printf("    %-34s %s\n", name.c_str(), error.what());
         }
@@ -162,7 +162,7 @@ Driver survey_drivers(const std::string& kind, const Matrix& a) {
     return fastest;
 }
 
-void svd(const std::string& kind, const Matrix& a, std::optional<double> most) {
+void svd(const std::string& kind, const Matrix& a) {
     const std::string name = "svd, 2048 float, " + kind;
     attempt(name, [&] {
         const Driver fastest = survey_drivers(kind, a);
@@ -170,7 +170,7 @@ void svd(const std::string& kind, const Matrix& a, std::optional<double> most) {
         const auto run =
             race_queued([&] { ours = gpu::svd(a); }, {peer_svd(fastest.driver, a, theirs).run});
         const SvdErrors errors = print_svd("gpuvec, " + kind, run.ours, a, ours);
-        report_ratio(name, run.ours, run.theirs, fastest.name, most,
+        report_ratio(name, run.ours, run.theirs, fastest.name, limit,
                      errors.are_small() && relative_error(ours.s, theirs.s) < tolerance);
     });
 }
@@ -265,7 +265,7 @@ void linalg_footprints() {
         [](const Matrix& a) { return gpu::svd(a); },
         [](const Matrix& a, Svd& out) {
             // The query is for the transpose, and reads no element.
-            return cusolver_svd(SvdDriver::gesvd, shorter, longer, out.vh.data(), out.s.data(),
+            return cusolver_svd(SvdDriver::gesvdp, shorter, longer, out.vh.data(), out.s.data(),
                                 out.u.data(), a.data())
                 .workspace_bytes;
         },
@@ -317,12 +317,10 @@ void run_linalg_benchmarks() {
     product<double>("matmul, 4096 double", false);
     attempt("solve", solve);
     attempt("eigh", eigh);
-    svd("random", normal_matrix<float>(solver_side, solver_side, 1), limit);
+    svd("random", normal_matrix<float>(solver_side, solver_side, 1));
     constexpr int rank = solver_side / 2;
-    svd("half rank",
-        gpu::matmul(normal_matrix<float>(solver_side, rank, 1),
-                    normal_matrix<float>(rank, solver_side, 2)),
-        {});
+    svd("half rank", gpu::matmul(normal_matrix<float>(solver_side, rank, 1),
+                                 normal_matrix<float>(rank, solver_side, 2)));
 }
 
 void run_matrix_memory_benchmarks() {

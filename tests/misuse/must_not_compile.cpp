@@ -1,5 +1,9 @@
 // Each MISUSE line is compiled alone, and must fail with a message that contains its text.
 // With none chosen the file must compile, after the macros of Qt and Windows too.
+// Only the lines that use gpu::polar pay for <complex>.
+#if defined(COMPLEX) || !defined(STATEMENT)
+#include <complex>
+#endif
 #include <iostream>
 #include <iterator>
 #include <vector>
@@ -11,6 +15,12 @@
 #define min(a, b) ((a) < (b) ? (a) : (b))
 #define max(a, b) ((a) > (b) ? (a) : (b))
 #include <gpu/gpu.hpp>
+#ifndef STATEMENT
+#include <gpu/fft.hpp>
+#include <gpu/linalg.hpp>
+#elif defined(COMPLEX)
+#include <gpu/complex.hpp>
+#endif
 
 struct Operands {
     gpu::vector<int> ints;
@@ -19,6 +29,7 @@ struct Operands {
     gpu::vector<unsigned long long> sizes;
     const gpu::vector<int> fixed;
     std::vector<int> host;
+    gpu::matrix<float> table;
 
     void use() {
         std::cout << gpu::clamp(ints + floats, 0, 1) << bytes << sizes << fixed;
@@ -58,3 +69,13 @@ struct Operands {
 // MISUSE gpu::scatter_add(ints, ints, 0.5) => use gpu::cast
 // MISUSE auto v = gpu::exclusive_scan(ints, 0.5) => use gpu::cast
 // MISUSE auto e = gpu::rng().uniform<int>(1) => for integers, use integers
+// MISUSE gpu::vector<float> v = table * 2 => use gpu::flatten
+// MISUSE floats = table => use gpu::flatten
+// MISUSE gpu::matrix<float> m = floats => use gpu::reshape
+// MISUSE if (table == table) {} => gpu::equal
+// MISUSE auto v = gpu::sum(floats, gpu::per_row) => reducible
+// MISUSE auto v = gpu::variance(floats, gpu::per_row) => no matching function
+// MISUSE floats = gpu::polar(1, floats) => use gpu::cast
+// MISUSE auto e = gpu::cast<float>(gpu::polar(1, floats)) => would drop the imaginary parts
+// MISUSE auto e = gpu::polar(1, floats) < 1 => needs_real_numbers
+// MISUSE auto e = gpu::amax(gpu::polar(1, floats)) => have no order

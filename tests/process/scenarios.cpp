@@ -1,11 +1,16 @@
 // What can only be tested with a process of its own. Usage: scenarios NAME
-#include <gpu/gpu.hpp>
+#include <gpu/fft.hpp>
+#include <gpu/linalg.hpp>
 
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
+#include <array>
+#include <fstream>
 #include <iostream>
 #include <map>
+#include <sstream>
 #include <thread>
 
 namespace {
@@ -60,6 +65,34 @@ bool fork_after_use() {
     return in_child(works_or_says_why) && computes();
 }
 
+/// Prints each library's result or error, and then uses the rest.
+bool libraries() {
+    const gpu::matrix<float> m{{2, 0}, {0, 4}};
+    const auto attempt = [](const char* name, const auto& algorithm) {
+        try {
+            const auto result = algorithm();
+            std::cout << name << ": " << result << '\n';
+        } catch (const gpu::error& error) {
+            std::cout << name << ": " << gpu::error_name(error.code()) << ": " << error.what()
+                      << '\n';
+        }
+    };
+    attempt("fft", [&] { return gpu::fft(m.row(0)); });
+    attempt("matmul", [&] { return gpu::matmul(m, m); });
+    attempt("inverse", [&] { return gpu::inverse(m); });
+    return computes();
+}
+
+bool loads_no_library() {
+    const bool works = computes() && gpu::sum(gpu::matrix<float>(2, 2, 1), gpu::per_row)[0] == 2;
+    std::ostringstream maps;
+    maps << std::ifstream("/proc/self/maps").rdbuf();
+    return works && std::ranges::none_of(std::array{"fft", "blas", "lapack", "cusolver"},
+                                         [text = maps.str()](const char* name) {
+                                             return text.find(name) != std::string::npos;
+                                         });
+}
+
 bool report() {
     gpu::set_log_handler([](gpu::log_level, std::string_view message) {
         std::cout << "handled: " << message << '\n';
@@ -71,11 +104,11 @@ bool report() {
 } // namespace
 
 int main(int count, char** arguments) try {
-    const std::map<std::string, bool (*)()> scenarios{{"exit_order", exit_order},
-                                                      {"shutdown_at_exit", shutdown_at_exit},
-                                                      {"fork_first", fork_first},
-                                                      {"fork_after_use", fork_after_use},
-                                                      {"report", report}};
+    const std::map<std::string, bool (*)()> scenarios{
+        {"exit_order", exit_order}, {"shutdown_at_exit", shutdown_at_exit},
+        {"fork_first", fork_first}, {"fork_after_use", fork_after_use},
+        {"libraries", libraries},   {"loads_no_library", loads_no_library},
+        {"report", report}};
     return count == 2 && scenarios.at(arguments[1])() ? 0 : 1;
 } catch (const gpu::error& error) {
     std::cout << (error.code() == gpu::errc::no_device ? "no_device: " : "error: ") << error.what()

@@ -32,7 +32,7 @@ record "C++, after the macros of windows.h" exe_prints "$sum" g++ -std=c++20 -in
 record "CMake" cmake_links
 record "loading and unloading many times" reloads
 record "gpuvec-info" says "cpu: passed" run_exe windows/bin/gpuvec-info.exe
-record "the test suite" works run_exe windows-build/tests/suite.exe --test-suite-exclude='large*,*gpu'
+record "the test suite" works run_exe windows-build/tests/suite.exe --test-suite-exclude='large*,*gpu,libraries'
 
 sed "s/x86_64-w64/i686-w64/; s/x86_64/x86/; /exe_wrapper/d" "$cross" >mingw32.ini
 record "a 32-bit build is refused" refuses "gpuvec is 64-bit only" meson setup windows32 "$root" --cross-file mingw32.ini

@@ -26,9 +26,17 @@ template <class State> void combine_states(const CombineArguments& job, unsigned
     }
 }
 
-template <class State> void join_chunks(const Chunks& chunks, unsigned blocks) {
-    for (std::int64_t thread = 0; thread < std::int64_t{blocks} * combine_threads; ++thread)
-        fold_chunks<State>(chunks, thread);
+template <class State> void join_chunks(const ChunkArguments& job, unsigned blocks) {
+    std::vector<State> states(chunk_threads >> job.block_lines);
+    const std::int64_t groups = std::ssize(states);
+    for (std::int64_t result = 0; result < blocks / job.blocks_across; ++result) {
+        for (std::int64_t line = 0; line < job.chunks.lines; ++line) {
+            for (std::int64_t group = 0; group < groups; ++group)
+                states[group] = fold_chunks<State>(job.chunks, line, result * groups + group);
+            static_cast<State*>(job.fewer)[result * job.chunks.lines + line] =
+                folds::of_states(states.data(), groups);
+        }
+    }
 }
 
 template <void (*step)(const SegmentSink&, std::uint32_t)>
@@ -62,7 +70,7 @@ const void* combine_kernel(Fold fold, Type lane) {
 const void* chunk_kernel(Fold fold, Type lane) {
     const void* kernel = nullptr;
     with_folding<reduces>(fold, lane, [&kernel]<class F>(F) {
-        kernel = kernel_of<Chunks, join_chunks<typename F::State>>();
+        kernel = kernel_of<ChunkArguments, join_chunks<typename F::State>>();
     });
     return kernel;
 }

@@ -16,5 +16,6 @@ executable('suite', 'failures.cpp',
   dependencies: [simulated_dep, cuda_headers, doctest],
   override_options: ['optimization=1'],
 )
+executable('threads', objects: threads_objects, dependencies: simulated_dep, link_language: 'cpp', build_by_default: false)
 executable('gpuvec-info', info_source, dependencies: simulated_dep)
 executable('scenarios', '../process/scenarios.cpp', dependencies: simulated_dep, build_by_default: false)

@@ -159,7 +159,8 @@ cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr which, int) {
     const std::map<cudaDeviceAttr, int> values{{cudaDevAttrMultiProcessorCount, 1},
                                                {cudaDevAttrMaxThreadsPerMultiProcessor, 32},
                                                {cudaDevAttrMaxSharedMemoryPerBlockOptin, 64 << 10},
-                                               {cudaDevAttrL2CacheSize, 80 << 10}};
+                                               {cudaDevAttrL2CacheSize, 80 << 10},
+                                               {cudaDevAttrSingleToDoublePrecisionPerfRatio, 2}};
     return call(__func__, [&] { *value = values.at(which); });
 }
 

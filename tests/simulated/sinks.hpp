@@ -34,13 +34,13 @@ template <class F, Variant variant>
 void drain(const LineSink& sink, const Grid& grid, Staged<variant> staged, Seat seat) {
     if (seat.thread != block_threads - 1) return;
     const TileLines tile = tile_lines(grid, seat.block);
-    const auto* words = staged.template workspace<typename Layout<variant>::Word>();
-    const std::uint32_t groups = 1U << (tile.chunk - tile.group);
+    const std::uint32_t shares = 1U << (grid.chunk - grid.share);
     std::array<typename F::State, warp_threads> states{};
-    for (std::uint32_t first = 0; first < Staged<variant>::size; first += 1U << tile.chunk) {
-        for (std::uint32_t group = 0; group < groups; ++group)
-            states[group] = fold_group<F>(tile, words, first + (group << tile.group));
-        store_chunk(sink, tile, first, folds::of_states(states.data(), groups));
+    for (std::uint32_t first = 0; first < Staged<variant>::size; first += 1U << grid.chunk) {
+        for (std::uint32_t share = 0; share < shares; ++share)
+            states[share] = fold_share<F, typename Layout<variant>::Word>(
+                grid, tile, staged.template workspace<std::byte>(), first + (share << grid.share));
+        store_chunk(sink, grid, tile, first, folds::of_states(states.data(), shares));
     }
 }
 

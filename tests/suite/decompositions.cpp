@@ -271,6 +271,15 @@ TEST_CASE("svd keeps its vectors orthonormal for zero, repeated and graded value
                 check_svd({type}, shape, values);
 }
 
+TEST_CASE("svd is right at the sizes where a GPU changes its method, near to singular too") {
+    const auto graded = table<Number>(130, [](std::size_t i) { return std::pow(0.7, i); });
+    for (const int type : inexact_types) {
+        const Shape shape = is_single(type) == is_complex(type) ? Shape{130, 141} : Shape{141, 130};
+        for (const Numbers& values : {Numbers(), ramp(130, 3, 1), graded})
+            check_svd({type}, shape, values);
+    }
+}
+
 TEST_CASE("the decompositions read views, transposes and expressions") {
     for (const int type : inexact_types)
         for (const Layout layout : layouts) check_all({type, layout});

@@ -21,6 +21,7 @@ template <class T> void check_blocks_and_transposes(Extents shape) {
     CHECK_CELLS(out, larger, inside(i, j) ? scrambled(i - 1, j + 1) : 111);
     out.block(2, 1, shape.rows, shape.cols) = gpu::transpose(turned);
     CHECK_CELLS(out, larger, inside(i, j) ? scrambled(j - 1, i - 2) : 111);
+    CHECK_CELLS(gpu::matrix<T>(gpu::transpose(turned)), shape, scrambled(j, i));
     gpu::transpose(out.block(2, 1, shape.rows, shape.cols)) =
         gpu::cast<T>(turned - gpu::transpose(block));
     CHECK_CELLS(out, larger,
