@@ -118,8 +118,7 @@ GPUVEC_API gpuvec_status gpuvec_shutdown(void);
 
 /* ---- Operands ---- */
 
-/* Elements in device memory: a vector, a matrix, or a view of one. Each handle is destroyed once.
- */
+/* Elements in device memory: a vector, a matrix or a view. Each handle is destroyed once. */
 typedef struct gpuvec_array gpuvec_array;
 /* An immutable lazy value, which gives what its arrays held when it was made. Counted. */
 typedef struct gpuvec_expr gpuvec_expr;
@@ -152,9 +151,8 @@ typedef struct gpuvec_layout {
     uint64_t struct_size;
     int32_t type;
     int32_t rank;
-    uint64_t size; /* the product of the shape */
-    uint64_t
-        capacity; /* elements that a vector or matrix can hold without moving; otherwise `size` */
+    uint64_t size;         /* the product of the shape */
+    uint64_t capacity;     /* what a vector or matrix can hold without moving; otherwise `size` */
     gpuvec_device* device; /* null for an operand that reads no array */
     const void* data;      /* an array's first element in device memory; otherwise null */
     uint64_t shape[GPUVEC_MAX_RANK];
@@ -202,8 +200,8 @@ enum {
  * fills the array, and in a matrix an axis of size 1 is repeated to fit. */
 GPUVEC_API gpuvec_status gpuvec_assign(gpuvec_array* array, const gpuvec_operand* value,
                                        uint32_t flags);
-/* Writes `count` host elements of the array's type, and waits. A vector takes GPUVEC_ASSIGN_RESIZE.
- */
+/* Writes `count` host elements of the array's type, and waits.
+ * A vector takes GPUVEC_ASSIGN_RESIZE. */
 GPUVEC_API gpuvec_status gpuvec_write(gpuvec_array* array, const void* host, uint64_t count,
                                       uint32_t flags);
 

@@ -107,16 +107,13 @@
     X(POLAR, polar, 80, 2, complex, same)
 
 /* The other operations that compute in complex types. There ABS gives a part. */
-#define GPUVEC_ALSO_COMPLEX_OPS(X)                                                              \
-    X(ADD)                                                                                      \
-    X(SUBTRACT)                                                                                 \
-    X(MULTIPLY)                                                                                 \
-    X(DIVIDE)                                                                                   \
-    X(NEGATE)                                                                                   \
-    X(ABS)                                                                                      \
-    X(FMA) X(WHERE) X(EQUAL) X(NOT_EQUAL) X(LOGICAL_AND) X(LOGICAL_OR) X(LOGICAL_NOT) X(ISNAN)  \
-        X(ISINF) X(ISFINITE) X(SQRT) X(EXP) X(LOG) X(LOG10) X(POW) X(SIN) X(COS) X(TAN) X(ASIN) \
-            X(ACOS) X(ATAN) X(SINH) X(COSH) X(TANH) X(ASINH) X(ACOSH) X(ATANH)
+/* clang-format off */
+#define GPUVEC_ALSO_COMPLEX_OPS(X)                                                       \
+    X(ADD) X(SUBTRACT) X(MULTIPLY) X(DIVIDE) X(NEGATE) X(ABS) X(FMA) X(WHERE)            \
+    X(EQUAL) X(NOT_EQUAL) X(LOGICAL_AND) X(LOGICAL_OR) X(LOGICAL_NOT)                    \
+    X(ISNAN) X(ISINF) X(ISFINITE) X(SQRT) X(EXP) X(LOG) X(LOG10) X(POW)                  \
+    X(SIN) X(COS) X(TAN) X(ASIN) X(ACOS) X(ATAN) X(SINH) X(COSH) X(TANH) X(ASINH) X(ACOSH) X(ATANH)
+/* clang-format on */
 
 #define GPUVEC_OP_ENUMERATOR(NAME, name, number, ...) GPUVEC_OP_##NAME = (number),
 enum { GPUVEC_OPS(GPUVEC_OP_ENUMERATOR) GPUVEC_COMPLEX_OPS(GPUVEC_OP_ENUMERATOR) };
