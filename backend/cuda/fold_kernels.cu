@@ -1,6 +1,7 @@
-// The small kernels that run before and after the interpreter's sinks.
+// The small kernels that run before, after or in place of the interpreter's sinks.
 #include "cuda/kernels.hpp"
 #include "cuda/segments.hpp"
+#include "cuda/thin_sums.hpp"
 
 namespace gpuvec::cuda {
 
@@ -38,6 +39,10 @@ __global__ __launch_bounds__(chunk_threads) void join_chunks(const ChunkArgument
         static_cast<State*>(job.fewer)[result * job.chunks.lines + line] = state;
 }
 
+template <class F> __global__ __launch_bounds__(thin_threads) void sum_thin(const ThinSums job) {
+    sum_thin_chunk<F>(job, std::int64_t{blockIdx.x} * thin_threads + threadIdx.x);
+}
+
 __global__ __launch_bounds__(segment_threads) void locate(const SegmentSink sink) {
     locate_tile(sink, blockIdx.x * segment_threads + threadIdx.x);
 }
@@ -60,6 +65,13 @@ const void* chunk_kernel(Fold fold, Type lane) {
     with_folding<reduces>(fold, lane, [&kernel]<class F>(F) {
         kernel = reinterpret_cast<const void*>(join_chunks<typename F::State>);
     });
+    return kernel;
+}
+
+const void* thin_sums_kernel(Fold fold, Type lane) {
+    const void* kernel = nullptr;
+    with_folding<has_thin_sums>(
+        fold, lane, [&kernel]<class F>(F) { kernel = reinterpret_cast<const void*>(sum_thin<F>); });
     return kernel;
 }
 

@@ -35,6 +35,9 @@ struct ChunkArguments {
 
 const void* chunk_kernel(Fold fold, Type lane);
 
+/// Takes a ThinSums.
+const void* thin_sums_kernel(Fold fold, Type lane);
+
 // Both take a SegmentSink.
 const void* locate_kernel();
 const void* join_kernel(Fold fold, Type lane);

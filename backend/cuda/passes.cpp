@@ -4,6 +4,7 @@
 #include "cuda/jobs.hpp"
 #include "cuda/kernels.hpp"
 #include "cuda/segments.hpp"
+#include "cuda/thin_sums.hpp"
 
 #include <functional>
 
@@ -81,9 +82,37 @@ void fold_in_chunks(const LineJob& job, const Queue& queue, std::int64_t count,
     });
 }
 
+bool is_thin_sum(const LineJob& job) {
+    const Step& input = job.plan.steps.front();
+    if (!has_thin_sums(job.fold, job.lane) || job.plan.steps.size() != 2 ||
+        input.kind != Kind::input || !input.is_contiguous() ||
+        size_of(input.type) != size_of(job.lane))
+        return false;
+    const std::int64_t cols = job.plan.row_length;
+    const std::int64_t side = job.per_row ? cols : std::min(cols, job.plan.size / cols);
+    // Past these a grid is faster: threads that each read a row of their own crowd the cache.
+    const std::int64_t longest_side = job.per_row ? 39 : 512;
+    return side <= longest_side && 4 * side < std::int64_t{3} << shift_over(side);
+}
+
+void sum_thin(const LineJob& job, const Queue& queue) {
+    const std::int64_t cols = job.plan.row_length;
+    const std::int64_t length = job.per_row ? cols : job.plan.size / cols;
+    const std::int64_t lines = job.plan.size / length;
+    const std::int64_t chunks = blocks_for(length, thin_chunk);
+    fold_in_chunks(job, queue, chunks, [&](void* states) {
+        queue.launch(thin_sums_kernel(job.fold, job.lane), blocks_for(chunks * lines, thin_threads),
+                     thin_threads,
+                     ThinSums{job.plan.steps.front().bits, states, chunks * lines,
+                              divisor_of(static_cast<ops::u64>(lines)), length,
+                              job.per_row ? cols : 1, job.per_row ? 1 : cols});
+    });
+}
+
 } // namespace
 
 void run(const LineJob& job, const Queue& queue) {
+    if (is_thin_sum(job)) return sum_thin(job, queue);
     Pass pass(job.plan, {Action::lines, {}, job.lane, Form::a, job.fold}, queue, job.per_row);
     const std::int64_t chunks = tiles_over(pass.grid().line_length, pass.grid().chunk);
     fold_in_chunks(job, queue, chunks, [&pass](void* states) { pass.launch(LineSink{states}); });

@@ -118,28 +118,28 @@ template <class T, int side> void transpose_squares(const TransposeJob& job, con
     constexpr std::int64_t size = tile_size<T, side>;
     constexpr std::int64_t usual = 1 << shift_over(size) / 2;
     constexpr std::int64_t sector = sector_bytes / sizeof(T);
-    constexpr std::int64_t few_tiles = 16;
+    constexpr std::int64_t few_tiles = 32;
     const std::int64_t rows = job.rows / side;
     const std::int64_t cols = job.cols / side;
-    // The shorter way is shared evenly among few tiles, and the longer gets whole sectors.
+    // The shorter way is shared evenly among its tiles, and is cut only at whole sectors.
     const bool is_flat = rows < cols;
     const std::int64_t extent = std::min(rows, cols);
-    const std::int64_t pieces = pieces_of(extent, usual);
-    const std::int64_t shorter = pieces <= few_tiles ? pieces_of(extent, pieces) : usual;
+    // Writes suffer more from short pieces than reads do.
+    const bool is_low = is_flat && extent <= 8 * usual;
+    const std::int64_t pieces = pieces_of(extent, is_low ? usual * 3 / 2 : usual);
+    const std::int64_t shorter = pieces == 1 ? extent : pieces_of(extent, pieces * sector) * sector;
     const std::int64_t longer = size / shorter / sector * sector;
     const Side height(is_flat ? shorter : longer);
     const Side width(is_flat ? longer : shorter);
     const std::int64_t down = pieces_of(rows, height.length);
     const std::int64_t across = pieces_of(cols, width.length);
     // Blocks that share sectors should run together, and if only some can, those that write them.
-    const bool goes_down = is_flat || across > 2 * few_tiles;
+    const bool goes_down = is_flat || across > few_tiles;
     queue.launch(transpose<T, side>, down * across, transpose_threads,
                  Squares<T>{static_cast<const T*>(job.from), static_cast<T*>(job.to), rows, cols,
                             job.from_pitch / side, job.to_pitch / side, height, width, goes_down,
                             divisor_of(static_cast<std::uint32_t>(goes_down ? down : across)),
-                            height.length % sector == 0 && height.length < rows
-                                ? static_cast<std::uint32_t>(sector - 1)
-                                : 0});
+                            down > 1 ? static_cast<std::uint32_t>(sector - 1) : 0});
 }
 
 bool is_in_words(const TransposeJob& job) {

@@ -237,11 +237,13 @@ void run_line_benchmarks() {
                                      {side - 1, side + 1},
                                      {size / 16, 16},
                                      {size / 3, 3},
-                                     {size / 9, 9},
+                                     {size / 5, 5},
+                                     {size / 10, 10},
                                      {size / 129, 129},
                                      {16, size / 16},
                                      {3, size / 3},
-                                     {17, size / 17}})
+                                     {17, size / 17},
+                                     {129, size / 129}})
         sums_and_transpose(rows, cols);
 
     heading("Other work on 8192 x 8192: the same figures");

@@ -4,6 +4,7 @@
 #include "cuda/jobs.hpp"
 #include "cuda/kernels.hpp"
 #include "cuda/segments.hpp"
+#include "cuda/thin_sums.hpp"
 #include "simulated/gpu.hpp"
 
 namespace gpuvec::cuda {
@@ -39,6 +40,11 @@ template <class State> void join_chunks(const ChunkArguments& job, unsigned bloc
     }
 }
 
+template <class F> void sum_thin(const ThinSums& job, unsigned blocks) {
+    for (std::int64_t place = 0; place < std::int64_t{blocks} * thin_threads; ++place)
+        sum_thin_chunk<F>(job, place);
+}
+
 template <void (*step)(const SegmentSink&, std::uint32_t)>
 void each_thread(const SegmentSink& sink, unsigned blocks) {
     for (std::uint32_t thread = 0; thread < blocks * segment_threads; ++thread) step(sink, thread);
@@ -72,6 +78,13 @@ const void* chunk_kernel(Fold fold, Type lane) {
     with_folding<reduces>(fold, lane, [&kernel]<class F>(F) {
         kernel = kernel_of<ChunkArguments, join_chunks<typename F::State>>();
     });
+    return kernel;
+}
+
+const void* thin_sums_kernel(Fold fold, Type lane) {
+    const void* kernel = nullptr;
+    with_folding<has_thin_sums>(
+        fold, lane, [&kernel]<class F>(F) { kernel = kernel_of<ThinSums, sum_thin<F>>(); });
     return kernel;
 }
 

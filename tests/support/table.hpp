@@ -42,7 +42,8 @@ inline std::vector<Extents> awkward_shapes() {
         shapes.push_back({size / short_side + 1, short_side});
         shapes.push_back({short_side, size / short_side + 1});
     }
-    shapes.push_back({size / 136 * 4, 36}); // whole words of bytes
+    shapes.push_back({size / 136 * 4, 36});  // whole words of bytes
+    shapes.push_back({130, size / 130 + 2}); // several tiles the short way
     for (const std::size_t cols : {128, 130, 300}) shapes.push_back({size / cols + 2, cols});
     return shapes;
 }
