@@ -22,7 +22,7 @@ Term moved_back(const Term& here, std::int64_t size, std::int64_t distance, Boun
     distance = rule == Boundary::wrap ? (distance % size + size) % size
                                       : std::clamp(distance, -size, size);
     if (distance == 0) return here;
-    const Term from = here - distance;
+    Term from = here - distance;
     // No index is more than one size out, which spares a division.
     if (rule == Boundary::wrap) return where(from < 0, from + size, from);
     if (rule != Boundary::clamp) return from;
@@ -59,7 +59,7 @@ Expr gather(const Call& call, Expr table, Expr indices, const Outside& outside) 
     const Type type = table->type;
     indices = bounded(call, std::move(indices), size, outside.rule);
     if (outside.rule != Boundary::fill)
-        return make_gather(call.in_memory(std::move(table)), std::move(indices));
+        return make_gather(call.in_memory(std::move(table)), indices);
     if (size == 0) return full(type, indices->shape, outside.fill);
     // Read as unsigned, a negative index is past the end too.
     const Expr inside = combined(Op::less, cast(indices, bits_of(indices->type)), integer(size));

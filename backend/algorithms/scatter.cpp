@@ -36,9 +36,8 @@ void scatter(const Call& call, const View& target, Expr indices, Expr value, Bou
     const bool is_in_parts = is_complex(target.type) && (adds || target.type == Type::c128);
     if (is_in_parts && !adds && value->shape.rank > 0)
         value = of_winners(call, target.shape.size, indices, std::move(value));
-    std::vector<Expr> parts;
-    for (int part = 0; part < (is_in_parts ? 2 : 1); ++part)
-        parts.push_back(call.contiguous(is_in_parts ? component(value, part) : value));
+    std::vector<Expr> parts{call.contiguous(is_in_parts ? component(value, 0) : value)};
+    if (is_in_parts) parts.push_back(call.contiguous(component(value, 1)));
     value = {};
     set_aside(target); // which also moves the operands, if they read it
     const auto held = hold_leaves();

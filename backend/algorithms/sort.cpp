@@ -80,9 +80,11 @@ void sort_in_place(const Call& call, std::span<const View> columns, Direction di
         set_aside(column);
         (size_of(column.type) > 8 ? wide : narrow).push_back(column);
     }
+    packed.reserve(columns.size());
     for (const View& column : narrow)
         packed.push_back(column.is_contiguous() ? column : call.evaluated(*make_leaf(column)));
     std::vector<Expr> unsorted;
+    unsorted.reserve(wide.size());
     for (const View& column : wide)
         unsorted.push_back(make_leaf(call.evaluated(*make_leaf(column))));
     if (!wide.empty()) packed.push_back(call.evaluated(*make_position(index_type_for(size), size)));

@@ -29,11 +29,11 @@ bool may_overlap(const View& a, const View& b) {
     // Interleaved views, such as the channels of a signal, never meet.
     const std::int64_t grain = std::gcd(grain_of(a), grain_of(b));
     if (grain > 1 && (a.offset - b.offset) % grain != 0) return false;
-    for (const View* view : {&a, &b})
-        if (!view->is_even() &&
-            are_side_by_side(a, b, std::max(std::abs(view->pitch), std::abs(view->stride))))
-            return false;
-    return true;
+    const auto parts_them = [&](const View& rows) {
+        return !rows.is_even() &&
+               are_side_by_side(a, b, std::max(std::abs(rows.pitch), std::abs(rows.stride)));
+    };
+    return !parts_them(a) && !parts_them(b);
 }
 
 bool share_elements(const View& a, const View& b) {

@@ -18,11 +18,11 @@ struct Term : Expr {
         return apply(op, get()->type, Expr(*this), alike(other));
     }
 
-    Expr alike(const Expr& other) const { return other; }
-    Expr alike(std::integral auto number) const {
+    static Expr alike(const Expr& other) { return other; }
+    static Expr alike(std::integral auto number) {
         return constant(Type::i64, std::int64_t{number});
     }
-    Expr alike(double number) const { return constant(Type::f64, number); }
+    static Expr alike(double number) { return constant(Type::f64, number); }
 
     Term operator-() const { return with(Op::negate); }
 };

@@ -36,15 +36,16 @@ char letter_of(Transposition transposition) { return "NTC"[number(transposition)
 
 /// Room for LAPACK to write in.
 class Workspace {
+    using Blocks = SixteenBytes[]; // NOLINT(*-avoid-c-arrays)
+
 public:
     Workspace(Type type, std::int64_t size)
-        : bytes_(std::make_unique_for_overwrite<SixteenBytes[]>(
-              static_cast<std::size_t>(size * size_of(type) / 16 + 1))) {
-    } // NOLINT(*-avoid-c-arrays)
+        : bytes_(std::make_unique_for_overwrite<Blocks>(
+              static_cast<std::size_t>(size * size_of(type) / 16 + 1))) {}
     void* data() const { return bytes_.get(); }
 
 private:
-    std::unique_ptr<SixteenBytes[]> bytes_; // NOLINT(*-avoid-c-arrays)
+    std::unique_ptr<Blocks> bytes_;
 };
 
 std::int32_t counted_workspace(double size) {

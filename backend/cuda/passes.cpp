@@ -65,14 +65,14 @@ void fold_in_chunks(const LineJob& job, const Queue& queue, std::int64_t count,
         job.per_row ? job.plan.size / job.plan.row_length : job.plan.row_length;
     const Scratch states(queue, count * lines * state_bytes(job.fold, job.lane));
     fold(states.data());
+    const std::int64_t per_thread = folds::group_size;
     // A warp's worth of lines, or more where there are too few chunks for a block's threads.
-    const std::uint32_t groups = std::min(shift_over(blocks_for(count, folds::group_size)),
+    const std::uint32_t groups = std::min(shift_over(blocks_for(count, per_thread)),
                                           shift_over(chunk_threads / warp_threads));
     const std::uint32_t block_lines =
         std::min(shift_over(lines), shift_over(chunk_threads) - groups);
     const std::int64_t across = tiles_over(lines, block_lines);
-    const std::int64_t fewer =
-        blocks_for(count, folds::group_size * (chunk_threads >> block_lines));
+    const std::int64_t fewer = blocks_for(count, per_thread * (chunk_threads >> block_lines));
     fold_in_chunks(job, queue, fewer, [&](void* joined) {
         queue.launch(chunk_kernel(job.fold, job.lane), fewer * across, chunk_threads,
                      ChunkArguments{{states.data(), lines, count},

@@ -35,16 +35,12 @@ template <class F> GPUVEC_INLINE void sum_thin_chunk(const ThinSums& job, std::i
                          static_cast<std::int64_t>(chunk.remainder) * job.line_step +
                          start * job.step;
     const auto state_at = [&](int i) { return folds::lift<State>(values[i * job.step], 0); };
-    State& sum = static_cast<State*>(job.states)[place];
-    // With no branch between them, more loads are in flight.
-    if (left >= thin_chunk) sum = folds::tree<thin_chunk>(state_at);
-    else
-        sum = folds::tree<group_size>([&](int group) {
-            if (group * group_size >= left) return folds::identity<State>();
-            return folds::tree<group_size>(
-                [&](int i) { return i < left ? state_at(i) : folds::identity<State>(); },
-                group * group_size);
-        });
+    static_cast<State*>(job.states)[place] = folds::tree<group_size>([&](int group) {
+        if (group * group_size >= left) return folds::identity<State>();
+        return folds::tree<group_size>(
+            [&](int i) { return i < left ? state_at(i) : folds::identity<State>(); },
+            group * group_size);
+    });
 }
 
 } // namespace gpuvec::cuda

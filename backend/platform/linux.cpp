@@ -40,9 +40,8 @@ bool is_mapped(std::uintptr_t address) {
 }
 
 void* load_library(const char* file) { return dlopen(file, RTLD_LAZY | RTLD_LOCAL); }
-std::string load_error(const char* /*file*/) {
-    return dlerror();
-} // NOLINT(concurrency-mt-unsafe): it is per thread
+// NOLINTNEXTLINE(concurrency-mt-unsafe): it is per thread
+std::string load_error(const char* /*file*/) { return dlerror(); }
 void* find_function(void* library, const char* name) { return dlsym(library, name); }
 
 } // namespace gpuvec::platform
