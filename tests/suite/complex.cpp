@@ -140,7 +140,8 @@ TEST_CASE("complex operations keep to the ends of the range") {
 TEST_CASE("complex numbers compare and choose by both parts") {
     const gpu::vector<C> v{{0, 0}, {0, 1}, {1, 0}, {1, test::nan}, {0, test::inf}};
     CHECK_ELEMENTS(v == 1, bool, false, false, true, false, false);
-    CHECK_ELEMENTS(v != C(0, 1), bool, true, false, true, true, true);
+    const C unit(0, 1);
+    CHECK_ELEMENTS(v != unit, bool, true, false, true, true, true);
     CHECK_ELEMENTS(!v || gpu::isnan(v), bool, true, false, false, true, false);
     CHECK_ELEMENTS(gpu::isinf(v) && v, bool, false, false, false, false, true);
     CHECK_ELEMENTS(gpu::where(gpu::isfinite(v), v, 7), C, 0, {0, 1}, 1, 7, 7);

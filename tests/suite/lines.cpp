@@ -195,8 +195,8 @@ TEST_CASE("each line is sorted by itself, stably") {
         check_lines(gpu::argsort(m, axis, gpu::descending), shape, axis, [](Line& x) {
             const Line keys = x;
             std::iota(x.begin(), x.end(), 0);
-            std::stable_sort(x.begin(), x.end(),
-                             [&](double a, double b) { return keys[i64(a)] > keys[i64(b)]; });
+            std::ranges::sort(x, {},
+                              [&](double place) { return std::pair(-keys[i64(place)], place); });
         });
         const auto sort = [](Line& x) { std::ranges::sort(x); };
         check_lines(gpu::sorted(gpu::cast<i8>(m), axis), shape, axis, sort);

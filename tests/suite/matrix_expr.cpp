@@ -114,7 +114,9 @@ TEST_CASE("parts of an expression are lazy, and fuse") {
     const Extents shape{large_size() / 50, 50};
     const auto m = matrix_of<int>(shape, scrambled);
     const gpu::vector<int> squares = table<int>(101, [](auto k) { return k * k; });
-    const auto value = [](i64 i, i64 j) { return scrambled(i, j) * scrambled(i, j) + 2 * i + j; };
+    const auto value = [](i64 i, i64 j) {
+        return i64{scrambled(i, j)} * scrambled(i, j) + 2 * i + j;
+    };
     const Meter meter;
     const auto whole = gpu::gather(squares, m) + 2 * gpu::row_index<int>(shape.rows, 50) +
                        gpu::as_row(gpu::iota<int>(50));
