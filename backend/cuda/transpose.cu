@@ -112,8 +112,6 @@ __global__ __launch_bounds__(transpose_threads) void transpose(const Squares<T> 
     }
 }
 
-std::int64_t pieces_of(std::int64_t length, std::int64_t piece) { return (length - 1) / piece + 1; }
-
 template <class T, int side> void transpose_squares(const TransposeJob& job, const Queue& queue) {
     constexpr std::int64_t size = tile_size<T, side>;
     constexpr std::int64_t usual = 1 << shift_over(size) / 2;
@@ -126,13 +124,14 @@ template <class T, int side> void transpose_squares(const TransposeJob& job, con
     const std::int64_t extent = std::min(rows, cols);
     // Writes suffer more from short pieces than reads do.
     const bool is_low = is_flat && extent <= 8 * usual;
-    const std::int64_t pieces = pieces_of(extent, is_low ? usual * 3 / 2 : usual);
-    const std::int64_t shorter = pieces == 1 ? extent : pieces_of(extent, pieces * sector) * sector;
+    const std::int64_t pieces = blocks_for(extent, is_low ? usual * 3 / 2 : usual);
+    const std::int64_t shorter =
+        pieces == 1 ? extent : blocks_for(extent, pieces * sector) * sector;
     const std::int64_t longer = size / shorter / sector * sector;
     const Side height(is_flat ? shorter : longer);
     const Side width(is_flat ? longer : shorter);
-    const std::int64_t down = pieces_of(rows, height.length);
-    const std::int64_t across = pieces_of(cols, width.length);
+    const std::int64_t down = blocks_for(rows, height.length);
+    const std::int64_t across = blocks_for(cols, width.length);
     // Blocks that share sectors should run together, and if only some can, those that write them.
     const bool goes_down = is_flat || across > few_tiles;
     queue.launch(transpose<T, side>, down * across, transpose_threads,
