@@ -12,6 +12,7 @@ inline void prefetch(const void* address) {
     _mm_prefetch(static_cast<const char*>(address), _MM_HINT_T1);
 #else
     __builtin_prefetch(address, 0, 2);
+    asm volatile(""); // GCC drops the call of a function that does nothing but prefetch
 #endif
 }
 

@@ -14,6 +14,7 @@ breaks_the_record() {
 reloads() { works g++ -std=c++20 "$here/reload.cpp" -o reload && silent ./reload "$library"; }
 
 record "it has a soname, and needs no CUDA library" is_self_contained
+record "the compiler kept the CPU's prefetches" silent bash -c 'objdump -d "$1" | grep -qE "prefetcht1|pldl2keep"' - "$library"
 record "no installed file names the build" silent bash -c '! grep -rlIF -e "$1" -e /usr/local shared' - "$root"
 record "the exports are those on record" exports_nothing_else
 record "the functions, structs and numbers are those on record" headers_are_recorded gcc shared/include
