@@ -94,7 +94,7 @@ void store_in_turn(std::span<const View> outs, std::span<const View> temporaries
 
 /// An output that `is_new` overlaps nothing and has no contents to keep, so it needs no temporary.
 void write_together(std::span<const View> outs, std::span<const Expr> values,
-                    const std::vector<bool>& is_new) {
+                    const std::pmr::vector<bool>& is_new) {
     if (outs.size() == 1) return write(outs[0], *values[0], 0);
     const bool are_alike = std::ranges::all_of(outs, [&](const View& out) {
         return out.shape.size == outs[0].shape.size && &out.device() == &outs[0].device();
@@ -154,9 +154,10 @@ void assign_together(std::span<const View> outs, std::span<const Node* const> va
         check_assignment(outs[place], *values[place]);
     // Before any further reference to the values, which would hide that they expire.
     for (const View& out : outs) prepare_write(out, expiring);
-    std::vector<View> written;
-    std::vector<Expr> sources;
-    std::vector<bool> is_new;
+    Arena arena;
+    std::pmr::vector<View> written(&arena);
+    std::pmr::vector<Expr> sources(&arena);
+    std::pmr::vector<bool> is_new(&arena);
     for (std::size_t place = 0; const View& out : outs) {
         Expr value = Expr::share(*values[place++]);
         if (out.shape.size == 0) continue;
