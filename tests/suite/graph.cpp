@@ -12,7 +12,6 @@
 using namespace test;
 
 TEST_CASE("a graph runs nothing until it is replayed, and then reads what its vectors hold") {
-    const JitScope off(gpu::jit_mode::off); // changing over to specialised kernels takes scratch
     for (const std::size_t size : {std::size_t{3}, large_size()}) {
         gpu::vector<int> x = gpu::iota<int>(size), y(size, 1);
         gpu::scalar<i64> total;
@@ -21,14 +20,29 @@ TEST_CASE("a graph runs nothing until it is replayed, and then reads what its ve
             total = gpu::sum(y - x);
         });
         CHECK(y.to_host() == std::vector<int>(size, 1));
-        const Meter meter;
         step.replay();
         step.replay();
-        CHECK(meter.allocations() == 0);
         CHECK(y.to_host() == table<int>(size, [](auto i) { return 3 * i + 4; }));
         x = y = 5;
         step.replay();
         CHECK(total.get() == 10 * static_cast<i64>(size));
+    }
+}
+
+TEST_CASE("replays of a graph allocate nothing") {
+    const JitScope off(gpu::jit_mode::off); // changing over to specialised kernels takes scratch
+    for (const std::size_t size : {std::size_t{3}, large_size()}) {
+        gpu::vector<int> x(size, 1);
+        gpu::scalar<i64> total;
+        gpu::graph step([&] {
+            x = 2 * x + 1;
+            total = gpu::sum(x - 1);
+        });
+        const Meter meter;
+        step.replay();
+        step.replay();
+        CHECK(meter.allocations() == 0);
+        CHECK(total.get() == 6 * static_cast<i64>(size));
     }
 }
 
