@@ -61,6 +61,7 @@ std::vector<Group> all_groups() {
         {"programs", "spectrum", WITH_CUDA(bench::run_spectrum_program)},
         {"matrices", "stencil", WITH_CUDA(bench::run_stencil_benchmarks)},
         {"matrices", "lines", WITH_CUDA(bench::run_line_benchmarks)},
+        {"matrices", "sides", WITH_CUDA(bench::run_side_benchmarks)},
         WITH_VENDOR("fft", bench::run_fft_benchmarks),
         WITH_VENDOR("linalg", bench::run_linalg_benchmarks),
         WITH_VENDOR("memory", bench::run_matrix_memory_benchmarks),

@@ -10,12 +10,15 @@ namespace {
 using Matrix = gpu::matrix<float>;
 
 constexpr int side = 8192;
+constexpr double least_share = 75;
 
-template <class T> QueuedRace race_copy(const gpu::matrix<T>& m, const Work& ours) {
+template <class T>
+QueuedRace race_copy(const gpu::matrix<T>& m, const Work& ours, std::size_t rounds = usual_rounds) {
     gpu::vector<T> copy(m.size(), gpu::uninitialized);
     return race_queued(ours, {[to = copy.data(), from = m.data(), bytes = bytes_of(m)] {
                            device_copy(to, from, bytes);
-                       }});
+                       }},
+                       rounds);
 }
 
 /// `algorithm` reads `operands` matrices of the size of `m`, and returns a new result.
@@ -41,6 +44,10 @@ gpu::view<const float> line(const Matrix& m, gpu::axis lines, int index) {
 }
 
 std::string name_of(gpu::axis lines) { return lines == gpu::per_row ? "per_row" : "per_column"; }
+
+std::string shape_of(const Matrix& m) {
+    return std::to_string(m.rows()) + " x " + std::to_string(m.cols());
+}
 
 /// With whole numbers this keeps the stencil exact, however it is contracted.
 constexpr float k = 0.25F;
@@ -121,9 +128,8 @@ void transposed_copy(const std::string& name, const gpu::matrix<T>& m,
 }
 
 void sums_and_transpose(int rows, int cols) {
-    constexpr double least = 75;
-    const std::string shape = std::to_string(rows) + " x " + std::to_string(cols);
     const auto m = whole_matrix<float>(rows, cols, 1);
+    const std::string shape = shape_of(m);
 
     const std::vector<float> host = m.to_host();
     std::vector<float> row_sums(rows), column_sums(cols);
@@ -137,12 +143,43 @@ void sums_and_transpose(int rows, int cols) {
 
     const auto sums = [&](const char* name, gpu::axis lines, const std::vector<float>& expected) {
         bandwidth(
-            name + shape, m, 1, least, [&] { return gpu::sum(m, lines); },
+            name + shape, m, 1, least_share, [&] { return gpu::sum(m, lines); },
             [&](const gpu::vector<float>& result) { return result.to_host() == expected; });
     };
     sums("row sums, ", gpu::per_row, row_sums);
     sums("column sums, ", gpu::per_column, column_sums);
-    transposed_copy(shape, m, least);
+    transposed_copy(shape, m, least_share);
+}
+
+/// Prints the shapes that miss the target or give a wrong result, and the slowest.
+void over_short_sides(const std::string& name, const auto& algorithm, const auto& expected) {
+    constexpr std::size_t rounds = 5; // there are many shapes
+    struct Row {
+        std::string name;
+        QueuedRace run;
+        double traffic;
+        bool is_right;
+
+        double share() const { return 100 * traffic * run.theirs / run.ours; }
+    };
+    std::vector<Row> rows;
+    for (int few = 2; few <= 72; ++few) {
+        const int many = side * side / few;
+        for (const Matrix& m :
+             {whole_matrix<float>(many, few, 1), whole_matrix<float>(few, many, 1)}) {
+            decltype(algorithm(m)) result;
+            const auto run = race_copy(m, [&] { result = algorithm(m); }, rounds);
+            const double written =
+                static_cast<double>(result.size()) / static_cast<double>(m.size());
+            rows.push_back({name + ", " + shape_of(m), run, (1 + written) / 2,
+                            gpu::equal(result, expected(m)).get()});
+        }
+    }
+    std::ranges::sort(rows, {}, &Row::share);
+    for (const Row& row : rows)
+        if (&row == rows.data() || row.share() < least_share || !row.is_right)
+            report_bandwidth(row.name, row.run.ours, row.run.theirs, row.traffic, least_share,
+                             row.is_right);
 }
 
 void other_transposes() {
@@ -252,6 +289,22 @@ void run_line_benchmarks() {
     attempt("statistics", statistics_of_rows);
     attempt("scans and sorts", scans_and_sorts);
     attempt("complex numbers", complex_numbers);
+}
+
+void run_side_benchmarks() {
+    heading("Tall and wide matrices with a side of 2 to 72: the slowest, and all that miss");
+    const auto sums = [](const gpu::expr<float>& values, std::size_t lines) {
+        return gpu::segment_sum(values, gpu::iota(lines + 1) * (values.size() / lines));
+    };
+    over_short_sides(
+        "row sums", [](const Matrix& m) { return gpu::sum(m, gpu::per_row); },
+        [&](const Matrix& m) { return sums(gpu::flatten(m), m.rows()); });
+    over_short_sides(
+        "column sums", [](const Matrix& m) { return gpu::sum(m, gpu::per_column); },
+        [&](const Matrix& m) { return sums(columns_end_to_end(m), m.cols()); });
+    over_short_sides(
+        "transpose", [](const Matrix& m) { return Matrix(gpu::transpose(m)); },
+        [](const Matrix& m) { return gpu::reshape(columns_end_to_end(m), m.cols(), m.rows()); });
 }
 
 } // namespace bench

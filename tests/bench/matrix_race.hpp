@@ -41,7 +41,8 @@ struct QueuedRace {
 
 /// The contenders need not wait. Short calls are queued several to a wait, which would otherwise be
 /// much of their time, and long ones get few rounds.
-inline QueuedRace race_queued(const Work& ours, const std::vector<Work>& peers) {
+inline QueuedRace race_queued(const Work& ours, const std::vector<Work>& peers,
+                              std::size_t rounds = usual_rounds) {
     const auto turn = [](const Work& work, int calls, void (*wait)()) -> Work {
         return [=] {
             for (int i = 0; i < calls; ++i) work();
@@ -54,7 +55,7 @@ inline QueuedRace race_queued(const Work& ours, const std::vector<Work>& peers) 
 
     std::vector<Work> contenders{turn(ours, calls, gpu::synchronize)};
     for (const Work& peer : peers) contenders.push_back(turn(peer, calls, wait_for_peers));
-    const auto times = median_times(contenders, once < 30 ? usual_rounds : once < 200 ? 7 : 3);
+    const auto times = median_times(contenders, once < 30 ? rounds : once < 200 ? 7 : 3);
     const auto best = std::min_element(times.begin() + 1, times.end());
     return {times[0] / calls, *best / calls, static_cast<std::size_t>(best - times.begin() - 1)};
 }

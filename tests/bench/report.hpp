@@ -77,6 +77,7 @@ void run_other_benchmarks();
 void run_scratch_benchmarks();
 void run_stencil_benchmarks();
 void run_line_benchmarks();
+void run_side_benchmarks();
 void run_fft_benchmarks();
 void run_linalg_benchmarks();
 void run_matrix_memory_benchmarks();
