@@ -1,8 +1,10 @@
 #include "core/ordering.hpp"
 
+#include "core/device.hpp"
 #include "core/gate.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace gpuvec {
 namespace {

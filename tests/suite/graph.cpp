@@ -1,4 +1,5 @@
 #include "support/check.hpp"
+#include "support/column.hpp"
 #include "support/programs.hpp"
 
 #include <gpu/fft.hpp>

@@ -1,6 +1,7 @@
 #include "support/column.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 using namespace test;
 
