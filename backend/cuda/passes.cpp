@@ -13,11 +13,18 @@
 namespace gpuvec::cuda {
 namespace {
 
+bool is_for_specialising(const Plan& plan, Handler sink, bool folds_rows) {
+    if (sink.action != Action::lines) return sink.action != Action::select;
+    const std::int64_t length = folds_rows ? plan.row_length : plan.size / plan.row_length;
+    // The interpreter sums a stored matrix's pairs of floats 12% faster.
+    return length > 2 || plan.steps.size() > 2 || size_of(sink.type) > 4;
+}
+
 class Pass {
 public:
     Pass(const Plan& plan, Handler sink, const Queue& queue, bool folds_rows = true)
         : queue_(queue) {
-        if (sink.action != Action::select && queue.specialiser.considers(plan))
+        if (is_for_specialising(plan, sink, folds_rows) && queue.specialiser.considers(plan))
             specialised_ = queue.specialiser.prepare(plan, sink, folds_rows);
         if (!specialised_ && !assemble(plan, queue.limits, assembly_, sink, folds_rows))
             fail(GPUVEC_INTERNAL, "the plan of a job does not fit a kernel");
@@ -110,7 +117,7 @@ bool is_thin_sum(const LineJob& job) {
     const std::int64_t cols = job.plan.row_length;
     const std::int64_t side = job.per_row ? cols : std::min(cols, job.plan.size / cols);
     // Past these a grid is faster: threads that each read a row of their own crowd the cache.
-    const std::int64_t longest_side = job.per_row ? 39 : 512;
+    const std::int64_t longest_side = job.per_row ? 36 : 512;
     return side <= longest_side && 4 * side < std::int64_t{3} << shift_over(side);
 }
 

@@ -1,4 +1,5 @@
 // Reductions, scans and sorts on each row and each column.
+#include "support/programs.hpp"
 #include "support/table.hpp"
 
 #include <algorithm>
@@ -43,9 +44,7 @@ void check_lines(const gpu::matrix<T>& result, Extents shape, gpu::axis axis,
     CHECK_CELLS(result, shape, axis == gpu::per_row ? lines[i][j] : lines[j][i]);
 }
 
-} // namespace
-
-TEST_CASE("sums and extremes of lines are right on every shape, stored any way") {
+void check_sums_and_extremes() {
     for_each_layout([](Extents shape, gpu::axis axis) {
         const auto lines = lines_of(shape, axis, scrambled);
         const auto floats = matrix_of<float>(shape, scrambled);
@@ -75,6 +74,30 @@ TEST_CASE("sums and extremes of lines are right on every shape, stored any way")
     });
 }
 
+void check_bits_of_sums() {
+    const auto cell = [](i64 i, i64 j) { return 1.0F / float(1 + scrambled(i, j)); };
+    const auto pairwise = [](const Line& line) {
+        std::vector<float> level(line.begin(), line.end());
+        while (level.size() > 1)
+            level = table<float>((level.size() + 1) / 2, [&](std::size_t k) {
+                return 2 * k + 1 < level.size() ? level[2 * k] + level[2 * k + 1] : level[2 * k];
+            });
+        return level[0];
+    };
+    for_each_layout([&](Extents shape, gpu::axis axis) {
+        CHECK(gpu::sum(matrix_of<float>(shape, cell), axis).to_host() ==
+              of_each<float>(lines_of(shape, axis, cell), pairwise));
+    });
+}
+
+} // namespace
+
+TEST_CASE("sums and extremes of lines are right on every shape, stored any way") {
+    check_sums_and_extremes();
+}
+
+TEST_CASE("a line's float sum has the bits of the pairwise tree") { check_bits_of_sums(); }
+
 TEST_CASE("statistics of lines match two passes on the host") {
     for_each_layout([](Extents shape, gpu::axis axis) {
         const auto lines = lines_of(shape, axis, scrambled);
@@ -92,22 +115,6 @@ TEST_CASE("statistics of lines match two passes on the host") {
                  worst});
         }
         CHECK(worst < 1e-8);
-    });
-}
-
-TEST_CASE("a line's float sum has the bits of the pairwise tree") {
-    const auto cell = [](i64 i, i64 j) { return 1.0F / float(1 + scrambled(i, j)); };
-    const auto pairwise = [](const Line& line) {
-        std::vector<float> level(line.begin(), line.end());
-        while (level.size() > 1)
-            level = table<float>((level.size() + 1) / 2, [&](std::size_t k) {
-                return 2 * k + 1 < level.size() ? level[2 * k] + level[2 * k + 1] : level[2 * k];
-            });
-        return level[0];
-    };
-    for_each_layout([&](Extents shape, gpu::axis axis) {
-        CHECK(gpu::sum(matrix_of<float>(shape, cell), axis).to_host() ==
-              of_each<float>(lines_of(shape, axis, cell), pairwise));
     });
 }
 
@@ -211,6 +218,16 @@ TEST_CASE("sorting a block puts NaNs last, and leaves the rest and earlier expre
     gpu::sort(m.block(0, 1, 2, 3), gpu::per_row, gpu::descending);
     CHECK(printed(m) == "[[9, 2, 1, nan], [8, 5, 3, -inf]]");
     CHECK(printed(earlier) == "[[9, nan, 2, 1], [8, 3, -inf, 5]]");
+}
+
+TEST_SUITE("large gpu") {
+    TEST_CASE("specialised kernels fold the lines of every shape") {
+        const JitScope sync(gpu::jit_mode::sync);
+        const u64 launches = gpu::default_device().usage().specialised_launches;
+        check_sums_and_extremes();
+        check_bits_of_sums();
+        CHECK(gpu::default_device().usage().specialised_launches > launches);
+    }
 }
 
 TEST_SUITE("large") {

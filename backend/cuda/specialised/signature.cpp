@@ -66,7 +66,10 @@ Frame shape_of(Action sink, bool has_grid, const Traits& traits) {
         return {std::min(most, std::max(wanted, traits.draws)), 0, stretch_threads, true};
     }
     const bool is_unrolled = most >= folds::group_size / 2;
-    if (sink == Action::lines) return {folds::group_size, 0, block_threads, is_unrolled};
+    // A tile at a matrix's edge is partly empty, and needs the lanes to keep memory busy.
+    if (sink == Action::lines)
+        return {most >= 16 && !traits.is_wide ? 16 : folds::group_size, 0, block_threads,
+                is_unrolled};
     // The interpreter's tiles, since they decide the order in which a segment is added up.
     if (sink == Action::segments)
         return {geometry_of(traits.is_wide ? Variant::wide : Variant::narrow).tile_size() /
