@@ -6,17 +6,6 @@
 
 namespace gpuvec::cuda {
 
-inline constexpr int most_digits = 8;
-
-/// At the start of a sort's scratch, before the words of progress.
-struct SortState {
-    // NOLINTBEGIN(*-avoid-c-arrays): for device code
-    ops::u64 starts[most_digits][digit_values]; ///< first the counts, and then their running sums
-    ops::u64 next_starts[2][digit_values];      ///< portions take turns with these
-    Route routes[most_digits];
-    // NOLINTEND(*-avoid-c-arrays)
-};
-
 template <class Order> struct DigitCount {
     Order order;
     const typename Order::Bits* keys;
@@ -50,12 +39,12 @@ __global__ __launch_bounds__(sweep_threads) void count_digits(const DigitCount<O
 struct Routing {
     SortState* state;
     std::int64_t size;
-    int digits, passes;
+    int digits;
     bool in_place;
 };
 
 /// One block, with a thread for each digit value.
-static __global__ __launch_bounds__(digit_values) void plan_routes(const Routing work) {
+static __global__ __launch_bounds__(digit_values) void plan_route(const Routing work) {
     using Scan = cub::BlockScan<ops::u64, digit_values, cub::BLOCK_SCAN_WARP_SCANS>;
     __shared__ Scan::TempStorage storage;
     ops::u64 counts[most_digits];
@@ -70,19 +59,9 @@ static __global__ __launch_bounds__(digit_values) void plan_routes(const Routing
             differing |= 1U << digit;
         Scan(storage).ExclusiveSum(counts[digit], work.state->starts[digit][threadIdx.x]);
     }
-    if (static_cast<int>(threadIdx.x) >= work.passes) return;
-
-    // A copy changes no order, so the first pass that has nothing to do can make it.
-    const unsigned copying =
-        needs_copy(__popc(differing), work.in_place) ? ~differing & (differing + 1) : 0;
-    const unsigned moving = differing | copying;
-    const unsigned own = 1U << threadIdx.x;
-    using Action = Route::Action;
-    work.state->routes[threadIdx.x] = {(differing & own) != 0 ? Action::sort
-                                       : copying == own       ? Action::copy
-                                                              : Action::skip,
-                                       static_cast<std::uint8_t>(__popc(moving & (own - 1))),
-                                       static_cast<std::uint8_t>(__popc(moving))};
+    const int sorts = __popc(differing);
+    if (threadIdx.x == 0)
+        work.state->route = {differing, sorts + (needs_copy(sorts, work.in_place) ? 1U : 0U)};
 }
 
 template <class Tuning, class Order>
@@ -92,20 +71,20 @@ void sort_with(const SortJob& job, Order order, const Queue& queue) {
     constexpr int digits = sizeof(Bits);
     constexpr std::int64_t progress_bytes = digit_values * sizeof(ops::u64);
 
-    SortPass<Order> pass{};
-    pass.order = order;
-    pass.size = job.size;
+    SortPasses<Order> passes{};
+    passes.order = order;
+    passes.size = job.size;
     std::int64_t row_bytes = 0;
     std::size_t shared_bytes = sizeof(typename Sorter::Ranker::TempStorage);
     for (const SortColumn& column : job.columns) {
-        pass.columns[pass.column_count++] = column;
+        passes.columns[passes.column_count++] = column;
         row_bytes += column.bytes;
         shared_bytes = std::max(shared_bytes, std::size_t{Sorter::size} * column.bytes);
     }
-    const auto* kernel = reinterpret_cast<const void*>(sort_pass<Order, Tuning>);
+    const auto* kernel = reinterpret_cast<const void*>(sort_passes<Order, Tuning>);
     if (shared_bytes > 40 << 10) // near the most that a kernel has without asking
         queue.check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
-                                         Sorter::size * 8));
+                                         Sorter::size * (Tuning::carries ? 8 : sizeof(Bits))));
 
     // Portions keep the progress to a small share of the data.
     const std::int64_t tiles = blocks_for(job.size, Sorter::size);
@@ -114,25 +93,15 @@ void sort_with(const SortJob& job, Order order, const Queue& queue) {
     const Scratch scratch(queue, std::int64_t{sizeof(SortState)} + portion * progress_bytes);
     scratch.fill_with_zeros();
     auto* state = scratch.data<SortState>();
-    pass.progress = reinterpret_cast<ops::u64*>(state + 1);
+    passes.progress = reinterpret_cast<ops::u64*>(state + 1);
+    passes.tiles = {state, static_cast<std::uint32_t>(tiles), static_cast<std::uint32_t>(portion)};
 
-    const int passes = digits + (job.is_in_place() ? digits % 2 : 0);
     queue.launch(
         count_digits<Order>, sweep_blocks(job.size, queue), sweep_threads,
         DigitCount<Order>{order, static_cast<const Bits*>(job.columns[0].from), job.size, state});
-    queue.launch(plan_routes, 1, digit_values,
-                 Routing{state, job.size, digits, passes, job.is_in_place()});
-    for (; pass.digit < passes; ++pass.digit) {
-        pass.route = &state->routes[pass.digit];
-        pass.starts = state->starts[pass.digit];
-        for (pass.first_tile = 0; pass.first_tile < tiles; pass.first_tile += portion) {
-            pass.tag += tag_unit;
-            pass.next_starts = state->next_starts[pass.first_tile / portion % 2];
-            queue.launch(kernel, std::min(portion, tiles - pass.first_tile), Tuning::threads, pass,
-                         shared_bytes);
-            pass.starts = pass.next_starts;
-        }
-    }
+    queue.launch(plan_route, 1, digit_values, Routing{state, job.size, digits, job.is_in_place()});
+    queue.launch(kernel, std::min<std::int64_t>(tiles, Tuning::blocks * queue.multiprocessors),
+                 Tuning::threads, passes, shared_bytes);
 }
 
 } // namespace gpuvec::cuda

@@ -1,10 +1,9 @@
-// One pass of the radix sort, in one sweep over memory (Adinets and Merrill's "Onesweep"). CUB
+// The passes of the radix sort, each one sweep over memory (Adinets and Merrill's "Onesweep"). CUB
 // ranks each tile; the direction, the sign and the other columns are data, so a few kernels serve
 // all.
 #pragma once
 
-#include "cuda/intrinsics.hpp"
-#include "cuda/jobs.hpp"
+#include "cuda/sort_turns.cuh"
 
 #include <cub/block/block_radix_rank.cuh>
 
@@ -12,34 +11,14 @@ namespace gpuvec::cuda {
 
 namespace cub = gpuvec_cccl::cub;
 
-/// What the pass for one digit does. The GPU decides, so the host need not wait to see the keys.
-struct alignas(4) Route {
-    enum class Action : std::uint8_t { skip, copy, sort };
-
-    Action action;
-    std::uint8_t step, moves;
-};
-
-/// A pass runs as several launches, each over a portion of the tiles.
-template <class Order> struct SortPass {
+template <class Order> struct SortPasses {
     Order order;
-    int digit;
-    const Route* route;
-    std::int64_t size, first_tile;
-    /// For each digit value: where this portion's keys begin, and where the next portion's will.
-    const ops::u64* starts;
-    ops::u64* next_starts;
-    /// For each tile and digit value. Only words with this launch's `tag` count, so none is
-    /// cleared.
-    ops::u64* progress;
-    ops::u64 tag;
+    std::int64_t size;
+    SortTiles tiles;
+    ops::u64* progress; ///< for each tile of a stage, and each digit value
     int column_count;
     SortColumn columns[SortJob::most_columns]; // NOLINT(*-avoid-c-arrays): for device code
 };
-
-/// A word of progress holds a count, then this bit if that includes all earlier tiles, then a tag.
-inline constexpr ops::u64 is_running_total = ops::u64{1} << 48;
-inline constexpr ops::u64 tag_unit = 2 * is_running_total;
 
 template <class Order, class Tuning> class TileSorter {
     using Bits = typename Order::Bits;
@@ -59,21 +38,22 @@ public:
 
     /// `shared` holds a tile of any one column, or the ranker's storage; `bases` a word a digit
     /// value.
-    __device__ TileSorter(const SortPass<Order>& pass, std::byte* shared, ops::u64* bases)
-        : pass_(pass), shared_(shared), bases_(bases), route_(*pass.route),
-          first_((pass.first_tile + blockIdx.x) * size),
-          count_(static_cast<int>(ops::minimum<std::int64_t>(pass.size - first_, size))) {}
+    __device__ TileSorter(const SortPasses<Order>& passes, Turns& turns, std::byte* shared,
+                          ops::u64* bases)
+        : passes_(passes), turns_(turns), stage_(turns.stage()), shared_(shared), bases_(bases),
+          place_(turns.place()), first_(std::int64_t{stage_.first_tile + place_} * size),
+          count_(static_cast<int>(ops::minimum<std::int64_t>(passes.size - first_, size))) {}
 
     __device__ __forceinline__ void run() {
-        if (route_.action == Route::Action::skip) return;
-        if (route_.action == Route::Action::copy) return copy();
+        if (stage_.digit < 0) return copy();
         int ranks[items];
         sort_keys(ranks);
         if constexpr (Tuning::carries) {
             GPUVEC_NO_UNROLL
-            for (int place = 1; place < pass_.column_count; ++place)
+            for (int place = 1; place < passes_.column_count; ++place)
                 with_column(place, [&](const auto* from, auto* to) { carry(from, to, ranks); });
         }
+        turns_.claim(passes_.tiles);
     }
 
     /// For the ranker.
@@ -84,9 +64,12 @@ public:
     };
 
 private:
+    /// Read afresh, so that nothing derived from it stays in registers between tiles or columns.
+    __device__ static std::uint32_t thread() { return own_thread(0); }
+
     template <class Use>
     __device__ __forceinline__ void with_column(int place, const Use& use) const {
-        const SortColumn& column = pass_.columns[place];
+        const SortColumn& column = passes_.columns[place];
         const auto use_as = [&](auto zero) {
             using T = decltype(zero);
             use(source<T>(column), target<T>(column));
@@ -99,21 +82,31 @@ private:
 
     template <class T> __device__ const T* source(const SortColumn& column) const {
         return global_pointer<const T>(
-                   reinterpret_cast<std::uint64_t>(source_of(column, route_.step, route_.moves))) +
+                   reinterpret_cast<std::uint64_t>(source_of(column, stage_.move, stage_.moves))) +
                first_;
     }
     template <class T> __device__ T* target(const SortColumn& column) const {
         return global_pointer<T>(
-            reinterpret_cast<std::uint64_t>(target_of(column, route_.step, route_.moves)));
+            reinterpret_cast<std::uint64_t>(target_of(column, stage_.move, stage_.moves)));
     }
 
     __device__ void copy() const {
+        __syncthreads();
+        turns_.claim(passes_.tiles);
         GPUVEC_NO_UNROLL
-        for (int place = 0; place < pass_.column_count; ++place)
-            with_column(place, [&](const auto* __restrict__ from, auto* __restrict__ to) {
-#pragma unroll 4
-                for (int i = static_cast<int>(threadIdx.x); i < count_; i += threads)
-                    to[first_ + i] = from[i];
+        for (int place = 0; place < passes_.column_count; ++place)
+            with_column(place, [&]<class T>(const T* from, T* to) {
+                constexpr int batch = 4;
+                GPUVEC_NO_UNROLL
+                for (int i = static_cast<int>(thread()); i < count_; i += batch * threads) {
+                    T values[batch];
+                    GPUVEC_UNROLL
+                    for (int k = 0; k < batch; ++k)
+                        if (i + k * threads < count_) values[k] = from[i + k * threads];
+                    GPUVEC_UNROLL
+                    for (int k = 0; k < batch; ++k)
+                        if (i + k * threads < count_) to[first_ + i + k * threads] = values[k];
+                }
             });
     }
 
@@ -134,65 +127,77 @@ private:
     }
 
     __device__ volatile ops::u64* progress() const {
-        return pass_.progress + std::size_t{blockIdx.x} * digit_values + threadIdx.x;
+        return passes_.progress + std::size_t{place_} * digit_values + thread();
     }
 
-    /// Where this tile's keys of the thread's digit value begin. Like CUB's scans, this waits for
-    /// earlier blocks, and so relies on a GPU starting blocks in order.
+    /// Where this tile's keys of the thread's digit value begin.
     __device__ __forceinline__ ops::u64 look_back() const {
-        if (blockIdx.x == 0) return pass_.starts[threadIdx.x];
+        if (place_ == 0) return stage_.starts[thread()];
         constexpr int depth = 4; // earlier tiles that one trip to memory reads
         ops::u64 start = 0;
         const volatile ops::u64* nearest = progress() - digit_values;
-        for (int left = static_cast<int>(blockIdx.x);;
-             left -= depth, nearest -= depth * digit_values) {
+        for (int left = static_cast<int>(place_);; left -= depth, nearest -= depth * digit_values) {
             ops::u64 words[depth];
             GPUVEC_UNROLL
             for (int row = 0; row < depth; ++row)
                 words[row] = row < left ? nearest[-row * digit_values] : 0;
             GPUVEC_UNROLL
             for (int row = 0; row < depth; ++row) {
-                while (words[row] < pass_.tag) words[row] = nearest[-row * digit_values];
+                while (words[row] < stage_.tag) words[row] = nearest[-row * digit_values];
                 start += words[row] % is_running_total;
                 if ((words[row] & is_running_total) != 0) return start;
             }
         }
     }
 
+    /// So that it arrives while the block is looking back.
+    __device__ void prefetch_second_column() const {
+        if (passes_.column_count == 1 || count_ < size) return;
+        const SortColumn& column = passes_.columns[1];
+        const std::uint64_t start =
+            reinterpret_cast<std::uint64_t>(source_of(column, stage_.move, stage_.moves)) +
+            first_ * column.bytes;
+        // Only whole packets within the tile, since a view may begin anywhere.
+        prefetch((start + 15) / 16 * 16, size * column.bytes - 16, thread(), threads);
+    }
+
     __device__ __forceinline__ void sort_keys(int (&ranks)[items]) const {
-        const Digits digit{pass_.order, pass_.digit};
-        const bool has_value = threadIdx.x < digit_values;
+        const Digits digit{passes_.order, stage_.digit};
+        const bool has_value = thread() < digit_values;
         Bits keys[items];
-        load(source<Bits>(pass_.columns[0]), keys, last_key(pass_.order),
-             static_cast<int>(threadIdx.x), count_);
+        load(source<Bits>(passes_.columns[0]), keys, last_key(passes_.order),
+             static_cast<int>(thread()), count_);
 
         int count = 0;
         int before[1];
         const auto post = [&](const int(&counts)[1]) {
             count = counts[0];
             // The first tile has no one to look back to, so the others wait for its running total.
-            if (has_value && blockIdx.x > 0) *progress() = pass_.tag + count;
+            if (has_value && place_ > 0) *progress() = stage_.tag + count;
         };
         Ranker(*reinterpret_cast<typename Ranker::TempStorage*>(shared_))
             .RankKeys(keys, ranks, digit, before, post);
         __syncthreads();
 
+        if constexpr (Tuning::carries) prefetch_second_column();
         auto* ranked = reinterpret_cast<Bits*>(shared_);
         GPUVEC_UNROLL
         for (int i = 0; i < items; ++i) ranked[ranks[i]] = keys[i];
         if (has_value) {
             const ops::u64 start = look_back();
-            *progress() = pass_.tag + is_running_total + start + count;
-            if (blockIdx.x == gridDim.x - 1) pass_.next_starts[threadIdx.x] = start + count;
-            bases_[threadIdx.x] = start - before[0];
+            *progress() = stage_.tag + is_running_total + start + count;
+            if (stage_.begin + place_ + 1 == stage_.end)
+                stage_.next_starts[thread()] = start + count;
+            bases_[thread()] = start - before[0];
         }
         __syncthreads();
 
-        Bits* to = target<Bits>(pass_.columns[0]) + threadIdx.x;
-        const int room = count_ - static_cast<int>(threadIdx.x);
+        const auto own = static_cast<int>(thread());
+        Bits* to = target<Bits>(passes_.columns[0]) + own;
+        const int room = count_ - own;
         GPUVEC_UNROLL
         for (int i = 0; i < items; ++i) {
-            const Bits key = ranked[i * threads + threadIdx.x];
+            const Bits key = ranked[i * threads + own];
             const std::uint32_t value = digit.Digit(key);
             if constexpr (Tuning::carries)
                 ranks[i] = pinned(ranks[i] + static_cast<int>(value << rank_bits));
@@ -205,42 +210,45 @@ private:
     __device__ __forceinline__ void carry(const T* from, T* to, const int (&ranks)[items]) const {
         // What is the same for every column is pinned, or all that follows from it would be kept
         // in registers between them.
-        const auto thread = static_cast<int>(pinned(threadIdx.x));
+        const auto own = static_cast<int>(thread());
         const int count = pinned(count_);
         T values[items];
-        load(from, values, T{}, thread, count);
+        load(from, values, T{}, own, count);
         __syncthreads();
         auto* ranked = reinterpret_cast<T*>(shared_);
         GPUVEC_UNROLL
         for (int i = 0; i < items; ++i)
             ranked[pinned(ranks[i]) & ((1 << rank_bits) - 1)] = values[i];
         __syncthreads();
-        to += thread;
-        const int room = count - thread;
+        to += own;
+        const int room = count - own;
         GPUVEC_UNROLL
         for (int i = 0; i < items; ++i) {
-            const T value = ranked[i * threads + thread];
+            const T value = ranked[i * threads + own];
             T* place =
                 to + static_cast<std::int64_t>(bases_[pinned(ranks[i]) >> rank_bits]) + i * threads;
             if (i * threads < room) *place = value;
         }
     }
 
-    const SortPass<Order>& pass_;
+    const SortPasses<Order>& passes_;
+    Turns& turns_;
+    const Stage& stage_;
     std::byte* shared_;
     ops::u64* bases_;
-    Route route_;
+    std::uint32_t place_;
     std::int64_t first_;
     int count_;
 };
 
 template <class Order, class Tuning>
-__global__
-__launch_bounds__(Tuning::threads,
-                  Tuning::blocks) void sort_pass(const __grid_constant__ SortPass<Order> pass) {
+__global__ __launch_bounds__(Tuning::threads, Tuning::blocks) void sort_passes(
+    const __grid_constant__ SortPasses<Order> passes) {
     extern __shared__ __align__(16) std::byte tile[];
     __shared__ ops::u64 bases[digit_values];
-    TileSorter<Order, Tuning>(pass, tile, bases).run();
+    __shared__ Turns turns;
+    turns.start(passes.tiles);
+    while (turns.next(passes.tiles)) TileSorter<Order, Tuning>(passes, turns, tile, bases).run();
 }
 
 } // namespace gpuvec::cuda

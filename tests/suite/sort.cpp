@@ -92,6 +92,27 @@ TEST_CASE("a GPU's large tiles carry columns of every width" * doctest::test_sui
     }
 }
 
+TEST_CASE("a GPU's keys alone are right round their own tiles" * doctest::test_suite("real gpu")) {
+    Indices sizes;
+    for (const std::size_t size : {132 * 2 * 6144, 200 * 11'264})
+        for (const std::size_t beside : {size - 1, size, size + 1}) sizes.push_back(beside);
+    check_prefixes<float>(GPUVEC_F32, sizes, GPUVEC_DESCENDING);
+}
+
+TEST_CASE("sorts of several stages share a GPU" * doctest::test_suite("real gpu")) {
+    constexpr i64 copies = 301; // of each key, for four stages in a move
+    const auto expected = table<std::uint16_t>(copies << 16, [](i64 i) { return i / copies; });
+    std::vector<gpu::vector<std::uint16_t>> all;
+    for (const int odd : {3, 257, 40'503, 65'535})
+        all.emplace_back(gpu::cast<std::uint16_t>(gpu::iota(copies << 16) * odd % 65'536));
+    const std::vector<gpu::stream> streams(all.size());
+    for (std::size_t k = 0; k < all.size(); ++k) {
+        const gpu::stream_scope scope(streams[k]);
+        gpu::sort(all[k]);
+    }
+    for (const auto& keys : all) CHECK(keys.to_host() == expected);
+}
+
 TEST_CASE("keys that share digits are sorted by the others") {
     const std::size_t size = is_simulated() ? 1100 : 70'001;
     std::size_t turn = 0;
