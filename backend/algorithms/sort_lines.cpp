@@ -4,14 +4,23 @@
 #include "core/rearrange.hpp"
 #include "core/set_aside.hpp"
 #include "core/sources.hpp"
+#include "core/strips.hpp"
 
 namespace gpuvec {
 namespace {
 
-/// Lines are sorted a strip at a time, so that the copies and their scratch stay below the size of
-/// the matrix. Strips of fewer elements than this would not keep a GPU busy.
-constexpr std::int64_t least_strip = std::int64_t{1} << 22;
-constexpr std::int64_t most_strips = 16;
+/// Lines are sorted a strip at a time, so that the copies and their scratch stay a small share of
+/// the matrix.
+std::int64_t lines_in_strip(const Shape& matrix, Axis axis) {
+    constexpr std::int64_t most_strips = 64;
+    const std::int64_t elements = std::max(strip_sizes.least_sorted, matrix.size / most_strips);
+    return std::clamp<std::int64_t>(elements / matrix.line_length(axis), 1, INT32_MAX);
+}
+
+/// The narrowest that can number them, since every pass of a sort moves the numbers too.
+Type number_type(std::int64_t lines) {
+    return lines <= 1 << 8 ? Type::u8 : lines <= 1 << 16 ? Type::u16 : Type::u32;
+}
 
 /// `keys_in(window)` gives some lines of the keys, as rows. `out` gets the keys or their indices.
 template <class KeysIn>
@@ -20,8 +29,7 @@ void sort_strips(const Call& call, const KeysIn& keys_in, const View& out, bool 
     if (out.shape.size == 0) return;
     const std::int64_t lines = out.shape.lines(call.axis);
     const std::int64_t length = out.shape.line_length(call.axis);
-    const std::int64_t strip = std::clamp<std::int64_t>(
-        std::max(least_strip, out.shape.size / most_strips) / length, 1, INT32_MAX);
+    const std::int64_t strip = lines_in_strip(out.shape, call.axis);
     for (std::int64_t first = 0; first < lines; first += strip) {
         const Shape shape = Shape::matrix(std::min(strip, lines - first), length);
         const Window window = call.axis == Axis::per_row
@@ -35,7 +43,8 @@ void sort_strips(const Call& call, const KeysIn& keys_in, const View& out, bool 
         if (wants_indices)
             columns.push_back(column(line_index(index_type_for(length), shape, Axis::per_column)));
         const View result = columns.back().reshaped(shape);
-        if (shape.rows > 1) columns.push_back(column(line_index(Type::u32, shape, Axis::per_row)));
+        if (shape.rows > 1)
+            columns.push_back(column(line_index(number_type(shape.rows), shape, Axis::per_row)));
         sort_in_place(call, columns, direction);
         // A stable sort by line number then gathers each line, and keeps its order.
         if (shape.rows > 1)
@@ -59,9 +68,15 @@ View sorted_copy(const Call& call, const Expr& matrix, bool wants_indices, Direc
 void sort_lines_in_place(const Call& call, const View& matrix, Direction direction) {
     call.require_ordered(matrix.type);
     prepare_write(matrix);
+    if (matrix.shape.size == 0) return;
+    // Several strips go to a copy, or a failure between two would leave only some lines sorted.
+    const bool is_one_strip =
+        lines_in_strip(matrix.shape, call.axis) >= matrix.shape.lines(call.axis);
+    const View out = is_one_strip ? matrix : View::allocate(call.device, matrix.type, matrix.shape);
     sort_strips(
-        call, [&matrix](const Window& window) { return make_leaf(windowed(matrix, window)); },
-        matrix, false, direction);
+        call, [&matrix](const Window& window) { return make_leaf(windowed(matrix, window)); }, out,
+        false, direction);
+    if (!is_one_strip) assign(matrix, *make_leaf(out), true);
 }
 
 View sorted_lines(const Call& call, const Expr& matrix, Direction direction) {

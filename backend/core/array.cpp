@@ -69,7 +69,8 @@ void Array::replace(const Node& value, bool last_use) {
         return;
     }
     View room = room_for(value);
-    assign(room, value, last_use);
+    if (&*room.buffer == &*view_.buffer) assign(room, value, last_use);
+    else initialise(room, value);
     settle_in(std::move(room));
 }
 

@@ -12,7 +12,7 @@ bool is_transposing(const View& from, const View& to) {
            ((from.pitch == 1 && to.stride == 1) || (from.stride == 1 && to.pitch == 1));
 }
 
-void copy(const View& from, const View& to, std::int64_t first) {
+void copy(const View& from, const View& to) {
     if (is_transposing(from, to)) {
         const View source = from.pitch == 1 && to.stride == 1 ? transposed(from) : from;
         return run(
@@ -24,10 +24,9 @@ void copy(const View& from, const View& to, std::int64_t first) {
     Arena arena;
     Plan plan(&arena);
     plan.size = from.shape.size;
-    plan.first_position = first;
     const bool moves_bytes = from.is_contiguous() && to.is_contiguous() && is_complex(from.type);
     for (int part = 0; part < (is_complex(from.type) && !moves_bytes ? 2 : 1); ++part) {
-        Step store = to.access(Kind::output, first, part);
+        Step store = to.access(Kind::output, 0, part);
         store.arity = 1;
         store.operands[0] = static_cast<std::uint32_t>(plan.steps.size());
         plan.steps.insert(plan.steps.end(), {from.access(Kind::input, 0, part), store});

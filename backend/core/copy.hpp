@@ -5,9 +5,9 @@
 
 namespace gpuvec {
 
-/// Between views of one type and device that do not overlap. All of `from` goes to the elements of
-/// `to` from `first` on, which is 0 unless `from` is even.
-void copy(const View& from, const View& to, std::int64_t first = 0);
+/// Between views of one type and device that do not overlap. All of `from` goes to the first
+/// elements of `to`.
+void copy(const View& from, const View& to);
 
 /// Whether the neighbours in memory are a row of one and a column of the other.
 bool is_transposing(const View& from, const View& to);

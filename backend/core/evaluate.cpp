@@ -22,7 +22,7 @@ namespace {
 constexpr std::uint32_t backlog_depth = 8;
 constexpr std::size_t backlog_vectors = 4;
 
-void write(const View& out, const Node& value, std::int64_t first) {
+void write(const View& out, const Node& value, std::int64_t first, Contents contents) {
     if (out.shape.size == 0) return;
     const Expr converted =
         value.type == out.type ? Expr{} : cast_bits(Expr::share(value), out.type);
@@ -34,7 +34,7 @@ void write(const View& out, const Node& value, std::int64_t first) {
     }
     const Node& source = converted ? *converted : value;
     const Planned planned = make_plan(source, first, out, arena);
-    if (!planned.overlaps_unsafely) return run(planned.plan, out.device());
+    if (!planned.overlaps_unsafely) return run(planned.plan, out.device(), contents);
 
     const View temporary = View::allocate(out.device(), out.type, out.shape);
     if (source.kind == Kind::input && first == 0) copy(as_leaf(source).view, temporary);
@@ -63,14 +63,15 @@ bool check_assignment(const View& out, const Node& value) {
 }
 
 /// False, having done nothing, if the outputs overlap each other or an input unsafely.
-bool try_one_pass(std::span<const View> outs, std::span<const Expr> values) {
+bool try_one_pass(std::span<const View> outs, std::span<const Expr> values,
+                  Contents contents = Contents::kept) {
     for (std::size_t place = 1; place < outs.size(); ++place)
         for (const View& earlier : outs.first(place))
             if (may_overlap(earlier, outs[place])) return false;
     Arena arena;
     const auto held = hold_leaves();
     const Planned planned = make_plan(values, outs, arena);
-    if (!planned.overlaps_unsafely) run(planned.plan, outs[0].device());
+    if (!planned.overlaps_unsafely) run(planned.plan, outs[0].device(), contents);
     return !planned.overlaps_unsafely;
 }
 
@@ -95,11 +96,13 @@ void store_in_turn(std::span<const View> outs, std::span<const View> temporaries
 /// An output that `is_new` overlaps nothing and has no contents to keep, so it needs no temporary.
 void write_together(std::span<const View> outs, std::span<const Expr> values,
                     const std::pmr::vector<bool>& is_new) {
-    if (outs.size() == 1) return write(outs[0], *values[0], 0);
+    const Contents contents =
+        std::ranges::all_of(is_new, std::identity{}) ? Contents::disposable : Contents::kept;
+    if (outs.size() == 1) return write(outs[0], *values[0], 0, contents);
     const bool are_alike = std::ranges::all_of(outs, [&](const View& out) {
         return out.shape.size == outs[0].shape.size && &out.device() == &outs[0].device();
     });
-    if (outs.empty() || (are_alike && try_one_pass(outs, values))) return;
+    if (outs.empty() || (are_alike && try_one_pass(outs, values, contents))) return;
     std::vector<View> apart(outs.begin(), outs.end());
     std::vector<View> waiting;
     std::vector<View> temporaries;
@@ -110,9 +113,9 @@ void write_together(std::span<const View> outs, std::span<const Expr> values,
         apart[place] = temporaries.emplace_back(View::allocate(out.device(), out.type, out.shape));
         results.push_back(make_leaf(apart[place]));
     }
-    if (!are_alike || !try_one_pass(apart, values))
+    if (!are_alike || !try_one_pass(apart, values, Contents::disposable))
         for (std::size_t place = 0; place < outs.size(); ++place)
-            write(apart[place], *values[place], 0);
+            initialise(apart[place], *values[place]);
     if (!waiting.empty() && !(are_alike && try_one_pass(waiting, results)))
         store_in_turn(waiting, temporaries);
 }
@@ -144,8 +147,8 @@ void assign(const View& out, const Node& value, bool last_use) {
     const bool broadcasts = check_assignment(out, value);
     const Node* const expiring = &value;
     prepare_write(out, {&expiring, last_use ? 1U : 0U});
-    if (broadcasts) write(out, *broadcast(Expr::share(value), out.shape), 0);
-    else write(out, value, 0);
+    if (broadcasts) write(out, *broadcast(Expr::share(value), out.shape), 0, Contents::kept);
+    else write(out, value, 0, Contents::kept);
 }
 
 void assign_together(std::span<const View> outs, std::span<const Node* const> values,
@@ -169,15 +172,17 @@ void assign_together(std::span<const View> outs, std::span<const Node* const> va
     write_together(written, sources, is_new);
 }
 
+void initialise(const View& out, const Node& value) { write(out, value, 0, Contents::disposable); }
+
 View evaluate(const Node& value, Type type, Device& device) {
     View out = View::allocate(device, type, value.shape);
-    write(out, value, 0);
+    initialise(out, value);
     return out;
 }
 
 View evaluate_part(const Node& value, std::int64_t first, std::int64_t count, Device& device) {
     View out = View::allocate(device, value.type, Shape::vector(count));
-    write(out, value, first);
+    write(out, value, first, Contents::disposable);
     return out;
 }
 

@@ -15,6 +15,9 @@ void assign(const View& out, const Node& value, bool last_use);
 void assign_together(std::span<const View> outs, std::span<const Node* const> values,
                      std::span<const Node* const> expiring);
 
+/// Writes `value`, cast to the type of `out`, which is new and has its shape and device.
+void initialise(const View& out, const Node& value);
+
 /// A new contiguous view on `device`, which is the value's own if it has one.
 View evaluate(const Node& value, Type type, Device& device);
 

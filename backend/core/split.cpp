@@ -1,5 +1,6 @@
 #include "core/split.hpp"
 
+#include "core/arena.hpp"
 #include "core/error.hpp"
 
 #include <algorithm>
@@ -74,7 +75,8 @@ private:
             piece.in_scratch.push_back(in_scratch);
             return static_cast<std::uint32_t>(piece.plan.steps.size() - 1);
         };
-        std::unordered_map<std::size_t, std::uint32_t> local;
+        Arena arena;
+        std::pmr::unordered_map<std::size_t, std::uint32_t> local(&arena);
         const auto import = [&](std::uint32_t index) {
             const auto [entry, is_new] = local.try_emplace(index);
             const bool computed = steps_[index].is_computed();
@@ -89,6 +91,7 @@ private:
             for (std::size_t place = 0; place < step.arity; ++place)
                 step.operands[place] = import(step.operands[place]);
             local[index] = append(step, false);
+            if (step.kind == Kind::output) piece.outputs.push_back(local[index]);
             if (!outlives(index, end)) continue;
             Step store = temporary_access(Kind::output, index);
             store.arity = 1;

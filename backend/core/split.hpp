@@ -12,6 +12,7 @@ namespace gpuvec {
 struct Piece {
     Plan plan{std::pmr::new_delete_resource()};
     std::vector<bool> in_scratch;
+    std::vector<std::uint32_t> outputs; ///< the steps that are outputs of the whole plan
 };
 
 struct Split {

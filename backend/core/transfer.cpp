@@ -42,26 +42,22 @@ template <class Use> void in_stored_pieces(const Node& value, Device& device, Us
     });
 }
 
-/// Has `fill` write each piece of `out` to contiguous memory, given the bytes in front of it.
-template <class Fill> void fill_in_pieces(const View& out, Fill fill) {
+/// Has `fill` write the elements of `out` to contiguous memory. Staging is not in pieces here, or
+/// a failure between two would leave `out` part written.
+template <class Fill> void fill_whole(const View& out, Fill fill) {
     require_not_recording("uploading host data");
     prepare_write(out);
-    if (out.is_contiguous()) return fill(out, 0);
-    const std::int64_t piece = std::min(out.shape.size, staging_bytes / size_of(out.type));
-    const View staging = View::allocate(out.device(), out.type, Shape::vector(piece));
-    in_pieces(out.shape.size, out.type, [&](std::int64_t done, std::int64_t count) {
-        fill(staging.part(0, count), done * size_of(out.type));
-        copy(staging.part(0, count), out, done);
-    });
+    if (out.is_contiguous()) return fill(out);
+    const View staging = View::allocate(out.device(), out.type, Shape::vector(out.shape.size));
+    fill(staging);
+    copy(staging, out);
 }
 
 } // namespace
 
 void upload(const View& out, const HostRows& host) {
     if (out.shape.size == 0) return;
-    fill_in_pieces(out, [&host](const View& piece, std::int64_t done) {
-        upload_contiguous(piece, host.after(done));
-    });
+    fill_whole(out, [&host](const View& to) { upload_contiguous(to, host); });
 }
 
 void start_upload(const View& out, const std::byte* pinned) {
@@ -69,9 +65,7 @@ void start_upload(const View& out, const std::byte* pinned) {
     Stream& stream = out.device().stream();
     order_pinned(pinned, out.bytes(), Access::read, stream);
     mark_before_long_work(stream);
-    fill_in_pieces(out, [&](const View& piece, std::int64_t done) {
-        stream.start_upload(piece.data(), pinned + done, piece.bytes());
-    });
+    fill_whole(out, [&](const View& to) { stream.start_upload(to.data(), pinned, to.bytes()); });
 }
 
 void start_download(std::byte* pinned, const Node& value, Device& device) {

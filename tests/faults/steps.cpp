@@ -25,13 +25,14 @@ std::vector<Step> element_wise_steps() {
     return {
         {"a new vector", [](Operands& o) { o.result = gpu::vector<float>(size, 3); }},
         {"an upload", [](Operands& o) { o.result = std::vector<float>(size, 4); }},
+        {"an upload to a view",
+         [](Operands& o) { gpu::reverse(o.x) = std::vector<float>(size, 4); }},
         {"a download", [](Operands& o) { static_cast<void>((o.x + o.y).to_host()); }},
         {"growing", [](Operands& o) { o.x.resize(3 * size, 1); }},
         {"growing in place", [](Operands& o) { o.y.resize(size + 2, 1); }},
         {"one operation", [](Operands& o) { o.result = o.x + o.y; }},
         {"an expression in place", [](Operands& o) { o.x = gpu::sqrt(o.x) * o.y + o.keys; }},
         {"an overlap", [](Operands& o) { o.x += gpu::reverse(o.x); }},
-        {"a long expression", [](Operands& o) { o.x = too_long_for_a_kernel(o); }},
         {"complex numbers", [](Operands& o) { o.z = o.z * o.z + o.x; }},
         {"tie", [](Operands& o) { gpu::tie(o.x, o.y) = std::tuple{o.x + o.y, o.x - o.y}; }},
         {"tie, overlapping",
@@ -108,7 +109,6 @@ std::vector<Step> algorithm_steps() {
              gpu::vector keys = gpu::cast<gpu::half>(o.keys);
              gpu::sort_by_key(keys, o.x);
          }},
-        {"sorting rows", [](Operands& o) { gpu::sort(o.square, gpu::per_row); }},
         {"top_k", [](Operands& o) { o.result = gpu::top_k(o.x * o.y, 5).values; }},
         {"searching", [](Operands& o) { o.result = gpu::lower_bound(gpu::sorted(o.x), o.y); }},
         {"sets",
@@ -181,18 +181,34 @@ std::vector<std::string> Operands::contents() const {
             bytes_of(z), bytes_of(result), bytes_of(kept)};
 }
 
+std::vector<Step> strip_steps() {
+    return {
+        {"a long expression", [](Operands& o) { o.x = too_long_for_a_kernel(o); }},
+        {"a long expression, to complex numbers",
+         [](Operands& o) {
+             o.z = gpu::make_complex(gpu::cast<double>(too_long_for_a_kernel(o)), o.keys);
+         }},
+        {"tie, of a long expression",
+         [](Operands& o) {
+             gpu::tie(o.keys, o.x) = std::tuple{gpu::iota<int>(size), too_long_for_a_kernel(o)};
+         }},
+        {"sorting rows",
+         [](Operands& o) { gpu::sort(o.square.block(0, 1, 3, side - 1), gpu::per_row); }},
+    };
+}
+
 std::vector<Step> steps() {
     std::vector<Step> all = element_wise_steps();
     for (const auto& more :
-         {algorithm_steps(), is_simulated() ? std::vector<Step>{} : library_steps()})
+         {algorithm_steps(), strip_steps(), is_simulated() ? std::vector<Step>{} : library_steps()})
         all.insert(all.end(), more.begin(), more.end());
     return all;
 }
 
-int fail_everywhere(const Fault& fault, bool with_stream) {
+int fail_everywhere(const Fault& fault, bool with_stream, const std::vector<Step>& program) {
     const std::vector<std::string> before = Operands(with_stream).contents();
     int errors = 0;
-    for (const Step& step : steps()) {
+    for (const Step& step : program) {
         const std::vector<std::string> after = [&] {
             Operands operands(with_stream);
             step.run(operands);

@@ -34,6 +34,9 @@ struct Step {
 /// With those that load FFT and linear algebra libraries, where the device is real.
 std::vector<Step> steps();
 
+/// Those among them that take large data a strip at a time, or write with one of several kernels.
+std::vector<Step> strip_steps();
+
 struct Fault {
     /// Plans the failure for that turn, from 0.
     std::function<void(int turn)> plan;
@@ -44,6 +47,7 @@ struct Fault {
 
 /// Fails each step at each turn. It must give the right error with its operands whole, or else the
 /// right result; work at the next try; and leave no memory in use. Returns the number of errors.
-int fail_everywhere(const Fault& fault, bool with_stream);
+int fail_everywhere(const Fault& fault, bool with_stream,
+                    const std::vector<Step>& program = steps());
 
 } // namespace test::faults

@@ -1,21 +1,32 @@
 // Every family of operations, failed at each call of CUDA and at each allocation on the host.
+#include "core/strips.hpp"
 #include "faults/steps.hpp"
 #include "simulated/gpu.hpp"
 #include "simulated/heap.hpp"
 
 #include <algorithm>
 #include <iostream>
+#include <utility>
 
 using namespace test;
 using namespace test::faults;
 
 namespace {
 
+int fail_between_strips(const Fault& fault, bool with_stream) {
+    const gpuvec::StripSizes usual =
+        std::exchange(gpuvec::strip_sizes, {.scratch_bytes = 1, .unit = 96, .least_sorted = 24});
+    const int errors = fail_everywhere(fault, with_stream, strip_steps());
+    gpuvec::strip_sizes = usual;
+    return errors;
+}
+
 /// Also checks that the simulated GPU holds nothing afterwards.
 void check_everywhere(const char* what, const Fault& fault) {
     for (const bool with_stream : {false, true}) {
         CAPTURE(with_stream);
-        const int errors = fail_everywhere(fault, with_stream);
+        const int errors =
+            fail_everywhere(fault, with_stream) + fail_between_strips(fault, with_stream);
         std::cout << what << (with_stream ? ", with two streams: " : ": ") << errors << " errors\n";
         CHECK(errors > 0);
         gpu::shutdown();

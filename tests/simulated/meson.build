@@ -18,7 +18,7 @@ executable('suite', 'failures.cpp', 'ordering.cpp', 'specialiser.cpp',
 )
 executable('faults', 'faults.cpp', 'heap.cpp',
   objects: [main_object, steps_object],
-  include_directories: tests_include,
+  include_directories: [backend_include, tests_include],
   dependencies: [simulated_dep, cuda_headers, doctest],
   override_options: tests_optimization,
 )

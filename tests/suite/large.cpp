@@ -56,7 +56,7 @@ TEST_CASE("a single operation reaches elements past 2^32" * doctest::test_suite(
     CHECK_ELEMENTS(v.slice(size - 3, 3), u32, 0x80000002, 0x80000002, 0x80000003);
 }
 
-TEST_CASE("a split program and a strided copy work in bounded pieces") {
+TEST_CASE("a split program and a strided download work in bounded pieces") {
     constexpr u64 size = 9'000'001; // more than one piece of staging, at 8 bytes each
     gpu::vector<i64> v(2 * size);
     const std::vector<i64> host = table<i64>(size, [](auto i) { return 3 * i; });
@@ -69,6 +69,31 @@ TEST_CASE("a split program and a strided copy work in bounded pieces") {
     for (int k = 1; k <= 400; ++k) total += waiting.emplace_back(v.strided(1, 2) + k);
     for (const auto& term : waiting) total -= term;
     CHECK(gpu::vector(total).to_host() == table<i64>(size, [](auto i) { return i; }));
+}
+
+TEST_CASE("only a destination with elements to keep takes a copy for a program in strips") {
+    constexpr i64 rows = 301, cols = 299; // two strips, with 700 waiting values
+    gpu::matrix<i64> m(rows, cols + 1, 5);
+    auto block = m.block(0, 1, rows, cols);
+    const auto program = [&block] {
+        std::vector<gpu::expr<i64, 2>> waiting;
+        gpu::expr<i64, 2> total = block + gpu::reshape(gpu::iota(rows * cols), rows, cols);
+        for (int k = 1; k <= 700; ++k) total = total + waiting.emplace_back(block + k);
+        for (const auto& term : waiting) total = total - term;
+        return total;
+    };
+    gpu::matrix<i64> fresh;
+    const Meter first;
+    fresh = program();
+    CHECK(first.allocations() == 2); // the result, and the temporaries
+    CHECK(fresh.to_host() == table<i64>(rows * cols, [](auto i) { return i + 5; }));
+
+    const Meter second;
+    block = program();
+    CHECK(second.allocations() == 2); // the copy, and the temporaries
+    CHECK(m.to_host() == table<i64>(rows * (cols + 1), [](i64 i) {
+              return i % (cols + 1) == 0 ? 5 : 4 + i - i / (cols + 1);
+          }));
 }
 
 TEST_CASE("a full GPU reports it, and works again once memory is freed" *

@@ -241,6 +241,17 @@ TEST_SUITE("large") {
         }
     }
 
+    TEST_CASE("lines are sorted in place, however many a strip holds") {
+        for (const Extents shape :
+             {Extents{256, 3}, {257, 3}, {65'536, 2}, {65'537, 2}, {3, 750'000}}) {
+            for (const gpu::axis axis : {gpu::per_row, gpu::per_column}) {
+                auto m = matrix_of<int>(shape, scrambled);
+                gpu::sort(m, axis);
+                check_lines(m, shape, axis, [](Line& x) { std::ranges::sort(x); });
+            }
+        }
+    }
+
     TEST_CASE("each of 70,000 short rows is scanned, searched, moved and repeated") {
         const Extents shape{70'000, 3};
         const auto m = matrix_of<int>(shape, [](i64 i, i64 j) { return i + j; });

@@ -100,6 +100,24 @@ TEST_CASE("a tie that is too long for one kernel still reads first") {
     CHECK_ELEMENTS(b, int, 1505, 3006);
 }
 
+TEST_CASE(
+    "a tie in pieces stores as many outputs as a tie may have, each laid out in its own way") {
+    using Complex = std::complex<double>;
+    std::vector<gpu::matrix<Complex>> all;
+    for (int k = 0; k < 32; ++k) all.emplace_back(2, 3 + k, Complex(k, 1));
+    const auto corner = [&all](std::size_t k) { return all[k % 32].block(0, 1, 2, 2); };
+    gpu::scalar<double> count = gpu::sum(gpu::vector<double>{0});
+    for (int i = 0; i < 1500; ++i) count = count + 1;
+    [&]<std::size_t... k>(std::index_sequence<k...>) {
+        gpu::tie(corner(k)...) = std::tuple{(corner(k + 1) + count)...};
+    }(std::make_index_sequence<32>());
+    for (int k = 0; k < 32; ++k) {
+        std::vector<Complex> expected(2 * (3 + k), Complex(k, 1));
+        for (const int place : {1, 2, 4 + k, 5 + k}) expected[place] = {(k + 1) % 32 + 1500.0, 1};
+        CHECK(all[k].to_host() == expected);
+    }
+}
+
 TEST_CASE("a tie that fails changes nothing") {
     gpu::vector<int> a{1, 2}, b{3, 4, 5};
     CHECK_ERROR((gpu::tie(a, b.slice(0, 2)) = std::tuple{b + 1, b + 2}), size_mismatch,
