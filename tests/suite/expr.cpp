@@ -132,7 +132,8 @@ TEST_CASE("a program with many values waiting at once is split, and can run in p
         const Meter meter;
         v = std::move(total);
         CHECK(meter.kernels() > 1);
-        CHECK(meter.allocations() == 1);
+        // The temporaries, and a spare copy unless one strip holds every element.
+        CHECK(meter.allocations() == (is_simulated() ? 1 : 2));
     }
     CHECK(v.to_host() == table<u32>(size, [](auto i) { return i * (1 + terms * (terms + 1)); }));
 }
