@@ -112,7 +112,7 @@ TEST_CASE(
         gpu::tie(corner(k)...) = std::tuple{(corner(k + 1) + count)...};
     }(std::make_index_sequence<32>());
     for (int k = 0; k < 32; ++k) {
-        std::vector<Complex> expected(2 * (3 + k), Complex(k, 1));
+        std::vector<Complex> expected(6 + 2 * k, Complex(k, 1));
         for (const int place : {1, 2, 4 + k, 5 + k}) expected[place] = {(k + 1) % 32 + 1500.0, 1};
         CHECK(all[k].to_host() == expected);
     }
