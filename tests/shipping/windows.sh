@@ -1,4 +1,6 @@
 # The DLL, cross-built with MinGW and run under Wine, on the CPU backend.
+# WINDOWS_TESTS=disabled leaves out the test suite, which is most of the time.
+with_tests=${WINDOWS_TESTS:-enabled}
 export WINEPREFIX=$scratch/wine WINEDEBUG=-all WINEPATH=$scratch/windows/bin
 mingw=x86_64-w64-mingw32
 cross=$examples/windows/mingw64.ini
@@ -8,8 +10,8 @@ exe_prints() { works "$mingw-$2-posix" "${@:3}" -static -o program.exe && prints
 
 # MinGW must not see the system's other headers.
 mkdir doctest-only && ln -s /usr/include/doctest doctest-only
-record "it builds" built windows-build "$root" --cross-file "$cross" -Dwerror=true -Dtests=enabled \
-    "-Dcpp_args=['-isystem', '$scratch/doctest-only']" || return
+record "it builds" built windows-build "$root" --cross-file "$cross" -Dwerror=true -Dtests="$with_tests" \
+    "-Dcpp_args=-isystem '$scratch/doctest-only' ${CXXFLAGS:-}" || return
 record "it installs" install_at windows-build "$scratch/windows" || return
 linked=(-Iwindows/include windows/lib/gpuvec.dll.a)
 
@@ -32,7 +34,8 @@ record "C++, after the macros of windows.h" exe_prints "$sum" g++ -std=c++20 -in
 record "CMake" cmake_links
 record "loading and unloading many times" reloads
 record "gpuvec-info" says "cpu: passed" run_exe windows/bin/gpuvec-info.exe
-record "the test suite" works run_exe windows-build/tests/suite.exe --test-suite-exclude='large*,*gpu,libraries'
+[ "$with_tests" = disabled ] ||
+    record "the test suite" works run_exe windows-build/tests/suite.exe --test-suite-exclude='large*,*gpu,libraries'
 
 sed "s/x86_64-w64/i686-w64/; s/x86_64/x86/; /exe_wrapper/d" "$cross" >mingw32.ini
 record "a 32-bit build is refused" refuses "gpuvec is 64-bit only" meson setup windows32 "$root" --cross-file mingw32.ini
