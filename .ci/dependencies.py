@@ -9,14 +9,12 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 Table = dict[Path, set[Path]]
 TABLE = "docs/maintainers/architecture.md"
-SOURCES = {".h", ".hpp", ".cuh", ".c", ".cpp", ".cu", ".in"}
+SOURCES = {".h", ".hpp", ".cuh", ".c", ".cpp", ".cu"}
 # Where headers of CUDA, the system or another library may be included.
 MEETS_OTHERS = (
     "include/gpu/interop",
     "backend/cuda",
     "backend/platform",
-    "backend/jit/compiler.cpp",  # for the toolkit's version
-    "backend/jit/helper.cpp",  # a Linux program of its own
 )
 
 

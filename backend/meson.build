@@ -33,77 +33,101 @@ backend_args += for_windows ? ['-DNOMINMAX'] + cpp.get_supported_arguments('-Wa,
 backend_args += for_windows and cpp.get_define('__MINGW32__') != '' ? ['-include', 'platform/mingw_math.hpp'] : []
 backend_args += get_option('default_library') == 'static' ? '-DGPUVEC_STATIC' : []
 
+cold_sources = []
 subdir('cpu')
 subdir('cuda')
-subdir('jit')
 
 backend_args += '-DGPUVEC_OPTIONAL_LIBRARIES="OpenMP (host threads): @0@; NVTX (profiler ranges): @1@"'.format(
   openmp.found().to_string('yes', 'no'), has_nvtx.to_string('yes', 'no'))
 host_deps = [openmp, dependency('threads'), cpp.find_library('dl', required: false)]
 
-# An optimised build is one translation unit, because a statement crosses many small functions that
-# should inline. At -O1, which is for trying changes, small units are quicker to compile again.
+# Files are compiled together, because a statement crosses many small functions that should inline.
+# At -O1, which is for trying changes, small units are quicker to compile again.
 unity_size = get_option('optimization') == '1' and not meson.is_subproject() ? '16' : '200'
+is_release = not debug_backend and (meson.is_subproject() or get_option('optimization') == '3')
 
 # Lowest first, as in docs/maintainers/architecture.md.
 room_sources = []
 foreach room, names : {
-  'base': ['error', 'library', 'log'],
+  'base': ['error', 'log'],
   'types': ['reduction'],
   'ir': ['fault', 'plan'],
-  'runtime': ['device', 'engine', 'fault_slots', 'jit_mode', 'memory_limit', 'notifier', 'ordering', 'pinned',
-    'recorded', 'timeline'],
+  'runtime': ['device', 'engine', 'fault_slots', 'jit_mode', 'ordering', 'pinned', 'recorded', 'timeline'],
   'memory': ['aliases', 'buffer', 'graph_memory', 'index_map', 'late_errors', 'layout', 'memos', 'overlap', 'region',
     'shape', 'view'],
-  'expr': ['apply', 'complex', 'complex_arithmetic', 'complex_functions', 'constant', 'convert', 'leaf', 'loop', 'node', 'rearrange',
-    'sources'],
+  'expr': ['apply', 'complex', 'constant', 'convert', 'leaf', 'loop', 'node', 'rearrange', 'sources'],
   'command': ['command', 'graph'],
   'lower': ['loop_steps', 'planner', 'split'],
   'exec': ['array', 'copy', 'copy_on_write', 'evaluate', 'host_transform', 'materialise', 'run', 'sharing', 'transfer'],
   'algorithms': ['operands', 'staging'],
   'algorithms/reduce': ['accumulate', 'combiners', 'reduce'],
   'algorithms/index': ['boundary', 'gather', 'guess', 'random', 'scatter', 'select'],
-  'algorithms/order': ['search', 'sort', 'sort_lines'],
-  'algorithms/segmented': ['groups', 'histogram', 'runs', 'scan'],
-  'algorithms/linalg': ['balance', 'decompose', 'factoring', 'fourier', 'least_squares', 'lu', 'matching', 'matmul',
-    'pseudo_inverse', 'rank', 'refine', 'scaling', 'solve', 'svd'],
-  'api': ['arguments', 'barrier', 'call', 'handles', 'open_loops', 'recorded_arrays', 'recorded_draws',
-    'recorded_expressions', 'recording', 'registry'],
-  'api/entry': ['arrays', 'dlpack', 'draws', 'events', 'expressions', 'graphs', 'groups', 'host_arrays', 'matrices',
-    'memory', 'moves', 'numerics', 'order', 'programs', 'rearranging', 'reductions', 'runtime', 'selection', 'streams'],
+  'algorithms/order': ['search', 'sort'],
+  'algorithms/segmented': ['histogram', 'runs', 'scan'],
+  'api': ['arguments', 'barrier', 'call', 'handles', 'open_loops', 'registry'],
+  'api/entry': ['arrays', 'dlpack', 'events', 'expressions', 'host_arrays', 'matrices', 'memory', 'moves', 'order',
+    'programs', 'reductions', 'selection', 'streams'],
 }
   foreach name : names
     room_sources += room / name + '.cpp'
   endforeach
 endforeach
 
+# These run seldom, or beside far longer work, so they are not worth the time of optimising them well.
+foreach room, names : {
+  'base': ['library'],
+  'runtime': ['memory_limit', 'notifier'],
+  'expr': ['complex_arithmetic', 'complex_functions'],
+  'algorithms/order': ['sort_lines'],
+  'algorithms/segmented': ['groups'],
+  'algorithms/linalg': ['balance', 'decompose', 'factoring', 'fourier', 'least_squares', 'lu', 'matching', 'matmul',
+    'pseudo_inverse', 'rank', 'refine', 'scaling', 'solve', 'svd'],
+  'api': ['recorded_arrays', 'recorded_draws', 'recorded_expressions', 'recording'],
+  'api/entry': ['draws', 'graphs', 'groups', 'numerics', 'rearranging', 'runtime'],
+}
+  foreach name : names
+    cold_sources += room / name + '.cpp'
+  endforeach
+endforeach
+
+unit_settings = backend_settings + {
+  'dependencies': [host_deps, cuda_headers],
+  'override_options': backend_options + ['unity=on', 'unity_size=' + unity_size],
+}
+# Last, so that the macros of <windows.h> reach nothing else.
+cold_sources += 'platform' / host_machine.system() + '.cpp'
+cold_unit = static_library('cold', cold_sources,
+  cpp_args: backend_args + (is_release ? '-O1' : []),
+  kwargs: unit_settings,
+)
+cpu_unit = static_library('cpu', cpu_sources, 'platform/threads.cpp', cpp_args: backend_args, kwargs: unit_settings)
+
 # Everything but the GPU's kernels and CUDA's runtime, which the tests replace with simulated ones.
 host_lib = static_library('gpuvec_host',
   room_sources,
-  'platform/threads.cpp',
   for_windows ? [] : 'platform/linux_fork.cpp',
-  cpu_sources,
-  jit_sources,
   cuda_sources,
-  # Last, so that the macros of <windows.h> reach nothing else.
-  'platform' / host_machine.system() + '.cpp',
-  objects: cpu_kernels,
+  objects: [cpu_kernels, cold_unit.extract_all_objects(recursive: false), cpu_unit.extract_all_objects(recursive: false)],
   # GCC stops inlining long before the end of so large a unit, which makes a statement a tenth slower.
-  cpp_args: backend_args + (cpp.get_id() == 'gcc' ? ['--param=inline-unit-growth=200'] : []),
-  dependencies: [host_deps, cuda_headers],
-  kwargs: backend_settings + {'override_options': backend_options + ['unity=on', 'unity_size=' + unity_size]},
+  cpp_args: backend_args + (cpp.get_id() == 'gcc' ? ['--param=inline-unit-growth=200'] : []) + (is_release ? '-O2' : []),
+  kwargs: unit_settings,
 )
 
 # Ninja starts targets in this order, and the unit above must not be left to compile alone at the end.
 cuda_kernels = []
+object_suffix = for_windows ? '.obj' : '.o'
 foreach name, source : cuda_recipes
   cuda_kernels += custom_target(name,
     input: source[0],
-    output: name + (for_windows ? '.obj' : '.o'),
+    output: name + object_suffix,
     depfile: name + '.d',
-    command: [nvcc, nvcc_args, nvcc_gencode, source[1], '-MD', '-MF', '@DEPFILE@', '-c', '@INPUT@', '-o', '@OUTPUT@'],
+    command: [nvcc, nvcc_args, nvcc_code_args, source[1], '-MD', '-MF', '@DEPFILE@', '-c', '@INPUT@', '-o', '@OUTPUT@'],
   )
 endforeach
+
+if nvcc.found()
+  subdir('cuda/ptx')
+endif
 
 subdir('package')
 subdir('tool')

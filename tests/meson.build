@@ -164,10 +164,10 @@ if for_windows
 endif
 
 executable('scenarios', 'process/scenarios.cpp', dependencies: [gpuvec_dep, threads])
+executable('exits', 'process/exits.cpp', dependencies: [gpuvec_dep, threads], override_options: tests_optimization)
 executable('guest', 'process/guest.cpp', dependencies: [gpuvec_dep, host_deps], override_options: tests_optimization)
 executable('past_limits', 'process/past_limits.cpp', dependencies: gpuvec_dep)
 if nvcc.found()
-  subdir('jit')
   subdir('simulated')
   subdir('fuzz')
   subdir('old_driver')

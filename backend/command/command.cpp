@@ -43,6 +43,10 @@ bool Command::try_run(const Plan& plan) {
     return true;
 }
 
+void Command::record_whole(const Plan& plan) {
+    if (Graph* graph = Current<Graph>::get()) graph->add(plan, device_, take_accesses());
+}
+
 void Command::run(Job job) {
     if (errors_.slot || job.checks_indices()) job.fault = fault();
     if (Graph* graph = Current<Graph>::get()) return graph->add(job, device_, take_accesses());

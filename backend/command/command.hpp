@@ -56,6 +56,8 @@ public:
     /// False, having done nothing, if the plan does not fit a kernel.
     [[nodiscard]] bool try_run(const Plan& plan);
     void run(Job job);
+    /// If the thread is recording, records a plan that does not fit. Its stand-ins must follow.
+    void record_whole(const Plan& plan);
 
     /// Calls `work` with the calling thread's stream, for what cannot be recorded.
     template <class Work> void queue(const Work& work) {

@@ -35,13 +35,14 @@ void Graph::replay() {
     trace(device_.facts().id, ": graph: ", commands_.size(), " kernels");
     Command whole(device_);
     whole.add(regions_.accesses(), fault_slot_);
-    whole.queue([this](Stream& stream) {
+    std::size_t kernels = commands_.size();
+    whole.queue([&](Stream& stream) {
         mark_before_long_work(stream);
-        if (replay_) replay_->run(stream);
+        if (replay_) kernels = replay_->run(stream);
         else
             for (const RecordedCommand& command : commands_) command.run(stream);
     });
-    device_.usage().kernels.fetch_add(commands_.size(), std::memory_order_relaxed);
+    device_.usage().kernels.fetch_add(kernels, std::memory_order_relaxed);
 }
 
 void require_not_recording(std::string_view action) {

@@ -4,13 +4,10 @@ backend_args += openmp.found() or cpp.get_argument_syntax() == 'msvc' ? [] : cpp
 # Loops that call the math library cannot be vectorised, and clang would warn of each.
 backend_args += cpp.get_id() == 'clang' ? '-Wno-pass-failed' : []
 
+cold_sources += files('blas.cpp', 'fftw.cpp', 'headroom.cpp', 'lapack.cpp')
 cpu_sources = files(
-  'blas.cpp',
   'device.cpp',
-  'fftw.cpp',
   'groups.cpp',
-  'headroom.cpp',
-  'lapack.cpp',
   'pool.cpp',
   'reduce.cpp',
   'run_sums.cpp',

@@ -20,29 +20,12 @@ Limits limits_of(const Device& device) {
     const int resident_threads = attribute(cudaDevAttrMultiProcessorCount, device) *
                                  attribute(cudaDevAttrMaxThreadsPerMultiProcessor, device);
     const int shared_bytes = attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin, device);
+    cudaFuncAttributes unused{};
+    const cudaError_t without_ptx = cudaFuncGetAttributes(&unused, machine_code_probe());
+    ignore(without_ptx);
     return {std::min(max_large_slots, shared_bytes / geometry_of(Variant::narrow).slot_bytes()),
-            shared_bytes, attribute(cudaDevAttrL2CacheSize, device), resident_threads / 2};
-}
-
-/// Loading at start-up shows whether this build has code for the GPU, and spares the first
-/// expression the wait.
-template <Variant variant>
-CUfunction load_interpreter(const Limits& limits, const Context& context) {
-    const void* kernel = interpreter_kernel<variant>();
-    check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
-                               slots_of(variant, limits) * geometry_of(variant).slot_bytes()),
-          loading, context.device());
-    return context.load(kernel);
-}
-
-std::array<CUfunction, variant_limit> load_interpreters(const Limits& limits,
-                                                        const Context& context) {
-    return {load_interpreter<Variant::lean>(limits, context),
-            load_interpreter<Variant::narrow>(limits, context),
-            load_interpreter<Variant::wide>(limits, context),
-            load_interpreter<Variant::one_item>(limits, context),
-            load_interpreter<Variant::one_item_short>(limits, context),
-            load_interpreter<Variant::looping>(limits, context)};
+            shared_bytes, attribute(cudaDevAttrL2CacheSize, device), resident_threads / 2,
+            without_ptx == cudaSuccess};
 }
 
 void* allocate_on_host(std::uint64_t bytes, unsigned flags, const Device& device) {
@@ -55,17 +38,15 @@ void* allocate_on_host(std::uint64_t bytes, unsigned flags, const Device& device
 } // namespace
 
 CudaEngine::CudaEngine(Device& device)
-    : context_(device, interpreter_kernel<Variant::lean>()), scope_(std::in_place, context_),
-      limits_(limits_of(device)),
+    : context_(device, code_probe()), scope_(std::in_place, context_), limits_(limits_of(device)),
       multiprocessors_(attribute(cudaDevAttrMultiProcessorCount, device)),
-      interpreters_(load_interpreters(limits_, context_)), main_handle_(create_stream(device)),
+      interpreters_(context_, limits_), main_handle_(create_stream(device)),
       pool_(context_, *this, main_handle_.get()), pipeline_(context_),
-      specialiser_(context_, *this, limits_,
-                   10 * attribute(cudaDevAttrComputeCapabilityMajor, device) +
-                       attribute(cudaDevAttrComputeCapabilityMinor, device)),
+      specialiser_(context_, *this, limits_),
       main_(*this, main_handle_.get(), CudaStream::Owner::engine) {
     set_main(main_);
-    context_.load(single_kernel(Op::add, Type::f32)); // and with it the module of them all
+    // This loads the module of them all.
+    if (limits_.has_machine_code) context_.load(single_kernel(Op::add, Type::f32));
     scope_.reset();
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cuda/codegen/specialiser.hpp"
+#include "cuda/interpreters.hpp"
 #include "cuda/stream.hpp"
 #include "cuda/transfer/pipeline.hpp"
 
@@ -30,7 +31,7 @@ private:
     std::optional<Context::Scope> scope_;
     Limits limits_;
     int multiprocessors_;
-    std::array<CUfunction, variant_limit> interpreters_;
+    Interpreters interpreters_;
     /// Loaded at first use.
     std::array<std::array<std::atomic<CUfunction>, type_limit>, op_limit> singles_{};
     Recents recent_;

@@ -4,6 +4,7 @@
 #include "cuda/common/segments.hpp"
 #include "cuda/interpreter/assemble.hpp"
 #include "cuda/interpreter/epilogues.hpp"
+#include "cuda/interpreters.hpp"
 #include "cuda/kernels/kernels.hpp"
 #include "cuda/kernels/thin_sums.hpp"
 #include "cuda/runtime/jobs.hpp"
@@ -13,18 +14,10 @@
 namespace gpuvec::cuda {
 namespace {
 
-bool is_for_specialising(const Plan& plan, const Epilogue& epilogue) {
-    if (epilogue.kind != Epilogue::lines) return epilogue.kind != Epilogue::select;
-    const std::int64_t length =
-        epilogue.reduces_rows ? plan.row_length : plan.size / plan.row_length;
-    // The interpreter sums a stored matrix's pairs of floats 12% faster.
-    return length > 2 || plan.steps.size() > 2 || size_of(epilogue.combiner.type) > 4;
-}
-
 class Pass {
 public:
     Pass(const Plan& plan, const Epilogue& epilogue, const Queue& queue) : queue_(queue) {
-        if (is_for_specialising(plan, epilogue) && queue.specialiser.considers(plan))
+        if (queue.specialiser.considers(plan))
             specialised_ = queue.specialiser.prepare(plan, epilogue);
         if (!specialised_ && !assemble(plan, queue.limits, assembly_, epilogue))
             fail(GPUVEC_INTERNAL, "the plan of a job does not fit a kernel");
@@ -67,12 +60,7 @@ public:
             return queue_.specialiser.launch(*specialised_, queue_.stream);
         }
         assembly_.set_arguments(epilogue);
-        const void* kernel =
-            assembly_.variant == Variant::lean     ? interpreter_kernel<Variant::lean>()
-            : assembly_.variant == Variant::narrow ? interpreter_kernel<Variant::narrow>()
-                                                   : interpreter_kernel<Variant::wide>();
-        queue_.launch(kernel, tiles(), block_threads, assembly_.program,
-                      std::max(assembly_.shared_bytes(), min_shared_bytes));
+        queue_.interpreters.launch(assembly_, queue_.stream, min_shared_bytes);
     }
 
 private:

@@ -33,7 +33,8 @@ const char* Launcher::try_run(const Plan& plan) {
                  static_cast<std::uint64_t>(plan.size * size_of(plan.steps[0].type))))
         return "device copy";
     const std::optional<Single> single = as_single(plan);
-    if (!single) return launch_specialised(plan) ? "specialised" : interpret(plan);
+    if ((!single || !limits_.has_machine_code) && launch_specialised(plan)) return "specialised";
+    if (!single) return interpret(plan);
     launch(*single);
     return "single kernel";
 }

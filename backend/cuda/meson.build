@@ -40,18 +40,21 @@ else
   only_gcc = '-Xcompiler=-fno-gnu-unique'
   nvcc_args += run_command(nvcc, nvcc_host, only_gcc, nvcc_probe, check: false).returncode() == 0 ? only_gcc : []
 endif
-nvcc_args += debug_backend ? ['-g', '-G'] : ['-O1'] # which is for the host's part alone
-nvcc_args += get_option('debug') and not debug_backend ? ['-lineinfo'] : []
 nvcc_args += get_option('werror') ? ['-Werror=all-warnings'] : []
 # What it compiles for, and with. The benchmark's kernels need these too.
-nvcc_gencode = nvcc_host
+nvcc_machine_code = nvcc_host
+virtual_archs = []
 newest = 0
 foreach arch : cuda_archs
-  nvcc_gencode += '-gencode=arch=compute_@0@,code=sm_@0@'.format(arch)
+  nvcc_machine_code += '-gencode=arch=compute_@0@,code=sm_@0@'.format(arch)
   number = arch.strip('af').to_int() # the PTX of 90a would serve no newer GPU
+  virtual_archs += number in virtual_archs ? [] : number
   newest = number > newest ? number : newest
 endforeach
-nvcc_gencode += '-gencode=arch=compute_@0@,code=compute_@0@'.format(newest)
+with_ptx = '-gencode=arch=compute_@0@,code=compute_@0@'.format(newest)
+nvcc_gencode = nvcc_machine_code + with_ptx
+nvcc_code_args = nvcc_machine_code + (debug_backend ? ['-g', '-G'] : ['-O1']) # which is for the host's part alone
+nvcc_code_args += get_option('debug') and not debug_backend ? ['-lineinfo'] : []
 
 # CUDA 12.8 can compress too, but drivers before 550 could not read the result.
 nvcc_args += nvcc_release.contains('release 12.') ? [] : ['--compress-mode=size']
@@ -71,32 +74,40 @@ foreach room, names : {
   'runtime': ['block_cache', 'context', 'driver_pool', 'event', 'pool', 'queue', 'status'],
   'transfer': ['host_transform', 'pipeline', 'transfer'],
   'interpreter': ['assemble', 'emit', 'tiling'],
-  'codegen': ['call', 'signature', 'source', 'specialiser'],
+  'codegen': ['call', 'signature', 'specialiser'],
   'kernels': ['single'],
-  'libraries': ['cublas', 'cufft', 'cusolver', 'vendor'],
-  '.': ['device', 'discover', 'engine', 'fused_jobs', 'launch', 'replay', 'stream'],
+  '.': ['fused_jobs', 'launch', 'stream'],
 }
   foreach name : names
     cuda_sources += files(room / name + '.cpp')
   endforeach
 endforeach
-subdir('codegen')
+foreach room, names : {
+  'ptx': ['builder'],
+  'codegen': ['background', 'body', 'compiler', 'draws', 'reducer', 'skeletons', 'thread_tile', 'trial'],
+  'libraries': ['cublas', 'cufft', 'cusolver', 'vendor'],
+  '.': ['device', 'discover', 'engine', 'replay'],
+}
+  foreach name : names
+    cold_sources += files(room / name + '.cpp')
+  endforeach
+endforeach
 cuda_sources += files('runtime/range.cpp') # last, because it may include <windows.h>
 # Each object's source and flags, the slowest first.
 cuda_recipes = {
-  'interpreter_wide': [files('interpreter/interpreter.cu'), ['-DGPUVEC_VARIANT=wide']],
-  'interpreter_narrow': [files('interpreter/interpreter.cu'), ['-DGPUVEC_VARIANT=narrow']],
-  'interpreter_one_item': [files('interpreter/interpreter.cu'), ['-DGPUVEC_VARIANT=one_item']],
-  'interpreter_one_item_short': [files('interpreter/interpreter.cu'), ['-DGPUVEC_VARIANT=one_item_short']],
-  'interpreter_looping': [files('interpreter/interpreter.cu'), ['-DGPUVEC_VARIANT=looping']],
-  'interpreter_lean': [files('interpreter/interpreter.cu'), ['-DGPUVEC_VARIANT=lean']],
-  'scan': [files('kernels/scan.cu'), []],
-  'run_sums': [files('kernels/run_sums.cu'), []],
-  'sort': [files('kernels/sort.cu'), []],
-  'single_kernels': [files('kernels/single_kernels.cu'), []],
-  'scatter': [files('kernels/scatter.cu'), []],
-  'reduce': [files('kernels/reduce.cu'), []],
-  'groups': [files('kernels/groups.cu'), []],
-  'search': [files('kernels/search.cu'), []],
-  'transpose': [files('kernels/transpose.cu'), []],
+  'interpreter_wide': [files('interpreter/interpreter.cu'), [with_ptx, '-DGPUVEC_VARIANT=wide']],
+  'interpreter_narrow': [files('interpreter/interpreter.cu'), [with_ptx, '-DGPUVEC_VARIANT=narrow']],
+  'interpreter_few_items': [files('interpreter/interpreter.cu'), [with_ptx, '-DGPUVEC_FEW_ITEMS']],
+  'interpreter_lean': [files('interpreter/interpreter.cu'), [with_ptx, '-DGPUVEC_VARIANT=lean']],
+  'scan': [files('kernels/scan.cu'), [with_ptx]],
+  'run_sums': [files('kernels/run_sums.cu'), [with_ptx]],
+  'sort': [files('kernels/sort.cu'), [with_ptx]],
+  'single_kernels': [files('kernels/single_kernels.cu'), [with_ptx]],
+  'scatter': [files('kernels/scatter.cu'), [with_ptx]],
+  'reduce': [files('kernels/reduce.cu'), [with_ptx]],
+  'groups': [files('kernels/groups.cu'), [with_ptx]],
+  'search': [files('kernels/search.cu'), [with_ptx]],
+  'transpose': [files('kernels/transpose.cu'), [with_ptx]],
+  'code_probe': [files('kernels/probe.cu'), [with_ptx, '-DGPUVEC_PROBE=code_probe']],
+  'machine_code_probe': [files('kernels/probe.cu'), ['-DGPUVEC_PROBE=machine_code_probe']],
 }

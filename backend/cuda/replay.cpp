@@ -35,14 +35,19 @@ GraphReplay::~GraphReplay() try {
 }
 
 GraphReplay::Executable GraphReplay::capture(std::span<const RecordedCommand* const> commands,
-                                             cudaStream_t stream) const {
+                                             cudaStream_t stream, std::size_t& count) const {
     Device& device = context_.device();
     const std::lock_guard lock(context_.capturing());
     // Relaxed, so that scratch can come from the pool meanwhile, and other threads are left alone.
     check(cudaStreamBeginCapture(stream, cudaStreamCaptureModeRelaxed), capturing, device);
     std::exception_ptr failure;
     try {
-        for (const RecordedCommand* command : commands) command->run(device.stream());
+        for (bool ran_whole = false; const RecordedCommand* command : commands) {
+            if (ran_whole && command->is_stand_in()) continue;
+            const bool has_run = command->run(device.stream());
+            ran_whole = has_run && !command->is_stand_in();
+            count += has_run ? 1 : 0;
+        }
     } catch (...) {
         failure = std::current_exception();
     }
@@ -67,12 +72,13 @@ void GraphReplay::capture() {
             std::ranges::find_if(next, commands_.end(), &RecordedCommand::calls_library);
         if (end == next) {
             captured->parts.push_back({{}, *next++});
+            ++captured->commands;
             continue;
         }
         const Current<Capture> noting(&notes);
         const Current<GraphMemory> keeping(&captured->scratch);
         captured->parts.push_back(
-            {capture({std::exchange(next, end), end}, stream.get()), nullptr});
+            {capture({std::exchange(next, end), end}, stream.get(), captured->commands), nullptr});
     }
     std::unordered_set<const Specialisation*> seen;
     for (const Specialiser::Handle& program : notes.programs)
@@ -107,7 +113,7 @@ void GraphReplay::try_capturing_again() {
     }
 }
 
-void GraphReplay::run(Stream& stream) {
+std::size_t GraphReplay::run(Stream& stream) {
     const Context::Scope scope(context_);
     const ProfilerRange range("graph", std::ssize(commands_));
     // In a graph, the interpreter's latency is most of a small kernel's time.
@@ -124,6 +130,7 @@ void GraphReplay::run(Stream& stream) {
                   launching, context_.device());
     }
     context_.device().usage().specialised_launches += captured_->specialised_launches;
+    return captured_->commands;
 }
 
 bool GraphReplay::precompile() {

@@ -13,7 +13,7 @@ public:
                 std::vector<const RecordedCommand*> commands);
     ~GraphReplay() override;
 
-    void run(Stream& stream) override;
+    std::size_t run(Stream& stream) override;
     bool precompile() override;
 
 private:
@@ -31,11 +31,13 @@ private:
         std::vector<Specialiser::Handle> programs; ///< each once
         std::size_t loaded = 0;                    ///< of those
         std::uint64_t specialised_launches = 0;
+        std::size_t commands = 0;   ///< that a replay runs
         bool lacked_memory = false; ///< for its successor, which replays then stop trying to make
         std::vector<Part> parts;
     };
 
-    Executable capture(std::span<const RecordedCommand* const> commands, cudaStream_t stream) const;
+    Executable capture(std::span<const RecordedCommand* const> commands, cudaStream_t stream,
+                       std::size_t& count) const;
     void capture();
     void try_capturing_again();
     std::span<const Specialiser::Handle> programs_to_compile() const;

@@ -52,15 +52,15 @@ void CudaStream::launch(const Single& single) {
 void CudaStream::launch(const Assembly& assembly) {
     const Context::Scope scope(context_);
     const ProfilerRange range("expression", assembly.program.header.size);
-    // A short program is the beginning of a long one, and the kernel takes as much as it declares.
-    context_.launch(engine_.interpreters_[number(assembly.variant)], assembly.tiles(),
-                    block_threads, assembly.shared_bytes(), target().stream, &assembly.program);
+    engine_.interpreters_.launch(assembly, target().stream);
 }
+
+bool CudaStream::can_join(const Plan& plan) const { return engine_.specialiser_.can_join(plan); }
 
 bool CudaStream::launch_specialised(const Plan& plan) {
     if (!engine_.specialiser_.considers(plan)) return false;
     const Context::Scope scope(context_);
-    const auto launch = engine_.specialiser_.prepare(plan, {Epilogue::store});
+    const auto launch = engine_.specialiser_.prepare(plan, {Epilogue::store}, this);
     if (!launch) return false;
     const ProfilerRange range("specialised", plan.size);
     engine_.specialiser_.launch(*launch, target().stream);
@@ -87,6 +87,7 @@ void CudaStream::run(const Job& job) {
                       to.is_captured,
                       limits,
                       engine_.pool_,
+                      engine_.interpreters_,
                       engine_.specialiser_,
                       vendors_,
                       job.fault,

@@ -26,6 +26,7 @@ public:
     /// Their tables are in the device's memory. The context must be current.
     void forget_plans();
 
+    bool can_join(const Plan& plan) const override;
     void run(const Job& job) override;
     std::unique_ptr<Replay> prepare(std::vector<const RecordedCommand*>&& commands) override;
 

@@ -33,6 +33,7 @@ View run_chunks(const Plan& whole, const Split& split, Command& command) {
     trace(command.device().facts().id, ": splitting ", whole.steps.size(), " steps into ",
           split.sub_kernels.size(), " kernels");
     const auto scratch_address = reinterpret_cast<std::uintptr_t>(command.write(scratch));
+    if (split.stands_in) command.record_whole(whole);
 
     Plan plan(std::pmr::new_delete_resource());
     for (std::int64_t first = 0; first < whole.size; first += chunk) {
@@ -41,6 +42,7 @@ View run_chunks(const Plan& whole, const Split& split, Command& command) {
             plan.size = std::min(chunk, whole.size - first);
             plan.first_position = whole.first_position + first;
             plan.fault = whole.fault;
+            plan.is_stand_in = split.stands_in;
             for (std::size_t index = 0; index < plan.steps.size(); ++index) {
                 Step& step = plan.steps[index];
                 if (sub_kernel.in_scratch[index])
@@ -64,6 +66,7 @@ void run_through_spare(const Plan& whole, Split& split, Command& command) {
 
     Plan storing(std::pmr::new_delete_resource());
     storing.size = whole.size;
+    storing.is_stand_in = split.stands_in;
     storing.first_position = whole.first_position;
     const std::byte* address = command.write(spare);
     for (SubKernel& sub_kernel : split.sub_kernels) {

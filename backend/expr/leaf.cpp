@@ -27,7 +27,7 @@ Leaf::Leaf(const View& view)
     readers.any.store(true, std::memory_order_release);
 }
 
-[[gnu::noinline]] Leaf::~Leaf() {
+Leaf::~Leaf() {
     if (const Node* successor = successor_.load(std::memory_order_relaxed)) release(successor);
     else detach();
 }

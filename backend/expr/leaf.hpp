@@ -18,7 +18,7 @@ public:
     explicit Leaf(const View& view);
     Leaf(const Leaf&) = delete;
     Leaf& operator=(const Leaf&) = delete;
-    ~Leaf();
+    [[gnu::noinline]] ~Leaf();
 
     static void* operator new(std::size_t /*size*/) { return ThreadCache<HeapOf<Leaf>>::take(); }
     static void operator delete(void* leaf) noexcept { ThreadCache<HeapOf<Leaf>>::give(leaf); }

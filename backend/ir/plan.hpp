@@ -116,6 +116,8 @@ struct Plan {
     std::int64_t row_length =
         0; ///< for a reduction of several lines, which takes the elements as whole rows
     Fault* fault = nullptr; ///< where its gathers note a bad index
+    /// It runs only for want of another plan's specialised kernel, so it gets none of its own.
+    bool is_stand_in = false;
 };
 
 /// Contiguous elements in ordinary host memory, and the steps that touch them.

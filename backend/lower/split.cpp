@@ -139,6 +139,10 @@ private:
 
 } // namespace
 
-Split split_plan(const Plan& whole, const Stream& stream) { return Splitter(whole).split(stream); }
+Split split_plan(const Plan& whole, const Stream& stream) {
+    Split split = Splitter(whole).split(stream);
+    split.stands_in = stream.can_join(whole);
+    return split;
+}
 
 } // namespace gpuvec

@@ -18,6 +18,7 @@ struct SubKernel {
 struct Split {
     std::vector<SubKernel> sub_kernels;
     std::int64_t scratch_per_element = 0;
+    bool stands_in = false; ///< for a specialised kernel of the whole plan, until there is one
 };
 
 Split split_plan(const Plan& whole, const Stream& stream);

@@ -79,7 +79,7 @@ template <class T, class Bits> GPUVEC_INLINE DrawPair<T> normals_of(Bits first, 
     return {radius * cosine, radius * sine};
 #else
     const T radius = sqrt(T(-2) * log(T(first) * unit + unit / 2));
-    // NOLINTNEXTLINE(*-use-std-numbers): NVRTC reads this file, and has no <numbers>
+    // NOLINTNEXTLINE(*-use-std-numbers): this folder includes no standard header
     const T angle = T(0x1.921fb54442d18p1) * half_turns;
     return {radius * cos(angle), radius * sin(angle)};
 #endif

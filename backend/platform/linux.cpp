@@ -1,8 +1,6 @@
 #include "platform/exit.hpp"
-#include "platform/folders.hpp"
 #include "platform/host.hpp"
 #include "platform/loader.hpp"
-#include "platform/memory_file.hpp"
 #include "platform/quiet_thread.hpp"
 
 #include <dlfcn.h>
@@ -10,8 +8,8 @@
 #include <malloc.h>
 #include <pthread.h>
 #include <sched.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
-#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/sysinfo.h>
 #include <unistd.h>
@@ -21,6 +19,7 @@
 #include <cerrno>
 #include <csignal>
 #include <cstdlib>
+#include <filesystem>
 #include <fstream>
 #include <mutex>
 #include <vector>
@@ -153,36 +152,23 @@ void* load_private_copy(void* library) try {
     if (image.size() > limit_on(RLIMIT_FSIZE) || // or writing would raise a signal
         !std::ifstream(module->l_name, std::ios::binary).read(image.data(), std::ssize(image)))
         return nullptr;
-    MemoryFile file("gpuvec-library");
-    file.fill(image);
+    constexpr unsigned executable = 0x10; // MFD_EXEC, which Linux refuses before 6.3
+    int file = memfd_create("gpuvec-library", MFD_CLOEXEC | executable);
+    if (file < 0) file = memfd_create("gpuvec-library", MFD_CLOEXEC);
     // Debuggers read it by this name, and the loader knows it by it. So the file stays open, and
     // the spelling is new even if the application has closed that of an earlier copy.
     static std::atomic<std::size_t> copies{0};
     const std::string name = std::filesystem::canonical("/proc/self/fd").string() +
-                             std::string(++copies, '/') + std::to_string(file.descriptor());
+                             std::string(++copies, '/') + std::to_string(file);
     // Its calls of its own functions must not reach the original. Sanitizers refuse that of dlopen.
-    void* const copy = dlmopen(LM_ID_BASE, name.c_str(), RTLD_NOW | RTLD_LOCAL | RTLD_DEEPBIND);
-    if (copy) file.keep_open();
+    void* const copy =
+        ::write(file, image.data(), image.size()) == std::ssize(image)
+            ? dlmopen(LM_ID_BASE, name.c_str(), RTLD_NOW | RTLD_LOCAL | RTLD_DEEPBIND)
+            : nullptr;
+    if (!copy) close(file);
     return copy;
 } catch (const std::system_error&) {
     return nullptr;
-}
-
-std::filesystem::path user_cache_folder() {
-    // XDG's specification says to ignore relative paths.
-    if (const char* cache = secure_getenv("XDG_CACHE_HOME"); cache && *cache == '/') return cache;
-    const char* home = secure_getenv("HOME");
-    return home && *home == '/' ? std::filesystem::path(home) / ".cache" : "";
-}
-
-bool claim_private_folder(const std::filesystem::path& folder) {
-    std::filesystem::path made;
-    for (const auto& part : folder) mkdir((made /= part).c_str(), S_IRWXU);
-    struct stat facts{};
-    if (stat(folder.c_str(), &facts) != 0 || !S_ISDIR(facts.st_mode) || facts.st_uid != geteuid())
-        return false;
-    return (facts.st_mode & (S_IRWXG | S_IRWXO)) == 0 ||
-           chmod(folder.c_str(), facts.st_mode & S_IRWXU) == 0;
 }
 
 std::thread quiet_thread(std::function<void()> work) {

@@ -1,5 +1,4 @@
 #include "platform/exit.hpp"
-#include "platform/folders.hpp"
 #include "platform/fork.hpp"
 #include "platform/host.hpp"
 #include "platform/loader.hpp"
@@ -10,7 +9,7 @@
 #include <windows.h>
 
 #include <array>
-#include <system_error>
+#include <filesystem>
 
 namespace gpuvec::platform {
 namespace {
@@ -89,8 +88,11 @@ void* load_private_copy(void* library) try {
     name.resize(GetModuleFileNameW(static_cast<HMODULE>(library), name.data(), room));
     const auto written = fs::last_write_time(name).time_since_epoch().count();
     const std::size_t key = std::hash<std::wstring>{}(name + std::to_wstring(written));
-    const fs::path copy = user_cache_folder() / "gpuvec" / (std::to_wstring(key) + L".dll");
-    if (!copy.is_absolute() || !claim_private_folder(copy.parent_path())) return nullptr;
+    std::wstring profile(room, L'\0');
+    profile.resize(GetEnvironmentVariableW(L"LOCALAPPDATA", profile.data(), room));
+    const fs::path copy = fs::path(profile) / "gpuvec" / (std::to_wstring(key) + L".dll");
+    if (!copy.is_absolute()) return nullptr;
+    fs::create_directories(copy.parent_path()); // with the permissions of the user's profile
     if (!fs::exists(copy)) {
         const fs::path partial = copy.native() + std::to_wstring(GetCurrentProcessId());
         fs::copy_file(name, partial, fs::copy_options::overwrite_existing);
@@ -101,36 +103,8 @@ void* load_private_copy(void* library) try {
     return nullptr;
 }
 
-std::filesystem::path user_cache_folder() {
-    std::wstring folder(32768, L'\0'); // the longest that a variable can be
-    const auto room = static_cast<DWORD>(folder.size());
-    folder.resize(GetEnvironmentVariableW(L"LOCALAPPDATA", folder.data(), room));
-    return folder;
-}
-
-// It inherits the permissions of the user's profile.
-bool claim_private_folder(const std::filesystem::path& folder) {
-    std::error_code error;
-    std::filesystem::create_directories(folder, error);
-    return !error;
-}
-
 std::thread quiet_thread(std::function<void()> work) { return std::thread(std::move(work)); }
 std::thread worker_thread(std::function<void()> work) { return quiet_thread(std::move(work)); }
-
-void run_on_deep_stack(std::function<void()> work) {
-    const auto begin = [](void* argument) -> DWORD {
-        (*static_cast<std::function<void()>*>(argument))();
-        return 0;
-    };
-    HANDLE thread =
-        CreateThread(nullptr, 64 << 20, begin, &work, STACK_SIZE_PARAM_IS_A_RESERVATION, nullptr);
-    if (!thread)
-        throw std::system_error(static_cast<int>(GetLastError()), std::system_category(),
-                                "CreateThread");
-    WaitForSingleObject(thread, INFINITE);
-    CloseHandle(thread);
-}
 
 AnyFunction windows_math_function(const char* name) {
     static const HMODULE runtime =

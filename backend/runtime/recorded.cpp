@@ -1,7 +1,5 @@
 #include "runtime/recorded.hpp"
 
-#include "base/error.hpp"
-
 namespace gpuvec {
 
 RecordedCommand::RecordedCommand(const Plan& plan) { keep(plan); }
@@ -25,9 +23,9 @@ RecordedCommand::RecordedCommand(const Job& job) {
     std::visit([&](const auto& work) { job_.emplace(Job{kept(work), job.fault}); }, job.work);
 }
 
-void RecordedCommand::run(Stream& stream) const {
+bool RecordedCommand::run(Stream& stream) const {
     if (job_) stream.run(*job_);
-    else if (!stream.try_run(plan_)) fail(GPUVEC_INTERNAL, "a recorded plan does not fit a kernel");
+    return job_ || stream.try_run(plan_);
 }
 
 } // namespace gpuvec

@@ -10,13 +10,15 @@ namespace gpuvec {
 
 class RecordedCommand {
 public:
-    /// It must fit.
+    /// Unless it fits, its stand-ins follow it.
     explicit RecordedCommand(const Plan& plan);
     explicit RecordedCommand(const Job& job);
     RecordedCommand(const RecordedCommand&) = delete;
     RecordedCommand& operator=(const RecordedCommand&) = delete;
 
-    void run(Stream& stream) const;
+    /// False, having done nothing, if it is a plan that is too long.
+    bool run(Stream& stream) const;
+    bool is_stand_in() const { return plan_.is_stand_in; }
     bool calls_library() const { return job_ && job_->calls_library(); }
 
 private:

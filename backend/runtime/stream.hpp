@@ -31,7 +31,8 @@ class Replay {
 public:
     virtual ~Replay() = default;
 
-    virtual void run(Stream& stream) = 0;
+    /// Returns how many commands it ran.
+    virtual std::size_t run(Stream& stream) = 0;
     /// Waits until its kernels are specialised. False if one of them cannot be.
     virtual bool precompile() = 0;
 };
@@ -63,7 +64,10 @@ public:
 
     /// Whether the plan can run as one kernel. One with a single operation always can.
     virtual bool fits(const Plan& plan) const = 0;
-    /// The name of the path that it took. Null, having done nothing, if the plan does not fit.
+    /// Whether a plan that does not fit may yet get a kernel of its own, after which `try_run`
+    /// takes it.
+    virtual bool can_join(const Plan& /*plan*/) const { return false; }
+    /// The name of the path that it took. Null, having done nothing, if the plan is too long.
     [[nodiscard]] virtual const char* try_run(const Plan& plan) = 0;
     /// If the job has a plan, that must fit.
     virtual void run(const Job& job) = 0;

@@ -147,7 +147,7 @@ template <class Formula, class T, int... inputs> void first_call(const std::stri
     gpu::vector<T> out(in.size(), gpu::uninitialized);
     const auto extra_time = [](const Work& work) {
         const double first = milliseconds(work);
-        const JitScope scope(gpu::jit_mode::off); // later calls must not load NVRTC
+        const JitScope scope(gpu::jit_mode::off); // later calls must start no compile
         return first - median_times({work})[0];
     };
     const Work work = [&] {

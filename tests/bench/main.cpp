@@ -31,9 +31,11 @@ struct Group {
 
 std::vector<Group> all_groups() {
     return {
-        // These two come before any other kernel has run, and before NVRTC is loaded.
+        // These come before any other kernel has run.
         {"gpu", "first", WITH_CUDA(bench::run_first_expression_benchmarks)},
-        {"changeover", "", WITH_CUDA(bench::run_changeover_benchmarks)},
+        {"changeover", "loop", WITH_CUDA(bench::run_first_loop_benchmarks)},
+        {"changeover", "calls", WITH_CUDA(bench::run_changeover_benchmarks)},
+        {"changeover", "ptx", WITH_CUDA(bench::run_ptx_benchmarks)},
         {"gpu", "large", WITH_CUDA(bench::run_element_wise_benchmarks)},
         {"gpu", "small", WITH_CUDA(bench::run_statement_benchmarks)},
         {"host", "", WITH_CUDA(bench::run_host_memory_benchmarks)},
@@ -50,6 +52,7 @@ std::vector<Group> all_groups() {
         {"algorithms", "memory", WITH_CUDA(bench::run_scratch_benchmarks)},
         // After the first calls of algorithms, since these use some.
         {"gpu", "fused", WITH_CUDA(bench::run_fused_benchmarks)},
+        {"gpu", "modes", WITH_CUDA(bench::run_mode_benchmarks)},
         {"graph", "", WITH_CUDA(bench::run_graph_benchmarks)},
         {"programs", "black_scholes", WITH_CUDA(bench::run_black_scholes_program)},
         {"programs", "monte_carlo", WITH_CUDA(bench::run_monte_carlo_program)},
@@ -79,13 +82,13 @@ std::vector<Group> all_groups() {
     };
 }
 
-/// Points the disk caches of gpuvec and of CUDA at a new folder, so that every run starts cold.
+/// Points the driver's cache of kernels at a new folder, so that every run starts cold.
 class EmptyCaches {
 public:
     EmptyCaches() {
         if (!mkdtemp(path_.data())) throw std::runtime_error("cannot create " + path_);
-        for (const char* name : {"XDG_CACHE_HOME", "CUDA_CACHE_PATH"})
-            setenv(name, path_.c_str(), 1); // NOLINT(concurrency-mt-unsafe): there is one thread
+        setenv("CUDA_CACHE_PATH", path_.c_str(),
+               1); // NOLINT(concurrency-mt-unsafe): there is one thread
     }
     EmptyCaches(const EmptyCaches&) = delete;
     EmptyCaches& operator=(const EmptyCaches&) = delete;
@@ -101,6 +104,12 @@ private:
 } // namespace
 
 int main(int count, char** arguments) try {
+#ifdef BENCH_CUDA
+    if (count == 2 && arguments[1] == std::string_view(bench::first_result_flag)) {
+        bench::run_first_result();
+        return bench::finish() ? 0 : 1;
+    }
+#endif
     std::vector<Group> groups = all_groups();
     std::erase_if(groups, [&](const Group& group) {
         return (count > 1 && group.part != arguments[1]) ||

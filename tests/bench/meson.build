@@ -10,6 +10,7 @@ if nvcc.found()
     'interop.cpp',
     'large_algorithms.cpp',
     'matrices.cpp',
+    'modes.cpp',
     'other_algorithms.cpp',
     'programs.cpp',
     'scratch.cpp',

@@ -54,8 +54,14 @@ bool finish();
 
 void run_first_expression_benchmarks();
 void run_changeover_benchmarks();
+void run_first_loop_benchmarks();
+/// It runs this program again, whose `first_result_flag` chooses `run_first_result`.
+void run_ptx_benchmarks();
+inline constexpr const char* first_result_flag = "--first-result";
+void run_first_result();
 void run_element_wise_benchmarks();
 void run_fused_benchmarks();
+void run_mode_benchmarks();
 void run_statement_benchmarks();
 void run_graph_benchmarks();
 void run_program_cache_benchmarks();

@@ -2,11 +2,14 @@
 #include "contest.hpp"
 #include "expressions.hpp"
 
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <chrono>
+#include <filesystem>
 #include <fstream>
+#include <iostream>
 
 namespace bench {
 namespace {
@@ -152,6 +155,59 @@ void run_changeover_benchmarks() {
     });
 }
 
+/// The first call has no earlier one to wait for, and no kernel in any cache.
+void run_first_loop_benchmarks() {
+    heading("The first call of a loop, with an empty cache");
+    constexpr int rows = 4320, cols = 7680;
+    const JitScope scope(gpu::jit_mode::automatic);
+    gpu::matrix<int> counts(rows, cols);
+    const auto draw = [&](float left, int step) {
+        const auto cx = left + 4.0F / cols * gpu::col_index<float>(rows, cols);
+        const auto cy = -1.125F + 4.0F / cols * gpu::row_index<float>(rows, cols);
+        const auto [re, im, count] = gpu::loop_while(
+            1000, std::tuple{0.0F, 0.0F, 0},
+            [](const auto& a, const auto& b, const auto& /*i*/) { return a * a + b * b <= 4; },
+            [&](const auto& a, const auto& b, const auto& i) {
+                return std::tuple{a * a - b * b + cx, 2 * a * b + cy, step > 0 ? i + 1 : i - 1};
+            });
+        counts = count;
+        gpu::synchronize();
+    };
+    gpu::synchronize();
+    const double inside = milliseconds([&] { draw(-2.75F, 1); });
+    report_figure("Mandelbrot, 7680 x 4320", inside, "ms", 60, gpu::max(counts).get() == 1000);
+    const double outside = milliseconds([&] { draw(3, -1); });
+    report_figure("the same, where every element ends at once", outside, "ms", {},
+                  gpu::min(counts).get() == -1);
+}
+
+void run_first_result() {
+    float result = 0;
+    const double time = milliseconds([&] {
+        const Floats x(std::vector<float>(1 << 20, 4));
+        const Floats y = gpu::sqrt(x) * x + 1;
+        result = y[5];
+    });
+    report_figure("starting, and an expression", time / 1000, "s", 3, result == 9);
+    const double sum_time =
+        milliseconds([&] { result = gpu::sum(gpu::iota<float>(1 << 20) * 0 + 2).get(); });
+    report_figure("then a sum", sum_time / 1000, "s", {}, result == 1 << 21);
+}
+
+void run_ptx_benchmarks() {
+    heading("A new process on a GPU that has only the PTX, with no cache");
+    const std::string self = std::filesystem::read_symlink("/proc/self/exe");
+    std::cout.flush();
+    const pid_t child = fork();
+    if (child == 0) {
+        execlp("env", "env", "CUDA_FORCE_PTX_JIT=1", "CUDA_CACHE_DISABLE=1", self.c_str(),
+               first_result_flag, nullptr);
+        _exit(1);
+    }
+    if (int status = 1; waitpid(child, &status, 0) != child || status != 0)
+        throw std::runtime_error("it failed");
+}
+
 void run_program_cache_benchmarks() {
     heading("100,000 different expressions");
     constexpr int expressions = 100'000, settled = 25'000;
@@ -180,7 +236,7 @@ void run_kernel_cache_benchmarks() {
     const double elapsed = milliseconds_since(start);
     const std::uint64_t compiled = gpu::default_device().usage().specialisations - before;
     churn.report();
-    report_figure("compiling", elapsed / expressions, "ms each", {}, compiled >= expressions);
+    report_figure("compiling", elapsed / expressions, "ms each", 80, compiled >= expressions);
 }
 
 } // namespace bench

@@ -10,14 +10,14 @@
 
 namespace gpuvec::cuda {
 
-template <class F, Variant variant>
-void run_epilogue(const ReduceEpilogue& epilogue, Staged<variant> staged, ThreadTile thread_tile) {
+template <class F, class Word>
+void run_epilogue(const ReduceEpilogue& epilogue, Staged<Word> staged, ThreadTile thread_tile) {
     using Accumulator = typename F::Accumulator;
     using reductions::group_size;
     if (thread_tile.thread != block_threads - 1) return;
-    const std::int64_t first = std::int64_t{thread_tile.block} * Staged<variant>::size;
+    const std::int64_t first = std::int64_t{thread_tile.block} * Staged<Word>::size;
     const auto count =
-        static_cast<int>(std::min<std::int64_t>(thread_tile.size - first, Staged<variant>::size));
+        static_cast<int>(std::min<std::int64_t>(thread_tile.size - first, Staged<Word>::size));
     std::vector<Accumulator> accumulators;
     for (int start = 0; start < count; start += group_size) {
         std::array<typename F::In, group_size> group{};
@@ -31,31 +31,30 @@ void run_epilogue(const ReduceEpilogue& epilogue, Staged<variant> staged, Thread
         reductions::of_accumulators(accumulators.data(), std::ssize(accumulators));
 }
 
-template <class F, Variant variant>
-void run_epilogue(const LineEpilogue& epilogue, const Tiling2D& tiling, Staged<variant> staged,
+template <class F, class Word>
+void run_epilogue(const LineEpilogue& epilogue, const Tiling2D& tiling, Staged<Word> staged,
                   ThreadTile thread_tile) {
     if (thread_tile.thread != block_threads - 1) return;
     const TileLines tile = tile_lines(tiling, thread_tile.block);
     const std::uint32_t shares = 1U << (tiling.chunk - tiling.share);
     std::array<typename F::Accumulator, warp_threads> accumulators{};
-    for (std::uint32_t first = 0; first < Staged<variant>::size; first += 1U << tiling.chunk) {
+    for (std::uint32_t first = 0; first < Staged<Word>::size; first += 1U << tiling.chunk) {
         for (std::uint32_t share = 0; share < shares; ++share)
-            accumulators[share] = reduce_share<F, typename VariantTraits<variant>::Word>(
-                tiling, tile, staged.template workspace<std::byte>(),
-                first + (share << tiling.share));
+            accumulators[share] =
+                reduce_share<F, Word>(tiling, tile, staged.template workspace<std::byte>(),
+                                      first + (share << tiling.share));
         store_chunk(epilogue, tiling, tile, first,
                     reductions::of_accumulators(accumulators.data(), shares));
     }
 }
 
-template <Variant variant>
-void run_epilogue(const SelectEpilogue& epilogue, Staged<variant> staged, ThreadTile thread_tile) {
-    using Word = typename VariantTraits<variant>::Word;
+template <class Word>
+void run_epilogue(const SelectEpilogue& epilogue, Staged<Word> staged, ThreadTile thread_tile) {
     if (thread_tile.thread != block_threads - 1) return;
-    const std::int64_t first = std::int64_t{thread_tile.block} * Staged<variant>::size;
+    const std::int64_t first = std::int64_t{thread_tile.block} * Staged<Word>::size;
     ops::u64& total = epilogue.progress[0].word;
     auto index = static_cast<std::int64_t>(total);
-    for (int i = 0; i < Staged<variant>::size && first + i < thread_tile.size; ++i) {
+    for (int i = 0; i < Staged<Word>::size && first + i < thread_tile.size; ++i) {
         if (staged.template at<ops::u32>(i) == 0) continue;
         for (std::uint32_t column = 0; column < epilogue.column_count && index < epilogue.capacity;
              ++column) {
@@ -70,14 +69,14 @@ void run_epilogue(const SelectEpilogue& epilogue, Staged<variant> staged, Thread
     *epilogue.count = index;
 }
 
-template <class F, Variant variant>
-void run_epilogue(const SegmentEpilogue& epilogue, Staged<variant> staged, ThreadTile thread_tile) {
+template <class F, class Word>
+void run_epilogue(const SegmentEpilogue& epilogue, Staged<Word> staged, ThreadTile thread_tile) {
     if (thread_tile.thread != block_threads - 1) return;
     for (thread_tile.thread = 0; thread_tile.thread < block_threads; ++thread_tile.thread)
-        reduce_pieces<F, Staged<variant>::size, block_threads>(
+        reduce_pieces<F, block_threads>(
             epilogue, offsets_of(epilogue, thread_tile.block),
             [staged](std::uint32_t i) { return staged.template at<typename F::In>(i); },
-            thread_tile.block, thread_tile.thread);
+            Staged<Word>::size, thread_tile.block, thread_tile.thread);
 }
 
 } // namespace gpuvec::cuda

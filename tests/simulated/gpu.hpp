@@ -7,6 +7,7 @@
 
 #include <cstddef>
 #include <functional>
+#include <string>
 #include <string_view>
 
 namespace simulated {
@@ -31,6 +32,13 @@ bool has_failed();
 bool withdraw_failure();
 
 bool has_pools();
+int architecture();
+
+struct Assembled {
+    std::string cubin; ///< empty if ptxas had any complaint
+    std::string log;
+};
+Assembled assemble(const std::string& ptx);
 
 /// Whether this thread is inside a stand-in.
 bool is_in_call();

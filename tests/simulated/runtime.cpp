@@ -1,7 +1,9 @@
 // Stand-ins for errors, devices and launches. SIMULATED_FAULT=NAME:ERROR,... makes every call of
-// that name fail with that error number, and SIMULATED_GPUS=2 adds a GPU. SIMULATED_ARCHITECTURE=90
+// that name fail with that error number, and SIMULATED_GPUS=2 adds a GPU. SIMULATED_ARCHITECTURE=75
 // makes them new enough for specialisation, but a specialised kernel does nothing here.
-// SIMULATED_POOLS=0 takes away their memory pools.
+// SIMULATED_POOLS=0 takes away their memory pools, and SIMULATED_MACHINE_CODE=0 leaves them only
+// PTX.
+#include "cuda/kernels/kernels.hpp"
 #include "simulated/state.hpp"
 
 #include <array>
@@ -27,8 +29,6 @@ int setting_or(const char* name, int usual) {
     return setting ? std::stoi(setting) : usual;
 }
 
-int architecture() { return setting_or("SIMULATED_ARCHITECTURE", 61); }
-
 } // namespace
 
 State& simulated::state() {
@@ -36,6 +36,7 @@ State& simulated::state() {
     return *leaked;
 }
 
+int simulated::architecture() { return setting_or("SIMULATED_ARCHITECTURE", 61); }
 bool simulated::has_pools() { return setting_or("SIMULATED_POOLS", 1) != 0; }
 
 int simulated::current_device() { return current_context ? current_context->device : -1; }
@@ -195,6 +196,10 @@ cudaError_t cudaGetDriverEntryPoint(const char* name, void** function, unsigned 
         {"cuCtxSetCurrent", reinterpret_cast<void*>(set_context)},
         {"cuStreamGetCtx", reinterpret_cast<void*>(stream_context)},
         {"cuCtxRecordEvent", reinterpret_cast<void*>(record_context)},
+        {"cuLinkCreate", reinterpret_cast<void*>(create_link)},
+        {"cuLinkAddData", reinterpret_cast<void*>(add_to_link)},
+        {"cuLinkComplete", reinterpret_cast<void*>(complete_link)},
+        {"cuLinkDestroy", reinterpret_cast<void*>(destroy_link)},
         {"cuModuleLoadData", reinterpret_cast<void*>(load_module)},
         {"cuModuleGetFunction", reinterpret_cast<void*>(find_function)},
         {"cuModuleUnload", reinterpret_cast<void*>(unload_module)},
@@ -214,8 +219,14 @@ cudaError_t cudaFuncSetAttribute(const void*, cudaFuncAttribute, int) {
     return call_in_context(__func__, [] {});
 }
 
-cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, const void*) {
-    return attributes->ptxVersion = architecture(), cudaSuccess;
+const void* gpuvec::cuda::code_probe() { return &current_context; }
+const void* gpuvec::cuda::machine_code_probe() { return nullptr; }
+
+cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, const void* kernel) {
+    attributes->ptxVersion = architecture();
+    if (kernel) return call_in_context(__func__, [] {});
+    return setting_or("SIMULATED_MACHINE_CODE", 1) != 0 ? cudaSuccess
+                                                        : cudaErrorNoKernelImageForDevice;
 }
 
 cudaError_t cudaGetFuncBySymbol(cudaFunction_t* function, const void* kernel) {

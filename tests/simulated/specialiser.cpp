@@ -1,5 +1,5 @@
-// NVRTC compiles the generated kernels, and the simulated GPU loads them but cannot run them.
-// These run alone, with SIMULATED_ARCHITECTURE=90.
+// ptxas compiles the generated kernels, and the simulated GPU loads them but cannot run them.
+// These run alone, with SIMULATED_ARCHITECTURE set.
 #include "simulated/gpu.hpp"
 #include "support/check.hpp"
 #include "support/programs.hpp"
@@ -11,6 +11,7 @@ namespace {
 
 using gpu::jit_mode;
 using test::JitScope;
+using test::u64;
 
 gpu::device_usage usage() { return gpu::default_device().usage(); }
 
@@ -25,13 +26,30 @@ gpu::expr<int> numbered(const gpu::vector<int>& x, int number) {
     return value;
 }
 
+/// The warnings that `work` gives.
+std::vector<std::string> warnings_of(const std::function<void()>& work) {
+    std::vector<std::string> warnings;
+    gpu::set_log_handler(
+        [&](gpu::log_level, std::string_view message) { warnings.emplace_back(message); });
+    work();
+    gpu::set_log_handler({});
+    return warnings;
+}
+
+gpu::expr<int> halvings(const gpu::vector<int>& x) {
+    return gpu::loop_while(
+        100'000'000, x, [](auto now) { return now > 1; }, [](auto now) { return now / 2; });
+}
+
 } // namespace
 
-TEST_SUITE_BEGIN("nvrtc gpu");
+TEST_SUITE_BEGIN("ptxas gpu");
 
 TEST_CASE("every kind of program compiles, once for all sizes and scalars") {
     const JitScope sync(jit_mode::sync);
     for (const test::Program& program : test::programs()) {
+        // The host reads how many it has kept, which no kernel writes here.
+        if (std::string_view(program.name).starts_with("a selection")) continue;
         INFO(std::string(program.name));
         const auto before = usage();
         program.run(1003);
@@ -89,12 +107,67 @@ TEST_CASE("a graph that has no memory to change over goes on as it was, until it
     CHECK(meter.allocations() == 0);
 }
 
-TEST_CASE("a kernel that fails to load leaves its program interpreted") {
+TEST_CASE("a kernel that fails to compile or load gives one warning, and stays interpreted") {
     const JitScope sync(jit_mode::sync);
     const gpu::vector<int> x{1, 2};
-    simulated::fail_call("cuModuleLoadData", cudaErrorMemoryAllocation);
-    CHECK_ELEMENTS(x * x * x + x, int, 2, 10);
-    CHECK(!gpu::precompile(x * x * x + x));
+    for (int ones = 0; const char* call : {"cuLinkCreate", "cuLinkAddData", "cuModuleLoadData"}) {
+        gpu::expr<int> value = x * x * x + x;
+        for (int one = ones++; one > 0; --one) value = value * 1;
+        simulated::fail_call(call, cudaErrorMemoryAllocation);
+        const auto warnings = warnings_of([&] {
+            for (int turn = 0; turn < 3; ++turn) CHECK_ELEMENTS(value, int, 2, 10);
+        });
+        REQUIRE(warnings.size() == 1);
+        CHECK(warnings[0].find("cudaErrorMemoryAllocation") != std::string::npos);
+        CHECK(!gpu::precompile(value));
+    }
+}
+
+TEST_CASE("a driver that can compile nothing gives one warning for all programs") {
+    const JitScope sync(jit_mode::sync);
+    gpu::shutdown();
+    const auto warnings = warnings_of([] {
+        const gpu::vector<int> x{1, 2};
+        simulated::fail_call("cuLinkAddData", cudaErrorUnsupportedPtxVersion);
+        CHECK_ELEMENTS(x * x - x * 3, int, -2, -2);
+        CHECK_ELEMENTS(x * x + x * 3, int, 4, 10);
+    });
+    REQUIRE(warnings.size() == 1);
+    CHECK(warnings[0].find("cudaErrorUnsupportedPtxVersion") != std::string::npos);
+    gpu::shutdown();
+}
+
+TEST_CASE("a loop is compiled at its first call if its elements stay in it, whatever its cap") {
+    const JitScope automatic(jit_mode::automatic);
+    const u64 launches = usage().specialised_launches;
+    gpu::vector<int> x{1000, 5, -3};
+    x = halvings(x);
+    CHECK_ELEMENTS(x, int, 1, 1, -3);
+    CHECK(usage().specialised_launches == launches);
+
+    x = gpu::loop_while(
+        100'000'000, x, [](auto now) { return now < 0; }, [](auto now) { return now * 1; });
+    CHECK(usage().specialised_launches == launches + 1);
+    gpu::graph step(
+        [&] { x = gpu::loop(100'000'000, x, [](auto t, auto now) { return now ^ t; }); });
+    step.replay();
+    CHECK(usage().specialised_launches == launches + 2);
+}
+
+TEST_CASE("with no machine code, every statement is compiled and no interpreter is loaded" *
+          doctest::skip()) {
+    const JitScope automatic(jit_mode::automatic);
+    gpu::vector<int> x{1, 2};
+    x = x + x;
+    gpu::graph step([&] { x = x * x - gpu::min(x); });
+    step.replay();
+    CHECK(usage().specialised_launches == 3);
+    CHECK(simulated::calls_of("cudaFuncSetAttribute") == 0);
+
+    gpu::set_jit(jit_mode::off);
+    const gpu::vector<int> y{1, 2};
+    CHECK_ELEMENTS(y * y + y, int, 2, 6);
+    CHECK(simulated::calls_of("cudaFuncSetAttribute") == 1);
 }
 
 TEST_CASE("100,000 different programs stay within the bound, and push out no kernel") {

@@ -65,6 +65,12 @@ cudaError_t planned_failure(std::string_view name);
 CUresult stream_context(CUstream stream, CUcontext* context);
 CUresult record_context(CUcontext context, CUevent event);
 
+CUresult create_link(unsigned count, CUjit_option* options, void** values, CUlinkState* link);
+CUresult add_to_link(CUlinkState link, CUjitInputType type, void* ptx, std::size_t bytes,
+                     const char* name, unsigned count, CUjit_option* options, void** values);
+CUresult complete_link(CUlinkState link, void** cubin, std::size_t* bytes);
+CUresult destroy_link(CUlinkState link);
+
 /// Holds the state, and makes `is_in_call` true.
 class Call {
 public:

@@ -1,4 +1,4 @@
-// These need NVRTC. For more, run the whole suite with GPUVEC_JIT=sync.
+// For more, run the whole suite with GPUVEC_JIT=sync.
 #include "support/check.hpp"
 #include "support/programs.hpp"
 
@@ -165,6 +165,60 @@ TEST_CASE("a hot program changes over by itself, whether or not its caller ever 
     CHECK(y[5] == 12);
     CHECK(changes_over([&] { y = gpu::exp2(gpu::sqrt(x)) + gpu::log2(x); }));
     CHECK(y[5] == 20);
+}
+
+TEST_CASE("an expression that is too long for the interpreter becomes one kernel, in a graph too") {
+    const JitScope automatic(jit_mode::automatic);
+    gpu::vector<u32> x(1 << 16, 1);
+    u32 expected = 1;
+    const auto scramble = [](auto value) {
+        for (u32 step = 0; step < 400; ++step) value = value * 3U ^ step;
+        return value;
+    };
+    const auto statement = [&] { x = scramble(gpu::expr<u32>(x)); };
+    gpu::graph step(statement);
+    const auto kernels_of = [&](const auto& work) {
+        const u64 before = usage().kernels;
+        work();
+        expected = scramble(expected);
+        return usage().kernels - before;
+    };
+    CHECK(kernels_of(statement) > 1);
+    CHECK(kernels_of([&] { step.replay(); }) > 1);
+    CHECK(changes_over([&] { kernels_of(statement); }));
+    CHECK(kernels_of(statement) == 1);
+    CHECK(kernels_of([&] { step.replay(); }) == 1);
+    CHECK(x.to_host() == std::vector<u32>(x.size(), expected));
+}
+
+TEST_CASE("a long loop is compiled at its first call, and one that ends early is not waited for") {
+    const JitScope automatic(jit_mode::automatic);
+    const auto steps_from = [](const gpu::vector<i64>& first, int by) {
+        return gpu::loop_while(
+            50'000'000, first, [](auto now) { return now > 0; },
+            [by](auto now) { return now - by; });
+    };
+    const u64 launches = usage().specialised_launches;
+    gpu::vector<i64> x{7, 9, -1};
+    x = steps_from(x, 4);
+    CHECK_ELEMENTS(x, i64, -1, -3, -1);
+    CHECK(usage().specialised_launches == launches);
+    x = {7, 3'000'001, -1};
+    x = steps_from(x, 3);
+    CHECK_ELEMENTS(x, i64, -2, -2, -1);
+    CHECK(usage().specialised_launches == launches + 1);
+}
+
+TEST_CASE("sums of broadcast differences, as of n bodies, grow hot within a few calls") {
+    const JitScope automatic(jit_mode::automatic);
+    const gpu::vector<double> x = gpu::iota<double>(8192);
+    const auto sums = [&] {
+        const auto apart = gpu::as_row(x) - gpu::as_column(x);
+        return gpu::sum(apart * apart * apart, gpu::per_row)[0];
+    };
+    const u64 kernels = usage().cached_kernels;
+    for (int call = 0; call < 20; ++call) CHECK(sums() == 4096.0 * 8191 * 4096 * 8191);
+    CHECK(usage().cached_kernels >= std::min<u64>(kernels + 1, 256));
 }
 
 TEST_CASE("a graph that is replayed changes over by itself") {

@@ -130,6 +130,47 @@ Bits loops(int size) {
     return bits(gpu::vector(walk));
 }
 
+Bits short_lines(int size) {
+    const auto pairs = numbers<float>(2 * size, 1);
+    return joined(gpu::sum(gpu::reshape(pairs, size, 2), gpu::per_row),
+                  gpu::max(gpu::reshape(pairs, 2, size), gpu::per_column));
+}
+
+template <class T> Bits selection(int size) {
+    const auto x = numbers<T>(size + 1, 1);
+    const auto bytes = numbers<std::uint8_t>(size + 1, 2);
+    const auto [kept, tags] =
+        gpu::select(gpu::sin(x) > -0.5 || gpu::iota<int>(size + 1) == 0, x * 3, bytes);
+    const JitScope off(gpu::jit_mode::off);
+    return bits(gpu::vector<double>(kept * 256.0 + tags));
+}
+
+/// So long that a thread's items take turns through it.
+gpu::expr<float> long_formula(int size) {
+    const auto x = numbers<float>(size, 1);
+    gpu::expr<float> value = x;
+    for (int step = 0; step < 30; ++step) value = gpu::tanh(value) + x;
+    return value;
+}
+
+Bits long_reductions(int size) {
+    const auto value = long_formula(3 * size);
+    return joined(gpu::sum(gpu::reshape(value, 3, size), gpu::per_row), gpu::sum(value));
+}
+
+Bits long_selection(int size) {
+    const auto value = long_formula(size);
+    return bits(gpu::select(value > 30, value));
+}
+
+/// More inputs and steps than the interpreter takes in one kernel.
+Bits many_inputs(int size) {
+    const auto x = numbers<double>(size + 150, 1);
+    gpu::expr<double> value = x.slice(0, size);
+    for (int first = 1; first < 150; ++first) value = gpu::cos(value) + x.slice(first, size);
+    return bits(gpu::vector(value));
+}
+
 } // namespace
 
 std::vector<Program> programs() {
@@ -147,7 +188,13 @@ std::vector<Program> programs() {
             {"rows and columns", lines},
             {"segments of floats", segments<float>},
             {"segments of doubles", segments<double>},
-            {"loops", loops}};
+            {"loops", loops},
+            {"short lines", short_lines},
+            {"a selection of floats", selection<float>},
+            {"a selection of doubles", selection<double>},
+            {"long reductions", long_reductions},
+            {"a selection by a long formula", long_selection},
+            {"many inputs", many_inputs}};
 }
 
 } // namespace test

@@ -54,7 +54,7 @@ struct Seed {
 };
 
 /// Any 32-bit divisor, as `quotient_by` takes its magnitude.
-struct Denominator {
+struct alignas(8) Denominator {
     std::uint32_t value, sign, multiplier, first_shift, shift;
 };
 

@@ -1,5 +1,5 @@
-// What interpreting a plan costs beyond a compiled kernel. The figures are an H100's, and need only
-// be right within a factor of two or so.
+// What interpreting a plan costs beyond a compiled kernel, and what compiling one does. The figures
+// are an H100's and its host's, and need only be right within a factor of two or so.
 #pragma once
 
 #include "cuda/common/program.hpp"
@@ -15,25 +15,33 @@ inline bool costs_only_its_launch(const Plan& plan) {
            std::ranges::find(plan.steps, Kind::loop, &Step::kind) == plan.steps.end();
 }
 
+/// If every loop runs to its cap.
 inline double lost_microseconds(const Plan& plan) {
     // Picoseconds an element.
-    constexpr double simple_step = 0.15, long_step = 1, looping_step = 2, hidden_by_a_byte = 0.2;
-    double picoseconds = 0;
-    double rounds = 0;
+    constexpr double simple_step = 0.15, long_step = 1, looping_step = 1.5, hidden_by_a_byte = 0.2;
+    double work = 0, hidden = 0, looping_steps = 0, rounds = 1;
     for (const Step& step : plan.steps) {
-        if (step.kind == Kind::loop) rounds = std::max(rounds, static_cast<double>(step.bits));
-        if (step.streams())
-            picoseconds +=
-                (step.stride == 1 ? 0 : long_step) - hidden_by_a_byte * size_of(step.type);
+        if (step.kind == Kind::loop) rounds *= static_cast<double>(step.bits);
+        if (step.kind == Kind::repeat)
+            rounds /= static_cast<double>(plan.steps[step.operands[0]].bits);
+        if (rounds > 1.5 && !step.is_source()) looping_steps += rounds;
+        if (step.streams()) work += step.stride == 1 ? simple_step : long_step;
+        // A broadcast row or column comes from the cache, and leaves no wait to work in.
+        if (step.streams() && step.stride != 0 && (!step.is_pitched() || step.pitch != 0))
+            hidden += hidden_by_a_byte * size_of(step.type);
         if (!step.is_computed()) continue;
         const bool is_simple = step.kind == Kind::operation && is_cheap(step.op, step.type);
-        picoseconds += (is_simple ? simple_step : long_step) * size_of(step.compute_type()) / 4;
+        work += (is_simple ? simple_step : long_step) * size_of(step.compute_type()) / 4;
     }
-    const auto steps = static_cast<double>(plan.steps.size());
-    picoseconds = std::max(picoseconds, 0.0) + looping_step * steps * rounds;
+    // So may any other input, as a stencil's do.
+    const double picoseconds = std::max(work - hidden, work / 4) + looping_step * looping_steps;
     // However few the elements are, one thread takes its steps one after another.
-    const double latency = 0.05 * steps * std::max(rounds, 1.0);
+    const double latency = 0.05 * (static_cast<double>(plan.steps.size()) + looping_steps);
     return picoseconds * 1e-6 * static_cast<double>(plan.size) + latency;
+}
+
+constexpr double compiling_microseconds(std::size_t ptx_bytes) {
+    return 10'000 + 0.7 * static_cast<double>(ptx_bytes);
 }
 
 } // namespace gpuvec::cuda

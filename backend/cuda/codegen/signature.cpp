@@ -3,6 +3,7 @@
 #include "cuda/codegen/arguments.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace gpuvec::cuda {
 namespace {
@@ -32,6 +33,7 @@ struct Traits {
                                  (clause.kind == Kind::input || clause.kind == Kind::output);
             if (streams) widest = std::max(widest, size_of(clause.type));
             if (clause.is_prefetchable()) prefetchable += size_of(clause.type);
+            stages_wide |= clause.kind == Kind::stage && size_of(clause.type) == 8;
             if (streams) bytes += size_of(clause.type);
             const bool is_long =
                 clause.kind == Kind::operation && !is_cheap(clause.op, clause.type);
@@ -41,6 +43,7 @@ struct Traits {
 
     bool loops = false;
     bool is_wide = false;
+    bool stages_wide = false;
     bool is_spread = false; ///< some array's neighbours are not next to each other
     int draws = 1;          ///< the most in a random block
     int widest = 0;         ///< of the elements that it streams
@@ -60,25 +63,24 @@ int affordable_items(const Traits& traits) {
 Skeleton shape_of(Epilogue::Kind epilogue, bool is_2d, const Traits& traits) {
     const int max = affordable_items(traits);
     if (epilogue == Epilogue::store && is_2d)
-        return {std::min(max, traits.length > 32 ? 4 : 8), 0, block_threads, true};
+        return {std::min(max, traits.length > 32 ? 4 : 8), 0, block_threads};
     if (epilogue == Epilogue::store) {
         const int wanted = traits.is_spread ? 1 : packet_bytes / std::max(traits.widest, 1);
-        return {std::min(max, std::max(wanted, traits.draws)), 0, span_threads, true};
+        return {std::min(max, std::max(wanted, traits.draws)), 0, span_threads};
     }
-    const bool is_unrolled = max >= reductions::group_size / 2;
+    if (epilogue == Epilogue::select)
+        return {Geometry::of_large_arrays(traits.stages_wide).items, 0, block_threads};
     // A tile at a matrix's edge is partly empty, and needs the items to keep memory busy.
     if (epilogue == Epilogue::lines)
-        return {max >= 16 && !traits.is_wide ? 16 : reductions::group_size, 0, block_threads,
-                is_unrolled};
+        return {max >= 16 && !traits.is_wide ? 16 : reductions::group_size, 0, block_threads};
     if (epilogue == Epilogue::segments)
         return {Geometry::of_large_arrays(traits.is_wide).tile_size() / span_threads, 0,
-                span_threads, is_unrolled};
+                span_threads};
     // Joining the threads' states costs the same however few elements each has had.
     if (traits.bytes == 0 && !traits.loops)
-        return {max >= 32 && !traits.is_wide ? 16 : reductions::group_size, 3, span_threads,
-                is_unrolled};
+        return {max >= 32 && !traits.is_wide ? 16 : reductions::group_size, 3, span_threads};
     const bool is_light = max >= 16 && traits.widest <= 4 && !traits.is_spread;
-    return {is_light ? 16 : reductions::group_size, 0, span_threads, is_unrolled};
+    return {is_light ? 16 : reductions::group_size, 0, span_threads};
 }
 
 } // namespace
@@ -93,15 +95,36 @@ std::size_t Signature::hash() const {
 Skeleton Signature::skeleton() const {
     const Traits traits(*this);
     Skeleton skeleton = shape_of(epilogue, is_2d, traits);
+    const int affordable = affordable_items(traits);
+    skeleton.unrolled_items = 2 * affordable >= skeleton.items ? skeleton.items : affordable;
     // Left to itself, the compiler saves registers by making the loads of a gather take turns.
     // At this bound two more live registers do the same, so time a CSR product after any change.
     if (epilogue == Epilogue::segments && skeleton.items == 4 && traits.length <= 8)
         skeleton.min_blocks = 6;
     // A program that mostly loads keeps memory busy by itself.
-    if (epilogue == Epilogue::segments || traits.length > traits.bytes)
+    if (epilogue == Epilogue::segments || epilogue == Epilogue::select ||
+        traits.length > traits.bytes)
         skeleton.prefetched_bytes = traits.prefetchable;
     return skeleton;
 }
+
+ArgumentOffsets::ArgumentOffsets(const Signature& signature)
+    : of_clause(signature.clauses.size()),
+      order(signature.is_2d ? sizeof(Tiling2D) : sizeof(Extent)) {
+    // In the order of their enumerations. All are multiples of 8, so none needs padding.
+    constexpr std::array sizes{sizeof(std::uint64_t), sizeof(Contiguous), sizeof(Strided),
+                               sizeof(Pitched),       sizeof(Tiled),      sizeof(Table),
+                               sizeof(Seed),          sizeof(RoundKeys),  sizeof(Denominator)};
+    constexpr std::array epilogues{sizeof(SelectEpilogue), sizeof(ReduceEpilogue),
+                                   sizeof(LineEpilogue), sizeof(SegmentEpilogue), std::size_t{0}};
+    for_each_argument(signature, [&](std::size_t clause, std::size_t index, Argument argument) {
+        of_clause[clause].at(index) = std::exchange(order, order + sizes.at(number(argument)));
+    });
+    epilogue = order + sizeof(Order);
+    end = epilogue + epilogues.at(signature.epilogue);
+}
+
+bool ArgumentOffsets::fits() const { return end <= max_argument_bytes; }
 
 Signed::Signed(const Plan& plan, const Epilogue& epilogue)
     : plan(plan), tiler(Tiler2D::of(plan, epilogue.reduces_rows)),

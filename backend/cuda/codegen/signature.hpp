@@ -36,9 +36,9 @@ struct Clause {
 /// How the elements are shared among threads.
 struct Skeleton {
     int items;
-    int levels;  ///< a thread takes 2^levels spans
-    int threads; ///< of a block
-    bool is_unrolled;
+    int levels;               ///< a thread takes 2^levels spans
+    int threads;              ///< of a block
+    int unrolled_items = 0;   ///< the others take turns through their code
     int min_blocks = 0;       ///< that must fit a multiprocessor, or 0 to let the compiler choose
     int prefetched_bytes = 0; ///< of an element's contiguous inputs, unless it prefetches none
 
@@ -46,7 +46,7 @@ struct Skeleton {
 };
 
 struct Signature {
-    Epilogue::Kind epilogue = Epilogue::store; ///< never select
+    Epilogue::Kind epilogue = Epilogue::store;
     Combiner combiner{};
     bool is_2d = false;
     std::vector<Clause> clauses;
@@ -94,9 +94,20 @@ template <class Visit> void for_each_argument(const Signature& signature, const 
     }
 }
 
+/// Where each member of a kernel's one argument begins. The first is its Extent or Tiling2D.
+struct ArgumentOffsets {
+    explicit ArgumentOffsets(const Signature& signature);
+
+    /// Whether a launch can pass it.
+    bool fits() const;
+
+    std::vector<std::array<std::size_t, own_index + 2>> of_clause;
+    std::size_t order = 0, epilogue = 0, end = 0;
+};
+
 /// A plan beside its signature.
 struct Signed {
-    /// No plan with more fits the interpreter.
+    /// No plan with more fits the interpreter, and it bounds the time of a compile.
     static constexpr std::size_t max_plan_steps = 4080;
 
     Signed(const Plan& plan, const Epilogue& epilogue);

@@ -2,9 +2,9 @@
 
 #include "base/current.hpp"
 #include "base/log.hpp"
+#include "cuda/codegen/background.hpp"
 #include "cuda/codegen/cost_model.hpp"
-#include "cuda/codegen/source.hpp"
-#include "jit/background.hpp"
+#include "cuda/codegen/trial.hpp"
 #include "runtime/jit_mode.hpp"
 
 #include <chrono>
@@ -14,8 +14,6 @@ namespace gpuvec::cuda {
 namespace {
 
 using Clock = std::chrono::steady_clock;
-
-constexpr int oldest_architecture = 75;
 
 } // namespace
 
@@ -32,13 +30,14 @@ Specialisation::~Specialisation() try {
     return; // it stays loaded
 }
 
-Specialiser::Specialiser(const Context& context, Engine& engine, const Limits& limits,
-                         int architecture)
-    : context_(context), engine_(engine), limits_(limits), architecture_(architecture),
-      can_compile_(architecture >= oldest_architecture) {}
+Specialiser::Specialiser(const Context& context, Engine& engine, const Limits& limits)
+    : context_(context), engine_(engine), limits_(limits), compiler_(context),
+      can_compile_(compiler_.exists()) {
+    if (is_on()) compiler_.warm_up();
+}
 
 Specialiser::~Specialiser() {
-    jit::stop_background();
+    stop_background();
     cold_.clear();
     hot_.clear();
     context_.device().usage().cached_programs = context_.device().usage().cached_kernels = 0;
@@ -51,25 +50,36 @@ bool Specialiser::is_on() const {
            jit_mode().load(std::memory_order_relaxed) != JitMode::off;
 }
 
-bool Specialiser::considers(const Plan& plan) const {
-    return is_on() && plan.steps.size() <= Signed::max_plan_steps &&
-           (jit_mode() == JitMode::sync || Current<Capture>::get() || !costs_only_its_launch(plan));
+bool Specialiser::can_join(const Plan& plan) const {
+    // The interpreter's limits on a loop must hold in every mode.
+    return can_compile_ && plan.steps.size() <= Signed::max_plan_steps && !has_loop(plan) &&
+           ArgumentOffsets(Signed(plan, {Epilogue::store}).signature).fits();
 }
 
-std::optional<Specialiser::Launch> Specialiser::prepare(const Plan& plan,
-                                                        const Epilogue& epilogue) {
+bool Specialiser::considers(const Plan& plan) const {
+    return is_on() && !plan.is_stand_in && plan.steps.size() <= Signed::max_plan_steps &&
+           (jit_mode() == JitMode::sync || !limits_.has_machine_code || Current<Capture>::get() ||
+            !costs_only_its_launch(plan));
+}
+
+std::optional<Specialiser::Launch> Specialiser::prepare(const Plan& plan, const Epilogue& epilogue,
+                                                        Stream* stream) {
     const Signed with_signature(plan, epilogue);
     Handle program = find(with_signature);
-    if (Capture* capture = Current<Capture>::get()) {
-        capture->programs.push_back(program);
-    } else {
-        if (jit_mode() == JitMode::sync) compile_and_load(program);
-        else if (program->state_ == State::cold && grows_hot(*program, plan))
+    Capture* capture = Current<Capture>::get();
+    if (capture) capture->programs.push_back(program);
+    if (program->state_ < State::loaded) {
+        if (!limits_.has_machine_code || (!capture && jit_mode() == JitMode::sync) ||
+            outlasts_compiling(program, plan, capture ? nullptr : stream))
+            compile_and_load(program);
+        else if (!capture && program->state_ == State::cold && grows_hot(*program, plan))
             compile_in_background(program);
-        load_if_idle();
     }
+    if (!capture) load_if_idle();
     const bool has_kernel = program->kernel() != nullptr;
-    const bool goes_backwards = has_kernel && went_forwards_.load(std::memory_order_relaxed);
+    // A selection's blocks wait for those before them.
+    const bool goes_backwards = has_kernel && epilogue.kind != Epilogue::select &&
+                                went_forwards_.load(std::memory_order_relaxed);
     went_forwards_.store(!goes_backwards, std::memory_order_relaxed);
     if (!has_kernel) return {};
     const Skeleton& skeleton = program->skeleton();
@@ -92,14 +102,26 @@ Specialiser::Handle Specialiser::find(const Signed& program) {
         list.splice(list.begin(), list, found->second->place_);
         return list.front();
     }
-    // One that does not fit is split into sub-kernels, which come here by themselves.
-    const bool fits = engine_.main().fits(program.plan);
+    // Otherwise it is interpreted, or split into sub-kernels that come here by themselves.
+    const bool fits = ArgumentOffsets(program.signature).fits() &&
+                      (!has_loop(program.plan) || engine_.main().fits(program.plan));
     std::list added{std::make_shared<Specialisation>(*this, program.signature, fits)};
     added.front()->place_ = added.begin();
     table_.emplace(&added.front()->signature_, added.front().get());
     cold_.splice(cold_.begin(), added);
     keep_bounds();
     return cold_.front();
+}
+
+bool Specialiser::outlasts_compiling(const Handle& program, const Plan& plan, Stream* stream) {
+    const double lost = lost_microseconds(plan);
+    if (lost < compiling_microseconds(0)) return false;
+    if (program->ptx_bytes_ == 0)
+        program->ptx_bytes_ = compiler_.ptx_of(program->signature_).size();
+    const double compiling = compiling_microseconds(program->ptx_bytes_);
+    if (lost < compiling) return false;
+    compile_in_background(program); // beside the trial
+    return !stream || !ends_within(compiling, plan, *stream);
 }
 
 /// Never at its first call.
@@ -135,10 +157,11 @@ void Specialiser::keep_bounds() {
 void Specialiser::compile_in_background(const Handle& program) {
     if (State cold = State::cold; !program->state_.compare_exchange_strong(cold, State::queued))
         return;
+    compiler_.warm_up();
     const auto task = [this, wanted = std::weak_ptr(program)] {
         if (const Handle still_wanted = wanted.lock()) compile(still_wanted);
     };
-    if (jit::in_background(task)) make_hot(program);
+    if (in_background(task)) make_hot(program);
     else if (State queued = State::queued;
              program->state_.compare_exchange_strong(queued, State::cold))
         trace(context_.device().facts().id, ": not specialising yet: too many programs wait");
@@ -155,32 +178,46 @@ void Specialiser::compile(const Handle& program) noexcept {
     const std::lock_guard lock(program->changing_);
     if (program->state_ >= State::compiled) return;
     try {
-        program->cubin_ = jit::compile(source_of(program->signature_, architecture_));
+        const Clock::time_point start = Clock::now();
+        program->cubin_ = compiler_.compile(program->signature_);
+        program->compile_milliseconds_ = (Clock::now() - start) / std::chrono::milliseconds(1);
+    } catch (const std::exception&) {
+        program->failure_ = std::current_exception();
+    }
+    program->state_ = State::compiled;
+    quietly([&] {
         const std::lock_guard chores_lock(chores_mutex_);
         to_load_.push_back(program);
-        program->state_ = State::compiled;
         has_chores_ = true;
-    } catch (const std::exception& failure) {
-        program->state_ = State::refused;
-        const auto* error = dynamic_cast<const Error*>(&failure);
-        if (error && error->status() == GPUVEC_LIBRARY_MISSING) can_compile_ = false;
-        if (!jit::exit_has_begun())
-            trace(context_.device().facts().id, ": not specialising: ", failure.what());
-    }
+    });
 }
 
 void Specialiser::load(Specialisation& program) {
-    const std::lock_guard lock(program.changing_);
+    const std::string& id = context_.device().facts().id;
+    std::unique_lock lock(program.changing_);
     if (program.state_ != State::compiled) return;
     try {
-        program.kernel_ =
-            context_.load(std::exchange(program.cubin_, {}), specialised_name, program.module_);
-        program.state_ = State::loaded;
-        ++context_.device().usage().specialisations;
-    } catch (const Error& error) {
+        if (program.failure_) std::rethrow_exception(std::exchange(program.failure_, nullptr));
+        if (!program.cubin_.empty())
+            program.kernel_ =
+                context_.load(std::exchange(program.cubin_, {}), specialised_name, program.module_);
+    } catch (const std::exception& failure) {
         program.state_ = State::refused;
-        trace(context_.device().facts().id, ": not specialising: ", error.what());
+        lock.unlock();
+        const auto* error = dynamic_cast<const Error*>(&failure);
+        const bool is_general = error && error->status() == GPUVEC_LIBRARY_MISSING;
+        if (is_general ? can_compile_.exchange(false) : can_compile_.load())
+            log_message(
+                GPUVEC_LOG_WARNING,
+                text(id, is_general ? ": all expressions stay" : ": an expression stays",
+                     " interpreted, which is slower, because compiling failed: ", failure.what()));
+        return;
     }
+    program.state_ = program.kernel_ ? State::loaded : State::refused;
+    lock.unlock();
+    if (!program.kernel_) return;
+    ++context_.device().usage().specialisations;
+    trace(id, ": compiled a kernel in ", program.compile_milliseconds_, " ms");
 }
 
 /// A program that never waits would never change over. After many calls, each gives the queue a

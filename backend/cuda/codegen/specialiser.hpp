@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cuda/codegen/call.hpp"
+#include "cuda/codegen/compiler.hpp"
 #include "cuda/runtime/owned.hpp"
 
 #include <deque>
@@ -34,6 +35,7 @@ private:
     Signature signature_;
     Skeleton skeleton_;
     std::atomic<State> state_;
+    std::atomic<std::size_t> ptx_bytes_{0}; ///< once they have been asked for
     // These three are under the owner's lock.
     double lost_microseconds_ = 0;
     bool is_hot_ = false;
@@ -41,6 +43,8 @@ private:
 
     std::mutex changing_; ///< held while it is compiled or loaded
     std::string cubin_;
+    std::exception_ptr failure_; ///< kept for a thread of the application's to report
+    std::int64_t compile_milliseconds_ = 0;
     CUmodule module_ = nullptr;
     CUfunction kernel_ = nullptr;
 };
@@ -55,12 +59,14 @@ public:
 
     using Handle = std::shared_ptr<Specialisation>;
 
-    Specialiser(const Context& context, Engine& engine, const Limits& limits, int architecture);
+    Specialiser(const Context& context, Engine& engine, const Limits& limits);
     Specialiser(const Specialiser&) = delete;
     Specialiser& operator=(const Specialiser&) = delete;
     ~Specialiser();
 
     bool is_on() const;
+    /// Whether a plan that is too long for the interpreter could be one kernel.
+    bool can_join(const Plan& plan) const;
     /// Whether the plan is worth giving to `prepare`. Needs no context.
     bool considers(const Plan& plan) const;
 
@@ -69,8 +75,9 @@ public:
         KernelCall call;
     };
 
-    /// None if the plan is to be interpreted this time.
-    std::optional<Launch> prepare(const Plan& plan, const Epilogue& epilogue);
+    /// None if the plan is to be interpreted this time. Its loops may be tried on `stream`.
+    std::optional<Launch> prepare(const Plan& plan, const Epilogue& epilogue,
+                                  Stream* stream = nullptr);
     void launch(const Launch& launch, cudaStream_t stream) const;
 
     void compile_in_background(const Handle& program);
@@ -91,6 +98,7 @@ private:
     };
 
     Handle find(const Signed& program);
+    bool outlasts_compiling(const Handle& program, const Plan& plan, Stream* stream);
     bool grows_hot(Specialisation& program, const Plan& plan);
     void make_hot(const Handle& program);
     void keep_bounds();
@@ -104,7 +112,7 @@ private:
     const Context& context_;
     Engine& engine_;
     const Limits& limits_;
-    int architecture_;
+    Compiler compiler_;
     std::atomic<bool> can_compile_;
     std::atomic<bool> went_forwards_{true}; ///< the last launch; only speed depends on it
 
@@ -120,7 +128,7 @@ private:
     std::unordered_map<const Signature*, Specialisation*, BySignature, BySignature> table_;
 };
 
-/// While it is Current, the thread's launches go into a CUDA graph, and no program is compiled.
+/// While it is Current, the thread's launches go into a CUDA graph, and no program grows hot.
 struct Capture {
     cudaStream_t stream;
     // NOLINTNEXTLINE(*-redundant-member-init): lets initialisers omit it

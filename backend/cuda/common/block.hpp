@@ -9,6 +9,11 @@ inline constexpr int warp_threads = 32;
 inline constexpr int block_threads = 128;
 inline constexpr int packet_bytes = 16; ///< the widest access that one thread can make
 inline constexpr std::uint64_t cache_line = 128;
+#ifdef GPUVEC_CUDA_12_0
+inline constexpr int max_argument_bytes = 4096;
+#else
+inline constexpr int max_argument_bytes = 32'764;
+#endif
 
 /// One thread's items. Indexed by constants alone, or it would fall into local memory.
 template <class Word, int count> struct Items {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cuda/common/tile_2d.hpp"
+#include "ir/jobs.hpp"
 #include "ir/segments.hpp"
 
 namespace gpuvec::cuda {
@@ -27,6 +28,15 @@ struct SegmentEpilogue {
 /// What a block has counted, for those after it. It begins as 0, in a cache sector of its own.
 struct alignas(32) Progress {
     ops::u64 word;
+};
+
+struct SelectEpilogue {
+    Items<std::uint64_t, SelectJob::max_columns> columns; ///< their addresses
+    std::uint32_t column_bytes; ///< a byte for each, which holds the size of its elements
+    std::uint32_t column_count;
+    std::int64_t capacity;
+    std::int64_t* count;
+    Progress* progress;
 };
 
 } // namespace gpuvec::cuda

@@ -13,6 +13,8 @@ struct Limits {
     int shared_bytes;         ///< the most that a block can have
     std::int64_t cache_bytes; ///< of the second level
     std::int64_t small_size;  ///< up to this many elements, a thread takes only one
+    /// Otherwise the driver must compile the interpreter's PTX, which takes seconds.
+    bool has_machine_code = true;
 
     /// How far prefetching runs ahead.
     std::int64_t prefetch_bytes() const { return cache_bytes / 20; }

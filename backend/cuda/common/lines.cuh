@@ -7,9 +7,10 @@
 namespace gpuvec::cuda {
 
 /// Every thread of the block calls it, once it has staged its items.
-template <class F, class Word, int items>
+template <class F, class Word>
 GPUVEC_INLINE void reduce_lines(const LineEpilogue& epilogue, const Tiling2D& tiling,
-                                std::byte* staged, std::uint32_t block, std::uint32_t thread) {
+                                std::byte* staged, std::uint32_t items, std::uint32_t block,
+                                std::uint32_t thread) {
     const TileLines tile = tile_lines(tiling, block);
     const int shares = 1 << (tiling.chunk - tiling.share);
     __syncthreads();

@@ -64,9 +64,9 @@ GPUVEC_INLINE OwnedOffsets offsets_of(const SegmentEpilogue& epilogue, std::uint
 
 /// Each thread takes the piece that ends at one of the tile's offsets, or at the tile's end.
 /// `staged(i)` is one of its `size` values.
-template <class F, int size, int threads, class StagedAt>
+template <class F, int threads, class StagedAt>
 GPUVEC_INLINE void reduce_pieces(const SegmentEpilogue& epilogue, OwnedOffsets owned,
-                                 const StagedAt& staged, std::uint32_t block,
+                                 const StagedAt& staged, int size, std::uint32_t block,
                                  std::uint32_t thread) {
     using Accumulator = typename F::Accumulator;
     const Segments& segments = epilogue.segments;

@@ -65,8 +65,8 @@ GPUVEC_INLINE std::uint32_t room_of(Corner corner) {
     return static_cast<std::uint32_t>(corner.word >> Corner::room_shift);
 }
 
-template <int items>
-GPUVEC_INLINE Corner corner_of(const Tiling2D& tiling, std::uint32_t block, std::uint32_t thread) {
+GPUVEC_INLINE Corner corner_of(const Tiling2D& tiling, std::uint32_t items, std::uint32_t block,
+                               std::uint32_t thread) {
     const Division<std::uint32_t> tile = divide_by(block, tiling.tiles_across);
     const ops::u64 row =
         (ops::u64{tile.quotient} << tiling.tile_rows) + (thread >> tiling.thread_cols);
@@ -77,6 +77,12 @@ GPUVEC_INLINE Corner corner_of(const Tiling2D& tiling, std::uint32_t block, std:
     const ops::u64 later = (tiling.goes_down != 0 ? tiling.rows - row : tiling.cols - col) - 1;
     const ops::u64 room = ops::minimum<ops::u64>(later >> tiling.item_shift, items - 1) + 1;
     return {room << Corner::room_shift | row << tiling.col_bits | col};
+}
+
+GPUVEC_INLINE Division<ops::u64> row_and_column_of(Corner corner, const Tiling2D& tiling) {
+    const ops::u64 index = corner.word % (ops::u64{1} << Corner::room_shift);
+    const ops::u64 row = index >> tiling.col_bits;
+    return {row, index - (row << tiling.col_bits)};
 }
 
 /// The distances between an array's rows, its columns and a thread's items, in bytes.
@@ -93,10 +99,8 @@ struct Items2D {
 
 GPUVEC_INLINE Items2D items_at(Corner corner, const Tiling2D& tiling, std::uint64_t address,
                                const Steps2D& steps) {
-    const ops::u64 index = corner.word % (ops::u64{1} << Corner::room_shift);
-    const ops::u64 row = index >> tiling.col_bits;
-    return {address + row * pinned(steps.down) +
-                (index - (row << tiling.col_bits)) * pinned(steps.across),
+    const auto [row, col] = row_and_column_of(corner, tiling);
+    return {address + row * pinned(steps.down) + col * pinned(steps.across),
             pinned(steps.item_step), room_of(corner)};
 }
 

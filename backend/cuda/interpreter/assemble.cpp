@@ -33,7 +33,7 @@ bool assemble(const Plan& plan, const Limits& limits, Assembly& assembly,
                        Form::a,
                        epilogue.combiner.reduction};
     if (has_loop(plan)) {
-        const bool fits = plan.steps.back().kind == Kind::output &&
+        const bool fits = plan.steps.back().kind != Kind::stage &&
                           add_code(plan, limits, {.capacity = looping_capacity}, last, assembly);
         if (fits) lay_tiles(plan, assembly);
         return fits;

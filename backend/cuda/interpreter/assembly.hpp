@@ -3,6 +3,7 @@
 
 #include "base/rounding.hpp"
 #include "cuda/common/limits.hpp"
+#include "cuda/common/staged.hpp"
 #include "cuda/interpreter/instructions.hpp"
 
 namespace gpuvec::cuda {

@@ -215,13 +215,8 @@ template <int capacity> struct Program {
 inline constexpr int short_capacity = 13;
 inline constexpr int medium_capacity = 61;
 inline constexpr int long_capacity = 253;
-/// A loop cannot be cut into pieces, so it has all that a kernel can take: 32 KB, from CUDA 12.1
-/// on.
-#ifdef GPUVEC_CUDA_12_0
-inline constexpr int looping_capacity = long_capacity;
-#else
-inline constexpr int looping_capacity = 2040;
-#endif
+/// A loop cannot be cut into pieces, so it has all that a kernel can take.
+inline constexpr int looping_capacity = max_argument_bytes > 4096 ? 2040 : long_capacity;
 
 /// The end of a long program holds its Tiling2D, if it has one.
 inline constexpr int tiling_room = 7;
@@ -235,8 +230,6 @@ GPUVEC_INLINE const Tiling2D& tiling_of(const Instruction* code) {
 
 /// The instructions' worth of arguments that follow an epilogue.
 inline constexpr int epilogue_room = 6;
-/// The bytes of shared memory that an epilogue has after the slots that were staged.
-inline constexpr int epilogue_workspace = 256;
 
 /// The interpreter's kernels. Large arrays want throughput, and so many items a thread. Small ones
 /// want latency: one item, and few bytes of arguments to launch.

@@ -1,6 +1,12 @@
-// Compiled once for each GPUVEC_VARIANT, so that the builds run side by side.
+// Compiled once for each GPUVEC_VARIANT with many items, so that the builds run side by side, and
+// once for those with few.
+#include "cuda/interpreter/instructions.hpp"
+
+// The host's pass would take seconds to read these.
+#ifdef __CUDA_ARCH__
 #include "cuda/interpreter/epilogues.cuh"
 #include "cuda/interpreter/machine.hpp"
+#endif
 
 namespace gpuvec::cuda {
 
@@ -19,14 +25,22 @@ constexpr int resident_blocks = variant == Variant::lean   ? lean_blocks
 template <Variant variant>
 __global__ __launch_bounds__(block_threads, resident_blocks<variant>) void interpreter(
     const __grid_constant__ typename VariantTraits<variant>::Arguments program) {
+#ifdef __CUDA_ARCH__
     extern __shared__ __align__(packet_bytes) std::byte slots[];
     interpret<variant>(program.header, program.code, blockIdx.x, threadIdx.x, slots);
+#endif
 }
 
 template <Variant variant> const void* interpreter_kernel() {
     return reinterpret_cast<const void*>(interpreter<variant>);
 }
 
+#ifdef GPUVEC_FEW_ITEMS
+template const void* interpreter_kernel<Variant::one_item>();
+template const void* interpreter_kernel<Variant::one_item_short>();
+template const void* interpreter_kernel<Variant::looping>();
+#else
 template const void* interpreter_kernel<Variant::GPUVEC_VARIANT>();
+#endif
 
 } // namespace gpuvec::cuda

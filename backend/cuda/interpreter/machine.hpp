@@ -8,6 +8,8 @@
 #include "cuda/interpreter/pairs.hpp"
 #include "cuda/interpreter/sources.hpp"
 
+#include <utility>
+
 namespace gpuvec::cuda {
 
 /// How many items of an operation are written out. The rest take turns through that code, since
@@ -47,6 +49,11 @@ template <std::size_t opcode> struct Case {
 GPUVEC_INLINE const Instruction* instruction_at(const Instruction* code, std::uint32_t offset) {
     return reinterpret_cast<const Instruction*>(reinterpret_cast<const std::byte*>(code) + offset);
 }
+
+// Code that every handler has is written out with these. nvcc's time for unrolling a loop grows
+// with the whole kernel.
+template <int... item> using ItemList = std::integer_sequence<int, item...>;
+template <int count> using First = std::make_integer_sequence<int, count>;
 
 template <Variant variant> class Machine {
     using Word = typename VariantTraits<variant>::Word;
@@ -113,7 +120,7 @@ private:
         else if constexpr (C::action == Action::test) test(address->argument, offset);
         else if constexpr (C::action == Action::repeat) end_round(value, address->argument, offset);
         else if constexpr (C::action == Action::stage)
-            Staged<variant>(shared_)
+            Staged<Word>(shared_)
                 .after(static_cast<std::uint32_t>(value))
                 .write(a(), own_thread(thread_), tile_.is_packed());
         else if constexpr (C::action == Action::load_pair)
@@ -223,7 +230,7 @@ private:
     }
 
     template <class C> GPUVEC_METHOD void epilogue(const Instruction* arguments) const {
-        const Staged<variant> staged(shared_);
+        const Staged<Word> staged(shared_);
         const ThreadTile thread_tile{own_block(block_), own_thread(thread_), header_.size};
         using F = ReductionTypes<C::reduction, C::type>;
         if constexpr (C::action == Action::select)
@@ -367,12 +374,10 @@ private:
                               third_operand<C::form>(value));
     }
 
-    GPUVEC_METHOD static Value repeat(Word word) {
-        Value value;
-        GPUVEC_UNROLL
-        for (int item = 0; item < items; ++item) value.at[item] = word;
-        return value;
+    template <int... item> GPUVEC_METHOD static Value repeat(Word word, ItemList<item...> /*all*/) {
+        return {{(static_cast<void>(item), word)...}};
     }
+    GPUVEC_METHOD static Value repeat(Word word) { return repeat(word, First<items>{}); }
 
     template <class T> GPUVEC_METHOD Value positions() const {
         const std::int64_t first = header_.first_position + tile_.first();
@@ -389,16 +394,17 @@ private:
                              block_threads)[std::ptrdiff_t{group} * block_threads];
     }
 
+    template <int... item>
+    GPUVEC_METHOD static Value joined(const Items<Run, items / run>& runs,
+                                      ItemList<item...> /*all*/) {
+        return {{runs.at[item / run].at[item % run]...}};
+    }
+    template <int... group>
+    GPUVEC_METHOD Value restore(std::uint32_t slot, ItemList<group...> /*all*/) const {
+        return joined({{slot_run(slot, group)...}}, First<items>{});
+    }
     GPUVEC_METHOD Value restore(std::uint32_t slot) const {
-        slot = pinned(slot);
-        Value value;
-        GPUVEC_UNROLL
-        for (int group = 0; group < items / run; ++group) {
-            const Run words = slot_run(slot, group);
-            GPUVEC_UNROLL
-            for (int i = 0; i < run; ++i) value.at[group * run + i] = words.at[i];
-        }
-        return value;
+        return restore(pinned(slot), First<items / run>{});
     }
 
     GPUVEC_METHOD void save(const Value& value, std::uint32_t slot) const {
@@ -412,26 +418,33 @@ private:
         }
     }
 
-    template <int by> GPUVEC_METHOD static Value rotate(const Value& before) {
-        Value value;
-        GPUVEC_UNROLL
-        for (int item = 0; item < items; ++item) value.at[item] = before.at[(item + by) % items];
-        return value;
+    template <int by, int... item>
+    GPUVEC_METHOD static Value rotate(const Value& before, ItemList<item...> /*all*/) {
+        return {{before.at[(item + by) % items]...}};
+    }
+
+    template <class C, int... item>
+    GPUVEC_METHOD static void operate_on(Value& x, const Value& y, const Value& z,
+                                         ItemList<item...> /*some*/) {
+        using T = Stored<C::type>;
+        ((x.at[item] =
+              to_word(compute<C::op, C::type>(from_word<FirstOperand<C::op, C::type>>(x.at[item]),
+                                              from_word<T>(y.at[item]), from_word<T>(z.at[item])))),
+         ...);
     }
 
     template <class C> GPUVEC_METHOD Value operate(Value x, Value y, Value z) {
-        using T = Stored<C::type>;
         constexpr int width = C::template unrolled<items>;
-        GPUVEC_NO_UNROLL
-        for (int turn = 0; turn < items / width; ++turn) {
-            GPUVEC_UNROLL
-            for (int item = 0; item < width; ++item)
-                x.at[item] = to_word(
-                    compute<C::op, C::type>(from_word<FirstOperand<C::op, C::type>>(x.at[item]),
-                                            from_word<T>(y.at[item]), from_word<T>(z.at[item])));
-            x = rotate<width>(x);
-            y = rotate<width>(y);
-            z = rotate<width>(z);
+        if constexpr (width == items) {
+            operate_on<C>(x, y, z, First<items>{});
+        } else {
+            GPUVEC_NO_UNROLL
+            for (int turn = 0; turn < items / width; ++turn) {
+                operate_on<C>(x, y, z, First<width>{});
+                x = rotate<width>(x, First<items>{});
+                if constexpr (arity<C::op> > 1) y = rotate<width>(y, First<items>{});
+                if constexpr (arity<C::op> > 2) z = rotate<width>(z, First<items>{});
+            }
         }
         // A full turn leaves B as it was. Saying so spares a second copy of it meanwhile.
         if constexpr (width < items && C::form == Form::ab) registers_.template write<Form::b>(y);

@@ -37,7 +37,7 @@ public:
         if constexpr (items > 1)
             if (header.is_2d != 0)
                 first_ = static_cast<std::int64_t>(
-                    corner_of<items>(tiling_of(code), block, thread).word);
+                    corner_of(tiling_of(code), items, block, thread).word);
     }
 
     /// In a 2-D tiling, this takes the place of `first`.

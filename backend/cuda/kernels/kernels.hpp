@@ -6,6 +6,10 @@
 
 namespace gpuvec::cuda {
 
+// Empty kernels, which load only if the build has any code for the GPU, or machine code.
+const void* code_probe();
+const void* machine_code_probe();
+
 /// Takes a SingleJob. Null unless has_single_kernel(op, compute_type).
 const void* single_kernel(Op op, Type compute_type);
 

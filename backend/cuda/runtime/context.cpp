@@ -19,21 +19,14 @@ void require_available(const Device& device) {
 }
 
 /// As it was in that `version` of CUDA. Null if the driver is older.
-template <class Function>
-Function find_driver_function(const char* name, [[maybe_unused]] unsigned version) {
+void* find_driver_function(const char* name, [[maybe_unused]] unsigned version) {
     void* function = nullptr;
 #if CUDART_VERSION >= 12050
     ignore(cudaGetDriverEntryPointByVersion(name, &function, version, cudaEnableDefault, nullptr));
 #else
     ignore(cudaGetDriverEntryPoint(name, &function, cudaEnableDefault, nullptr));
 #endif
-    return reinterpret_cast<Function>(function);
-}
-
-template <class Function> Function driver_function(const char* name, const Device& device) {
-    require_available(device);
-    if (const auto function = find_driver_function<Function>(name, 12000)) return function;
-    fail(GPUVEC_NO_DEVICE, "the driver has no ", name);
+    return function;
 }
 
 } // namespace
@@ -53,30 +46,33 @@ bool is_available() noexcept {
 
 bool is_exiting() noexcept { return unavailable_because.load() == exiting; }
 
-Context::Context(Device& device, const void* kernel)
-    : device_(device),
-      get_current_(driver_function<decltype(get_current_)>("cuCtxGetCurrent", device)),
-      set_current_(driver_function<decltype(set_current_)>("cuCtxSetCurrent", device)),
-      launch_(driver_function<decltype(launch_)>("cuLaunchKernel", device)),
-      launch_with_attributes_(
-          driver_function<decltype(launch_with_attributes_)>("cuLaunchKernelEx", device)),
-      load_(driver_function<decltype(load_)>("cuModuleLoadData", device)),
-      find_(driver_function<decltype(find_)>("cuModuleGetFunction", device)),
-      unload_(driver_function<decltype(unload_)>("cuModuleUnload", device)),
-      context_of_(driver_function<decltype(context_of_)>("cuStreamGetCtx", device)),
-      record_everything_(
-          find_driver_function<decltype(record_everything_)>("cuCtxRecordEvent", 12050)) {
+void* Context::required_function(const char* name) const {
+    require_available(device_);
+    if (void* function = find_driver_function(name, 12000)) return function;
+    fail(GPUVEC_NO_DEVICE, "the driver has no ", name);
+}
+
+Context::Context(Device& device, const void* kernel) : device_(device) {
+    find(get_current_, "cuCtxGetCurrent");
+    find(set_current_, "cuCtxSetCurrent");
+    find(launch_, "cuLaunchKernel");
+    find(launch_with_attributes_, "cuLaunchKernelEx");
+    find(load_, "cuModuleLoadData");
+    find(find_, "cuModuleGetFunction");
+    find(unload_, "cuModuleUnload");
+    find(context_of_, "cuStreamGetCtx");
+    record_everything_ = reinterpret_cast<decltype(record_everything_)>(
+        find_driver_function("cuCtxRecordEvent", 12050));
     CUcontext previous = nullptr;
     get_current_(&previous);
     const cudaError_t error = cudaSetDevice(device.facts().index);
     get_current_(&handle_);
-    // Code for an older GPU has no wait in it, even if this one could run that.
     cudaFuncAttributes code{};
-    has_dependent_launch_ = error == cudaSuccess &&
-                            cudaFuncGetAttributes(&code, kernel) == cudaSuccess &&
-                            code.ptxVersion >= 90;
+    const cudaError_t loaded = error == cudaSuccess ? cudaFuncGetAttributes(&code, kernel) : error;
+    code_architecture_ = code.ptxVersion;
     set_current_(previous);
     check(error, {"creating a context"}, device);
+    check(loaded, loading, device);
 }
 
 void Context::launch(CUfunction kernel, std::int64_t blocks, unsigned threads,
@@ -92,8 +88,8 @@ void Context::launch(CUfunction kernel, std::int64_t blocks, unsigned threads,
 
 void Context::launch_dependent(CUfunction kernel, std::int64_t blocks, unsigned threads,
                                Target target, const void* argument) const {
-    // Graphs have had such edges only since CUDA 12.3.
-    if (!has_dependent_launch_ || target.is_captured)
+    // Code for an older GPU has no wait in it. Graphs have had such edges only since CUDA 12.3.
+    if (code_architecture_ < 90 || target.is_captured)
         return launch(kernel, blocks, threads, 0, target.stream, argument);
     CUlaunchAttribute early{};
     early.id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION;

@@ -22,7 +22,7 @@ struct Target {
 /// A device's primary context, which every user of CUDA's runtime in the process shares.
 class Context {
 public:
-    /// `kernel` is any of ours, and shows what the build's code can do.
+    /// `kernel` is a small one of ours, and shows whether the build has code for the GPU.
     Context(Device& device, const void* kernel);
 
     /// While it lives, the context is the calling thread's current one.
@@ -39,6 +39,13 @@ public:
     };
 
     Device& device() const { return device_; }
+    /// The virtual architecture of the build's code for this GPU: 90 for compute_90.
+    int code_architecture() const { return code_architecture_; }
+
+    /// Sets `function` to the driver's of that name, as it was in CUDA 12.0.
+    template <class Function> void find(Function& function, const char* name) const {
+        function = reinterpret_cast<Function>(required_function(name));
+    }
 
     /// The context must be current. Costs the host 0.2 us less than cudaLaunchKernel.
     void launch(CUfunction kernel, std::int64_t blocks, unsigned threads, std::size_t shared_bytes,
@@ -63,19 +70,21 @@ public:
     std::mutex& capturing() const { return capturing_; }
 
 private:
+    void* required_function(const char* name) const;
+
     Device& device_;
     CUcontext handle_ = nullptr;
-    bool has_dependent_launch_ = false;
+    int code_architecture_ = 0;
     // The driver's calls, because cudaSetDevice cannot restore "no context" or a private one.
-    decltype(&cuCtxGetCurrent) get_current_;
-    decltype(&cuCtxSetCurrent) set_current_;
-    decltype(&cuLaunchKernel) launch_;
-    decltype(&cuLaunchKernelEx) launch_with_attributes_;
-    decltype(&cuModuleLoadData) load_;
-    decltype(&cuModuleGetFunction) find_;
-    decltype(&cuModuleUnload) unload_;
-    CUresult (*context_of_)(CUstream, CUcontext*);
-    CUresult (*record_everything_)(CUcontext, CUevent);
+    decltype(&cuCtxGetCurrent) get_current_ = nullptr;
+    decltype(&cuCtxSetCurrent) set_current_ = nullptr;
+    decltype(&cuLaunchKernel) launch_ = nullptr;
+    decltype(&cuLaunchKernelEx) launch_with_attributes_ = nullptr;
+    decltype(&cuModuleLoadData) load_ = nullptr;
+    decltype(&cuModuleGetFunction) find_ = nullptr;
+    decltype(&cuModuleUnload) unload_ = nullptr;
+    CUresult (*context_of_)(CUstream, CUcontext*) = nullptr;
+    CUresult (*record_everything_)(CUcontext, CUevent) = nullptr;
     mutable std::mutex capturing_;
 };
 

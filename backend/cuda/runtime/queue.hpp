@@ -15,6 +15,7 @@ class Device;
 namespace gpuvec::cuda {
 
 class Context;
+class Interpreters;
 struct Limits;
 class Pool;
 class Specialiser;
@@ -27,6 +28,7 @@ struct Queue {
     bool is_captured;
     const Limits& limits;
     Pool& pool;
+    Interpreters& interpreters;
     Specialiser& specialiser;
     Vendors& vendors;
     Fault* fault;

@@ -1,0 +1,13 @@
+// The steps of a program in a generated kernel: its loads, its arithmetic and its stores.
+#pragma once
+
+#include "cuda/codegen/thread_tile.hpp"
+
+namespace gpuvec::cuda::ptx {
+
+/// Runs the program for every item of a tile that is not empty. Returns the items of each value
+/// that it stages.
+std::vector<Values> run_body(const Signature& signature, const ArgumentOffsets& offsets,
+                             const ThreadTile& tile);
+
+} // namespace gpuvec::cuda::ptx

@@ -1,0 +1,290 @@
+// The parts that generated kernels are made of. Each is written as a kernel, whose parameters are
+// arguments of the generated one, and whose other inputs and outputs are registers. nvcc turns this
+// file into PTX, and ptx/pack_parts.py cuts that up.
+#include "cuda/codegen/arguments.hpp"
+#include "cuda/codegen/part_keys.hpp"
+#include "cuda/common/floats.hpp"
+#include "cuda/common/lines.cuh"
+#include "cuda/common/segments.hpp"
+#include "cuda/common/select.cuh"
+#include "types/reduction.hpp"
+
+extern __shared__ __align__(16) std::byte staged[];
+
+namespace gpuvec::cuda::ptx {
+
+using ops::i32, ops::i64, ops::u32, ops::u64;
+
+// ---- Registers. nvcc checks its PTX, so these lines stay comments until the parts are packed
+
+template <std::uint32_t key> GPUVEC_INLINE void name_part() {
+    asm volatile("//! #key %0;" ::"n"(key));
+}
+template <PartName name, auto which = 0, Type type = Type{}>
+constexpr std::uint32_t key = key_of(name, which, type);
+
+template <class T, int index> GPUVEC_INLINE T input() {
+    Bits<T> word;
+    if constexpr (sizeof(T) == 4) asm("//! mov.b32 %0, #i%1;" : "=r"(word) : "n"(index));
+    else asm("//! mov.b64 %0, #i%1;" : "=l"(word) : "n"(index));
+    return from_word<T>(word);
+}
+
+template <int index, class T> GPUVEC_INLINE void output(T value) {
+    if constexpr (sizeof(T) == 4)
+        asm volatile("//! mov.b32 #o%1, %0;" ::"r"(to_word(value)), "n"(index));
+    else asm volatile("//! mov.b64 #o%1, %0;" ::"l"(to_word(value)), "n"(index));
+}
+
+template <class T, int count, int first = 0> GPUVEC_INLINE Items<T, count> inputs() {
+    return []<int... i>(std::integer_sequence<int, i...>) {
+        return Items<T, count>{{input<T, first + i>()...}};
+    }(std::make_integer_sequence<int, count>{});
+}
+
+template <class T, int count> GPUVEC_INLINE void outputs(const Items<T, count>& items) {
+    [&]<int... i>(std::integer_sequence<int, i...>) {
+        (output<i>(items.at[i]), ...);
+    }(std::make_integer_sequence<int, count>{});
+}
+
+// ---- Operations: the operands, and the result
+
+template <Op op, Type type> __global__ void operation() {
+    using T = Stored<type>;
+    name_part<key<PartName::operation, op, type>>();
+    output<0>(compute<op, type>(input<FirstOperand<op, type>, 0>(), input<T, 1>(), input<T, 2>()));
+}
+
+/// Of a position.
+template <Op op> __global__ void draw(const __grid_constant__ RoundKeys keys) {
+    name_part<key<PartName::by_constant, op, Type::u64>>();
+    output<0>(call(Named<op>{}, input<u64, 0>(), keys));
+}
+
+template <Op op, Type type> __global__ void divide(const __grid_constant__ Denominator by) {
+    using T = Stored<type>;
+    name_part<key<PartName::by_constant, op, type>>();
+    const T x = input<T, 0>();
+    const T quotient =
+        ops::multiply(quotient_by(x, T(by.multiplier), by.shift, by.first_shift), T(by.sign));
+    const T rest = by.value == 0 ? 0 : ops::subtract(x, ops::multiply(quotient, T(by.value)));
+    output<0>(op == Op::divide ? quotient : rest);
+}
+
+/// Division or square roots of floats: all the first operands, then all the second.
+template <Op op, int count> __global__ void at_once() {
+    name_part<key<count == 2 ? PartName::two_at_once : PartName::four_at_once, op, Type::f32>>();
+    auto x = inputs<u32, count>();
+    const auto y = inputs<u32, count, count>();
+    if (!(op == Op::sqrt ? try_sqrt(x) : try_divide(x, y))) {
+        GPUVEC_UNROLL
+        for (int i = 0; i < count; ++i)
+            x.at[i] = to_word(
+                compute<op, Type::f32>(from_word<float>(x.at[i]), from_word<float>(y.at[i]), 0));
+    }
+    outputs(x);
+}
+
+/// All the draws of the block of that number.
+template <Type type> __global__ void draw_block(const __grid_constant__ RoundKeys keys) {
+    using T = Stored<type>;
+    name_part<key<PartName::draw_block, 0, type>>();
+    const ops::RandomBlock block = ops::numbered_block<T>(keys, input<u64, 0>());
+    Items<T, ops::draws_per_block<T>> draws;
+    GPUVEC_UNROLL
+    for (u32 i = 0; i < ops::draws_per_block<T>; i += 2) {
+        const auto [even, odd] = ops::pair_from<T>(block, i);
+        draws.at[i] = even;
+        draws.at[i + 1] = odd;
+    }
+    outputs(draws);
+}
+
+// ---- Reductions. An accumulator goes in and out as 32-bit words
+
+template <Reduction reduction, Type type> struct Reducing : ReductionTypes<reduction, type> {
+    using Accumulator = typename ReductionTypes<reduction, type>::Accumulator;
+    static constexpr int words = sizeof(Accumulator) / 4;
+
+    template <int which> GPUVEC_METHOD static Accumulator take() {
+        return same_bits<Accumulator>(inputs<u32, words, which * words>());
+    }
+    GPUVEC_METHOD static void give(Accumulator accumulator) {
+        outputs(same_bits<Items<u32, words>>(accumulator));
+    }
+};
+
+template <Reduction reduction, Type type> __global__ void identity() {
+    using F = Reducing<reduction, type>;
+    name_part<key<PartName::identity, reduction, type>>();
+    F::give(reductions::identity<typename F::Accumulator>());
+}
+
+template <Reduction reduction, Type type> __global__ void combine() {
+    using F = Reducing<reduction, type>;
+    name_part<key<PartName::combine, reduction, type>>();
+    F::give(reductions::combine(F::template take<0>(), F::template take<1>()));
+}
+
+/// Takes the index of the first value, how many are left, any earlier value, and the group.
+template <Reduction reduction, Type type> __global__ void group() {
+    using F = Reducing<reduction, type>;
+    using In = typename F::In;
+    name_part<key<PartName::group, reduction, type>>();
+    const int left = input<i32, 1>();
+    auto values = inputs<In, reductions::group_size, 3>();
+    GPUVEC_UNROLL
+    for (int i = 0; i < reductions::group_size; ++i)
+        if (i >= left) values.at[i] = reductions::padding<typename F::Accumulator>(input<In, 2>());
+    F::give(reductions::of_group<typename F::Accumulator>(values.at, left, input<i64, 0>()));
+}
+
+// ---- Epilogues. Those that stage take a thread's items. The others take the tile's number first
+
+template <Type word, int items>
+__global__ void stage_lines(const __grid_constant__ Tiling2D tiling) {
+    name_part<key<PartName::stage_lines, items, word>>();
+    cuda::stage_lines(inputs<Stored<word>, items>(), tiling, threadIdx.x, staged);
+}
+
+/// Then the number of items.
+template <Reduction reduction, Type type>
+__global__ void reduce_lines(const __grid_constant__ Tiling2D tiling,
+                             const __grid_constant__ LineEpilogue epilogue) {
+    name_part<key<PartName::reduce_lines, reduction, type>>();
+    cuda::reduce_lines<ReductionTypes<reduction, type>, Bits<Stored<type>>>(
+        epilogue, tiling, staged, input<u32, 1>(), input<u32, 0>(), threadIdx.x);
+}
+
+/// Segments whose length is a power of two would otherwise all begin in one bank.
+template <class Word> GPUVEC_INLINE Word& segment_word(u32 index) {
+    constexpr u32 row = cache_line / sizeof(Word);
+    return reinterpret_cast<Word*>(staged)[index ^ (index / row % row)];
+}
+
+template <Type word, int items> __global__ void stage_segments() {
+    name_part<key<PartName::stage_segments, items, word>>();
+    const auto words = inputs<Stored<word>, items>();
+    GPUVEC_UNROLL
+    for (int item = 0; item < items; ++item)
+        segment_word<Stored<word>>(threadIdx.x * items + item) = words.at[item];
+}
+
+/// Then the tile's size, and its OwnedOffsets.
+template <Reduction reduction, Type type>
+__global__ void reduce_segments(const __grid_constant__ Order order,
+                                const __grid_constant__ SegmentEpilogue epilogue) {
+    using In = Stored<type>;
+    name_part<key<PartName::reduce_segments, reduction, type>>();
+    const OwnedOffsets owned{input<i64, 2>(), input<i64, 3>()};
+    // Guesses that the tiles up to the one ahead have about as many offsets as this one.
+    const Segments& segments = epilogue.segments;
+    const i64 count = owned.end - owned.first;
+    const i64 ahead = owned.first + count * order.ahead + threadIdx.x;
+    if (threadIdx.x % 16 == 0 && threadIdx.x < count + 16 && 0 <= ahead && ahead < segments.count)
+        prefetch_line(reinterpret_cast<u64>(segments.offsets.data) +
+                      ahead * (segments.offsets.is_wide ? 8 : 4));
+    __syncthreads();
+    reduce_pieces<ReductionTypes<reduction, type>, span_threads>(
+        epilogue, owned, [](u32 i) { return from_word<In>(segment_word<Bits<In>>(i)); },
+        input<i32, 1>(), input<u32, 0>(), threadIdx.x);
+}
+
+/// After the items, the number of their value.
+template <Type word> __global__ void stage_selection() {
+    using Values = Staged<Stored<word>>;
+    name_part<key<PartName::stage_selection, Values::items, word>>();
+    Values(staged)
+        .after(input<u32, Values::items>())
+        .set_neighbours(inputs<Stored<word>, Values::items>(), threadIdx.x);
+}
+
+template <Type word>
+__global__ void select(const __grid_constant__ Extent extent,
+                       const __grid_constant__ SelectEpilogue epilogue) {
+    using Values = Staged<Stored<word>>;
+    name_part<key<PartName::select, Values::items, word>>();
+    run_epilogue(epilogue, Values(staged), {input<u32, 0>(), threadIdx.x, extent.size});
+}
+
+// ---- The rest
+
+__global__ void wait() {
+    name_part<key<PartName::wait>>();
+    wait_for_dependencies();
+}
+
+/// An address, and a number of bytes. A whole warp runs it.
+__global__ void prefetch() {
+    name_part<key<PartName::prefetch>>();
+    cuda::prefetch(input<u64, 0>(), input<u32, 1>(), threadIdx.x, warp_threads);
+}
+
+/// From the tile's number and the number of items, the thread's row, its column and its room.
+__global__ void corner(const __grid_constant__ Tiling2D tiling) {
+    name_part<key<PartName::corner>>();
+    const Corner own = corner_of(tiling, input<u32, 1>(), input<u32, 0>(), threadIdx.x);
+    const auto [row, col] = row_and_column_of(own, tiling);
+    outputs(Items<u64, 3>{{row, col, room_of(own)}});
+}
+
+/// Of a position.
+__global__ void row_and_column(const __grid_constant__ Pitched array) {
+    name_part<key<PartName::row_and_column>>();
+    const auto [row, col] = divide_by(input<u64, 0>(), array.width);
+    outputs(Items<u64, 2>{{row, col}});
+}
+
+/// A bad index.
+__global__ void report(const __grid_constant__ Table table) {
+    name_part<key<PartName::report>>();
+    gpuvec::report(reinterpret_cast<Fault*>(table.fault), FaultSource::gather, input<i64, 0>(),
+                   table.size);
+}
+
+// ---- Naming a kernel is what has nvcc compile it
+
+void keep(auto*... /*kernels*/) {}
+
+template <Op op, Type type> void keep_operation() {
+    if constexpr (has_kernel(op, type)) {
+        if constexpr (is_draw(op)) keep(draw<op>);
+        else keep(operation<op, type>);
+        if constexpr (is_one_of(op, Op::divide, Op::modulo) && is_integer(type) &&
+                      size_of(type) == 4)
+            keep(divide<op, type>);
+        if constexpr (is_one_of(op, Op::divide, Op::sqrt) && type == Type::f32)
+            keep(at_once<op, 2>, at_once<op, 4>);
+    }
+}
+
+template <Reduction reduction, Type type> void keep_reduction() {
+    if constexpr (reduces(reduction, type))
+        keep(identity<reduction, type>, combine<reduction, type>, group<reduction, type>,
+             reduce_lines<reduction, type>);
+    if constexpr (reduces_segments(reduction, type)) keep(reduce_segments<reduction, type>);
+}
+
+template <Type type> void keep_all_of() {
+    []<std::size_t... op>(std::index_sequence<op...>) {
+        (keep_operation<static_cast<Op>(op), type>(), ...);
+    }(std::make_index_sequence<op_limit>{});
+    []<std::size_t... reduction>(std::index_sequence<reduction...>) {
+        (keep_reduction<static_cast<Reduction>(reduction), type>(), ...);
+    }(std::make_index_sequence<reduction_limit>{});
+}
+
+void keep_all() {
+
+    keep(keep_all_of<Type::i32>, keep_all_of<Type::u32>, keep_all_of<Type::f32>,
+         keep_all_of<Type::i64>, keep_all_of<Type::u64>, keep_all_of<Type::f64>);
+    keep(draw_block<Type::u32>, draw_block<Type::u64>, draw_block<Type::f32>,
+         draw_block<Type::f64>);
+    keep(stage_lines<Type::u32, 8>, stage_lines<Type::u32, 16>, stage_lines<Type::u64, 8>);
+    keep(stage_segments<Type::u32, 4>, stage_segments<Type::u32, 8>, stage_segments<Type::u64, 4>);
+    keep(stage_selection<Type::u32>, stage_selection<Type::u64>, select<Type::u32>,
+         select<Type::u64>);
+}
+
+} // namespace gpuvec::cuda::ptx

@@ -1,0 +1,91 @@
+#include "cuda/codegen/reducer.hpp"
+
+#include "cuda/codegen/part_keys.hpp"
+#include "cuda/common/block.hpp"
+
+namespace gpuvec::cuda::ptx {
+
+Values Reducer::identity() const {
+    return paste(key_of(PartName::identity, combiner_.reduction, combiner_.type), {}, Type::u32,
+                 words_);
+}
+
+Values Reducer::combine(Values earlier, const Values& later) const {
+    earlier.insert(earlier.end(), later.begin(), later.end());
+    return paste(key_of(PartName::combine, combiner_.reduction, combiner_.type), earlier, Type::u32,
+                 words_);
+}
+
+Values Reducer::tree(int size, const std::function<Values()>& next) const {
+    if (size == 1) return next();
+    Values earlier = tree(size / 2, next);
+    return combine(std::move(earlier), tree(size / 2, next));
+}
+
+Values Reducer::of_items(const Values& items, const Value& count, const Value& index) const {
+    int first = 0;
+    return tree(static_cast<int>(items.size()) / reductions::group_size, [&] {
+        Values inputs{index + first, count - first, items[0]};
+        inputs.insert(inputs.end(), items.begin() + first,
+                      items.begin() + first + reductions::group_size);
+        first += reductions::group_size;
+        return paste(key_of(PartName::group, combiner_.reduction, combiner_.type), inputs,
+                     Type::u32, words_);
+    });
+}
+
+Values Reducer::in_turns(int levels, const std::function<Values(const Value&)>& next) const {
+    const bool has_order = is_floating(combiner_.type) || combiner_.reduction > Reduction::product;
+    Values accumulator = identity();
+    // For each set bit of the turn, the tree of that many turns.
+    std::vector<Values> earlier(has_order ? static_cast<std::size_t>(levels) : 0);
+    for (Values& level : earlier) level = variables(Type::u32, words_);
+    repeat(1 << levels, [&](const Value& turn) {
+        const Values own = next(turn);
+        assign(accumulator, has_order || levels == 0 ? own : combine(accumulator, own));
+        for (int turns = 1; const Values& level : earlier) {
+            const Value low_bits = turn & (2 * turns - 1);
+            when(low_bits == 2 * turns - 1,
+                 [&] { assign(accumulator, combine(level, accumulator)); });
+            when(low_bits == turns - 1, [&] { assign(level, accumulator); });
+            turns *= 2;
+        }
+    });
+    return accumulator;
+}
+
+void Reducer::store_of_block(Values own, int threads, const Value& address) const {
+    const auto exchange = [&](const Value& distance) {
+        Values other;
+        for (const Value& word : own)
+            other.push_back(instruction(Type::u32, "shfl.sync.bfly.b32", word, distance, 31, -1));
+        assign(own, combine(own, other));
+    };
+    // Unrolled, a large accumulator would be most of its kernel's code.
+    if (bytes() > 16) repeat(5, [&](const Value& turn) { exchange(Value(1) << turn); });
+    else
+        for (int distance = 1; distance < warp_threads; distance *= 2) exchange(distance);
+
+    const auto store_words = [](Address to, const Values& words) {
+        for (const Value& word : words) {
+            store(to, Type::u32, {&word, 1});
+            to.offset += 4;
+        }
+    };
+    Kernel::current().reserve_shared(threads / warp_threads * bytes());
+    const Value thread = thread_index(), shared = variable(Type::u32, {Type::u32, "staged"});
+    when((thread & (warp_threads - 1)) == 0,
+         [&] { store_words({shared + (thread >> 5) * bytes(), 0, "shared"}, own); });
+    emit("bar.sync", 0);
+    when(thread == 0, [&] {
+        Address from{shared, 0, "shared"};
+        store_words({address}, tree(threads / warp_threads, [&] {
+                        Values warp;
+                        for (; std::ssize(warp) < words_; from.offset += 4)
+                            warp.push_back(load(Type::u32, from));
+                        return warp;
+                    }));
+    });
+}
+
+} // namespace gpuvec::cuda::ptx

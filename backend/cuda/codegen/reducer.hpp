@@ -1,0 +1,35 @@
+// Reducing in a generated kernel, in the tree of types/accumulators.hpp. An accumulator is a list
+// of 32-bit words, so only `identity`, `combine` and `of_items` know what it holds.
+#pragma once
+
+#include "cuda/ptx/builder.hpp"
+#include "types/reduction.hpp"
+
+namespace gpuvec::cuda::ptx {
+
+class Reducer {
+public:
+    explicit Reducer(Combiner combiner)
+        : combiner_(combiner), words_(static_cast<int>(accumulator_bytes(combiner)) / 4) {}
+
+    int bytes() const { return 4 * words_; }
+
+    Values identity() const;
+    Values combine(Values earlier, const Values& later) const;
+    /// Of the first `count` items, at least one. The first is element `index`.
+    Values of_items(const Values& items, const Value& count, const Value& index) const;
+
+    /// Of the accumulators that `next` gives for each of 2^`levels` turns.
+    Values in_turns(int levels, const std::function<Values(const Value&)>& next) const;
+    /// Every thread of the block brings its `own`.
+    void store_of_block(Values own, int threads, const Value& address) const;
+
+private:
+    /// Of the `size` accumulators that `next` gives.
+    Values tree(int size, const std::function<Values()>& next) const;
+
+    Combiner combiner_;
+    int words_;
+};
+
+} // namespace gpuvec::cuda::ptx

@@ -1,0 +1,187 @@
+// All that a specialised kernel does round its program.
+#include "cuda/codegen/skeletons.hpp"
+
+#include "cuda/codegen/arguments.hpp"
+#include "cuda/codegen/body.hpp"
+#include "cuda/codegen/part_keys.hpp"
+#include "cuda/codegen/reducer.hpp"
+#include "cuda/common/staged.hpp"
+
+#include <numeric>
+
+namespace gpuvec::cuda::ptx {
+namespace {
+
+class Skeletons {
+public:
+    explicit Skeletons(const Signature& signature)
+        : signature_(signature), skeleton_(signature.skeleton()), offsets_(signature),
+          word_(bits_of(signature.combiner.type)), tile_(block_index()) {
+        const Value last = variable(Type::u32, {Type::u32, "%nctaid.x"}) - 1;
+        tile_ = choose(order(Type::u32, offsetof(Order, is_backwards)) == 0, tile_, last - tile_);
+    }
+
+    KernelShape write() const {
+        if (skeleton_.prefetched_bytes > 0) prefetch_ahead();
+        paste(key_of(PartName::wait), {});
+        switch (signature_.epilogue) {
+        case Epilogue::store: store_all(); break;
+        case Epilogue::reduce: reduce(); break;
+        case Epilogue::lines: reduce_lines(); break;
+        case Epilogue::segments: reduce_segments(); break;
+        case Epilogue::select: select(); break;
+        }
+        return {specialised_name, offsets_.end, skeleton_.threads, skeleton_.min_blocks};
+    }
+
+private:
+    Value order(Type type, std::size_t offset) const {
+        return argument(type, offsets_.order + offset);
+    }
+
+    std::uint32_t reduction_key(PartName name) const {
+        return key_of(name, signature_.combiner.reduction, signature_.combiner.type);
+    }
+
+    void prefetch_ahead() const {
+        const Value is_early =
+            block_index() < order(Type::u32, offsetof(Order, prefetching_blocks));
+        when(is_early & (thread_index() < warp_threads), [&] {
+            const Value ahead =
+                convert(Type::i64, tile_) + order(Type::i64, offsetof(Order, ahead));
+            for (std::size_t index = 0; index < signature_.clauses.size(); ++index) {
+                if (!signature_.clauses[index].is_prefetchable()) continue;
+                const Value array = argument(Type::u64, offsets_.of_clause[index][own_index]);
+                const auto bytes = skeleton_.tile_size() * size_of(signature_.clauses[index].type);
+                paste(key_of(PartName::prefetch), {(array & -packet_bytes) + ahead * bytes, bytes});
+            }
+        });
+    }
+
+    ThreadTile own_tile() const {
+        if (signature_.is_2d) return ThreadTile::of_rectangle(skeleton_.items, tile_);
+        return ThreadTile::span(skeleton_.items << skeleton_.levels,
+                                convert(Type::i64, tile_) * skeleton_.threads +
+                                    convert(Type::i64, thread_index()),
+                                signature_.epilogue == Epilogue::store);
+    }
+
+    void store_all() const {
+        const ThreadTile tile = own_tile();
+        when(~tile.is_empty(), [&] { run_body(signature_, offsets_, tile); });
+    }
+
+    /// The items of each staged value. Those that are no elements hold anything.
+    std::vector<Values> staged(const ThreadTile& tile) const {
+        std::vector<Values> all;
+        for (const Clause& clause : signature_.clauses)
+            if (clause.kind == Kind::stage) all.push_back(variables(clause.type, tile.items()));
+        const int width = skeleton_.unrolled_items;
+        repeat(tile.items() / width, [&](const Value& turn) {
+            // Registers cannot be indexed, so the earlier turns' items move down.
+            for (const Values& items : all)
+                assign({items.begin(), items.end() - width}, {items.begin() + width, items.end()});
+            const ThreadTile part = tile.part(width, turn * width);
+            when(~part.is_empty(), [&] {
+                for (auto to = all.begin();
+                     const Values& items : run_body(signature_, offsets_, part)) {
+                    assign({to->end() - width, to->end()}, items);
+                    ++to;
+                }
+            });
+        });
+        return all;
+    }
+
+    /// Whether it sums a comparison's results, which need no 64-bit additions within a thread.
+    bool counts() const {
+        const std::uint16_t source = signature_.clauses.back().operands[0];
+        return signature_.combiner == Combiner{Reduction::wide_sum, Type::i32} &&
+               source != Clause::constant && signature_.clauses[source].kind == Kind::operation &&
+               info(signature_.clauses[source].op).result == Result::mask;
+    }
+
+    void reduce() const {
+        const Reducer reducer(signature_.combiner);
+        const ThreadTile all = own_tile();
+        const Value first_index =
+            argument(Type::i64, offsets_.epilogue + offsetof(ReduceEpilogue, first_index));
+        const Values own = reducer.in_turns(skeleton_.levels, [&](const Value& turn) {
+            const ThreadTile tile = all.part(skeleton_.items, turn * skeleton_.items);
+            const Values items = staged(tile)[0];
+            const auto of_items = [&](const Value& count) {
+                return reducer.of_items(items, count, first_index + tile.first());
+            };
+            const Values accumulator = reducer.identity();
+            const Block whole = [&] {
+                if (counts())
+                    assign(accumulator,
+                           Values{std::accumulate(items.begin(), items.end(), Value(0)), 0});
+                else assign(accumulator, of_items(skeleton_.items));
+            };
+            when(tile.is_whole(), whole, [&] {
+                when(~tile.is_empty(), [&] { assign(accumulator, of_items(tile.room())); });
+            });
+            return accumulator;
+        });
+        const Value results =
+            argument(Type::u64, offsets_.epilogue + offsetof(ReduceEpilogue, accumulators));
+        reducer.store_of_block(own, skeleton_.threads,
+                               results + convert(Type::u64, tile_) * reducer.bytes());
+    }
+
+    void reserve_tiles(int count, Type word) const {
+        Kernel::current().reserve_shared(count * skeleton_.threads * skeleton_.items *
+                                         size_of(word));
+    }
+
+    void reduce_lines() const {
+        reserve_tiles(1, word_);
+        paste(key_of(PartName::stage_lines, skeleton_.items, word_), staged(own_tile())[0], {}, 0,
+              {0});
+        paste(reduction_key(PartName::reduce_lines), {tile_, skeleton_.items}, {}, 0,
+              {0, offsets_.epilogue});
+    }
+
+    void reduce_segments() const {
+        reserve_tiles(1, word_);
+        // Loaded first, so that they arrive while the program runs.
+        const Value owned =
+            argument(Type::u64, offsets_.epilogue + offsetof(SegmentEpilogue, first_owned)) +
+            convert(Type::u64, tile_) * sizeof(std::int64_t);
+        const Values inputs{tile_, skeleton_.tile_size(), load(Type::i64, {owned}),
+                            load(Type::i64, {owned, sizeof(std::int64_t)})};
+        paste(key_of(PartName::stage_segments, skeleton_.items, word_), staged(own_tile())[0]);
+        paste(reduction_key(PartName::reduce_segments), inputs, {}, 0,
+              {offsets_.order, offsets_.epilogue});
+    }
+
+    void select() const {
+        const Type word = skeleton_.items == Staged<ops::u64>::items ? Type::u64 : Type::u32;
+        int count = 0;
+        for (Values& items : staged(own_tile())) {
+            for (Value& item : items) item = convert(word, item);
+            items.emplace_back(count++);
+            paste(key_of(PartName::stage_selection, skeleton_.items, word), items);
+        }
+        Kernel::current().reserve_shared(count * Staged<ops::u32>::bytes + epilogue_workspace);
+        paste(key_of(PartName::select, skeleton_.items, word), {tile_}, {}, 0,
+              {0, offsets_.epilogue});
+    }
+
+    const Signature& signature_;
+    Skeleton skeleton_;
+    ArgumentOffsets offsets_;
+    Type word_;  ///< of the values that are reduced
+    Value tile_; ///< the number of the block's
+};
+
+} // namespace
+} // namespace gpuvec::cuda::ptx
+
+std::string gpuvec::cuda::ptx_of(const Signature& signature, const ptx::PartSet& parts) {
+    ptx::Kernel kernel(parts); // NOLINT(misc-const-correctness): the skeleton adds to it
+    ptx::KernelShape shape = ptx::Skeletons(signature).write();
+    if (parts.architecture < 80) shape.min_blocks = 0; // Turing holds too few threads
+    return kernel.module(shape);
+}

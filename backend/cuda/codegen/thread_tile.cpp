@@ -1,0 +1,243 @@
+#include "cuda/codegen/thread_tile.hpp"
+
+#include "cuda/codegen/arguments.hpp"
+#include "cuda/codegen/part_keys.hpp"
+
+namespace gpuvec::cuda::ptx {
+namespace {
+
+Value field(const Array& array, std::size_t offset) {
+    return argument(Type::u64, array.argument + offset);
+}
+
+/// How the items of a contiguous array lie in words, and those in the widest packets.
+struct Packing {
+    Packing(Type type, int items)
+        : per_word(std::clamp(4 / size_of(type), 1, items)),
+          word(per_word == 1                   ? type
+               : per_word * size_of(type) == 4 ? Type::u32
+                                               : Type::u16),
+          bytes(std::min(items * size_of(type), packet_bytes)),
+          per_packet(static_cast<std::size_t>(bytes / size_of(word))) {}
+
+    int per_word;
+    Type word;
+    int bytes;
+    std::size_t per_packet;
+};
+
+/// Each digit of the selector picks a byte, from 4 on of the second operand.
+Value permuted(const Value& a, const Value& b, int selector) {
+    return instruction(Type::i32, "prmt.b32", a, b, selector);
+}
+
+Values packed(const Values& items, Type type, int per_word) {
+    Values words;
+    for (int index = 0; const Value& item : items) {
+        const int place = index++ % per_word;
+        if (place == 0) words.push_back(item);
+        else if (size_of(type) == 2) words.back() = permuted(words.back(), item, 0x5410);
+        else words.back() = permuted(words.back(), item, 0x3210 + ((4 - place) << 4 * place));
+    }
+    return words;
+}
+
+} // namespace
+
+Value Loaded::item(int index) const {
+    const Value& word = words.at(static_cast<std::size_t>(index / per_word));
+    if (per_word == 1) return word;
+    const int bits = 8 * size_of(type);
+    return instruction(Type::i32, is_signed(type) ? "bfe.s32" : "bfe.u32", word,
+                       index % per_word * bits, bits);
+}
+
+ThreadTile ThreadTile::span(int items, const Value& number, bool may_begin_early) {
+    ThreadTile tile;
+    tile.items_ = items;
+    tile.may_begin_early_ = may_begin_early;
+    tile.first_ = number * items;
+    if (may_begin_early) tile.first_ = tile.first_ + argument(Type::i64, offsetof(Extent, origin));
+    tile.end_ = argument(Type::i64, offsetof(Extent, size));
+    return tile;
+}
+
+ThreadTile ThreadTile::of_rectangle(int items, const Value& tile) {
+    const Values corner = paste(key_of(PartName::corner), {tile, items}, Type::u64, 3, {0});
+    ThreadTile own;
+    own.items_ = items;
+    own.first_ = variable(Type::i32, 0);
+    own.end_ = convert(Type::i32, corner[2]);
+    own.row_ = corner[0];
+    own.col_ = corner[1];
+    return own;
+}
+
+ThreadTile ThreadTile::part(int items, const Value& skipped) const {
+    ThreadTile tile = *this;
+    tile.items_ = items;
+    tile.first_ = first_ + convert(first_.type, skipped);
+    return tile;
+}
+
+Value ThreadTile::position() const {
+    return first_ + argument(Type::i64, offsetof(Extent, first_position));
+}
+
+Value ThreadTile::is_empty() const {
+    const Value is_late = end_ <= first_;
+    return may_begin_early_ ? is_late | (first_ <= -items_) : is_late;
+}
+
+Value ThreadTile::is_whole() const {
+    const Value ends_in_time = first_ + items_ <= end_;
+    return may_begin_early_ ? ends_in_time & ~(first_ < 0) : ends_in_time;
+}
+
+Value ThreadTile::room() const {
+    return choose(end_ < first_ + items_, convert(Type::i32, end_ - first_), items_);
+}
+
+Elements ThreadTile::elements() const {
+    if (items_ == 1) return {};
+    const Value bits = (Value(1) << room()) - 1;
+    if (!may_begin_early_) return {bits};
+    const Value early = choose(first_ < 0, Value(0) - convert(Type::i32, first_), 0);
+    return {bits >> early << early};
+}
+
+Value ThreadTile::start_of(const Array& contiguous) const {
+    return field(contiguous, offsetof(Contiguous, address)) + first_ * size_of(contiguous.type);
+}
+
+Values ThreadTile::pitched_addresses(const Array& array) const {
+    const Value down = field(array, offsetof(Pitched, down));
+    const Value across = field(array, offsetof(Pitched, across));
+    const Value last = field(array, offsetof(Pitched, width)) - 1;
+    const Values place =
+        paste(key_of(PartName::row_and_column), {position()}, Type::u64, 2, {array.argument});
+    Values each{field(array, offsetof(Pitched, address)) + place[0] * down + place[1] * across};
+    const Value to_next_row = down - last * across;
+    for (Value col = place[1]; std::ssize(each) < items_;) {
+        const Value stays = col < last;
+        each.push_back(each.back() + choose(stays, across, to_next_row));
+        col = choose(stays, col + 1, 0);
+    }
+    return each;
+}
+
+Values ThreadTile::addresses(const Array& array) const {
+    if (array.way == Way::pitched) return pitched_addresses(array);
+    const bool is_tiled = array.way == Way::tiled;
+    const Value step =
+        array.way == Way::contiguous
+            ? size_of(array.type)
+            : field(array, is_tiled ? offsetof(Tiled, item_step) : offsetof(Strided, step));
+    Values each{field(array, 0) + convert(Type::i64, first_) * step};
+    if (is_tiled)
+        each[0] = each[0] + row_ * field(array, offsetof(Tiled, down)) +
+                  col_ * field(array, offsetof(Tiled, across));
+    while (std::ssize(each) < items_) each.push_back(each.back() + step);
+    return each;
+}
+
+void ThreadTile::read_packets(const Array& array, const Loaded& to, bool passes) const {
+    const Packing packing(array.type, items_);
+    Address from{start_of(array), 0,
+                 passes && packing.bytes == packet_bytes ? "global.cs" : "global"};
+    for (std::size_t word = 0; word < to.words.size(); word += packing.per_packet) {
+        load({&to.words[word], packing.per_packet}, packing.word, from);
+        from.offset += packing.bytes;
+    }
+}
+
+/// Bytes and shorts are cut from the whole packets round them, since loading them one by one would
+/// be slower than memory.
+void ThreadTile::read_realigned(const Array& array, const Loaded& to) const {
+    const Packing packing(array.type, items_);
+    const Value start = start_of(array);
+    const Value early = convert(Type::u32, start) & (packing.bytes - 1);
+    Values around = variables(Type::u32, static_cast<int>(to.words.size() + packing.per_packet));
+    Address from{start & -packing.bytes};
+    for (std::size_t word = 0; word < around.size(); word += packing.per_packet) {
+        load({&around[word], packing.per_packet}, Type::u32, from);
+        from.offset += packing.bytes;
+    }
+    shift_down(around, early >> 2, packing.bytes / 4);
+    for (std::size_t word = 0; word < to.words.size(); ++word)
+        emit("shf.r.wrap.b32", to.words[word], around[word], around[word + 1], early * 8);
+}
+
+void ThreadTile::read_each(const Array& array, const Loaded& to, const Elements& guards) const {
+    const Values from = addresses(array);
+    const Values items = to.per_word == 1 ? to.words : variables(Type::i32, items_);
+    for (std::size_t item = 0; item < items.size(); ++item) {
+        if (!guards.are_all()) assign(items[item], 0);
+        load({&items[item], 1}, array.type, {from[item]}, guards.has(item));
+    }
+    if (to.per_word > 1) assign(to.words, packed(items, array.type, to.per_word));
+}
+
+std::vector<Loaded> ThreadTile::read(std::span<const Array> arrays, bool pass) const {
+    std::vector<Loaded> loaded;
+    for (const Array& array : arrays) {
+        const int per_word =
+            array.way == Way::contiguous ? Packing(array.type, items_).per_word : 1;
+        loaded.push_back(
+            {array.type, per_word, variables(compute_type_of(array.type), items_ / per_word)});
+    }
+    const auto each_array = [&](const auto& read_one) {
+        for (std::size_t index = 0; index < arrays.size(); ++index)
+            read_one(arrays[index], loaded[index]);
+    };
+    const Block aligned = [&] {
+        each_array([&](const Array& array, const Loaded& to) {
+            if (array.way == Way::contiguous) read_packets(array, to, pass);
+            else read_each(array, to, {});
+        });
+    };
+    const Block inner = [&] {
+        each_array([&](const Array& array, const Loaded& to) {
+            if (to.per_word > 1) read_realigned(array, to);
+            else read_each(array, to, {});
+        });
+    };
+    const Block checked = [&] {
+        const Elements guards = elements();
+        each_array([&](const Array& array, const Loaded& to) { read_each(array, to, guards); });
+    };
+    const Block unaligned = [&] {
+        if (items_ < 8 || std::ranges::max(loaded, {}, &Loaded::per_word).per_word == 1) checked();
+        else when(~(first_ < items_) & (first_ + 2 * items_ <= end_), inner, checked);
+    };
+    if (items_ == 1 || arrays.empty()) aligned();
+    else if (is_2d()) when(is_whole(), aligned, checked);
+    else
+        when(is_whole() & (argument(Type::u32, offsetof(Extent, is_aligned)) == 1), aligned,
+             unaligned);
+    return loaded;
+}
+
+void ThreadTile::write(const Array& array, const Values& values) const {
+    const auto write_each = [&](const Elements& guards) {
+        const Values to = addresses(array);
+        for (std::size_t item = 0; item < to.size(); ++item)
+            store({to[item]}, array.type, {&values[item], 1}, guards.has(item));
+    };
+    const Block checked = [&] { write_each(elements()); };
+    if (items_ == 1) return write_each({});
+    if (array.way != Way::contiguous) return when(is_whole(), [&] { write_each({}); }, checked);
+
+    const Packing packing(array.type, items_);
+    Address to{start_of(array)};
+    const Block aligned = [&] {
+        const Values words = packed(values, array.type, packing.per_word);
+        for (std::size_t word = 0; word < words.size(); word += packing.per_packet) {
+            store(to, packing.word, {&words[word], packing.per_packet});
+            to.offset += packing.bytes;
+        }
+    };
+    when(is_whole() & ((convert(Type::u32, to.base) & (packing.bytes - 1)) == 0), aligned, checked);
+}
+
+} // namespace gpuvec::cuda::ptx

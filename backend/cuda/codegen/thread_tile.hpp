@@ -1,0 +1,77 @@
+// A thread's elements in a generated kernel, and moving them to and from memory.
+#pragma once
+
+#include "cuda/codegen/signature.hpp"
+#include "cuda/ptx/builder.hpp"
+
+namespace gpuvec::cuda::ptx {
+
+/// An input or output: its elements, and the offset of its argument.
+struct Array {
+    Type type;
+    Way way;
+    std::size_t argument;
+};
+
+/// A thread's items of one array. Neighbouring bytes and shorts stay packed until they are used.
+struct Loaded {
+    Type type;
+    int per_word;
+    Values words;
+
+    Value item(int index) const;
+};
+
+/// A bit for each item that is an element. With none, all are.
+struct Elements {
+    Value bits;
+
+    bool are_all() const { return bits.name.empty(); }
+    /// As a guard, which is nothing if all are.
+    Value has(std::size_t item) const { return are_all() ? bits : ~((bits & (1 << item)) == 0); }
+};
+
+/// The kernel's first argument is its Extent or its Tiling2D.
+class ThreadTile {
+public:
+    /// Neighbours. Only a kernel that stores has a first span that `may_begin_early`.
+    static ThreadTile span(int items, const Value& number, bool may_begin_early = false);
+    /// The thread's items of a tile of the 2-D tiling.
+    static ThreadTile of_rectangle(int items, const Value& tile);
+    /// Some of its items, from the one at `skipped` on.
+    ThreadTile part(int items, const Value& skipped) const;
+
+    int items() const { return items_; }
+    bool is_2d() const { return !row_.name.empty(); }
+    /// The index of a span's first element, and what Kind::position gives for it.
+    const Value& first() const { return first_; }
+    Value position() const;
+
+    Value is_empty() const;
+    Value is_whole() const;
+    /// Of each item, as numbers even where they are no elements.
+    Values addresses(const Array& array) const;
+
+    // The tile must not be empty for the rest.
+
+    /// The items before the end.
+    Value room() const;
+    Elements elements() const;
+    /// All in one go, so that the loads overlap. If they `pass`, the cache drops their bytes first.
+    std::vector<Loaded> read(std::span<const Array> arrays, bool pass) const;
+    void write(const Array& array, const Values& values) const;
+
+private:
+    Value start_of(const Array& contiguous) const;
+    Values pitched_addresses(const Array& array) const;
+    void read_packets(const Array& array, const Loaded& to, bool passes) const;
+    void read_realigned(const Array& array, const Loaded& to) const;
+    void read_each(const Array& array, const Loaded& to, const Elements& guards) const;
+
+    int items_ = 0;
+    Value first_, end_; ///< of the elements of a span, or of a thread's items in a rectangle
+    Value row_, col_;
+    bool may_begin_early_ = false;
+};
+
+} // namespace gpuvec::cuda::ptx

@@ -1,0 +1,118 @@
+// Every part and every skeleton of the generated kernels goes through ptxas.
+#include "cuda/codegen/skeletons.hpp"
+#include "simulated/gpu.hpp"
+
+#include <doctest/doctest.h>
+
+#include <regex>
+
+namespace {
+
+using namespace gpuvec;
+using cuda::Epilogue;
+
+constexpr std::array compute_types{Type::i32, Type::u32, Type::f32,
+                                   Type::i64, Type::u64, Type::f64};
+
+const cuda::ptx::PartSet& parts() {
+    return *std::ranges::find(cuda::ptx::part_sets(), simulated::architecture(),
+                              &cuda::ptx::PartSet::architecture);
+}
+
+struct Trial {
+    std::uint32_t add(const Step& step) {
+        plan.steps.push_back(step);
+        return static_cast<std::uint32_t>(plan.steps.size() - 1);
+    }
+    std::uint32_t input(Type type, std::int64_t stride = 1, std::int64_t width = 0) {
+        return add({.kind = Kind::input,
+                    .type = loaded_as(type),
+                    .stride = stride,
+                    .width = width,
+                    .pitch = 2 * width});
+    }
+    void end(Kind kind, Type type, std::uint32_t value) {
+        add({.kind = kind,
+             .type = bits_of(type),
+             .arity = 1,
+             .operands = {value},
+             .stride = kind == Kind::output ? 1 : 0});
+    }
+
+    void assembles(const Epilogue& epilogue) {
+        plan.size = 4096;
+        if (epilogue.kind == Epilogue::lines) plan.row_length = 64;
+        const auto [cubin, log] =
+            simulated::assemble(cuda::ptx_of(cuda::Signed(plan, epilogue).signature, parts()));
+        CHECK(log == "");
+        CHECK(cubin.starts_with("\177ELF"));
+    }
+
+    Plan plan{std::pmr::new_delete_resource()};
+};
+
+} // namespace
+
+TEST_SUITE_BEGIN("ptxas gpu");
+
+TEST_CASE("no part has arithmetic that the driver may contract") {
+    const std::regex unrounded(R"((add|sub|mul|mad)(\.ftz|\.sat)*\.f(32|64))");
+    for (const cuda::ptx::Part& part : parts().parts)
+        CHECK(!std::regex_search(part.code.begin(), part.code.end(), unrounded));
+    for (const std::string_view function : parts().definitions)
+        CHECK(!std::regex_search(function.begin(), function.end(), unrounded));
+}
+
+TEST_CASE("every operation assembles, pasted or called") {
+    for (const Type type : compute_types) {
+        INFO(std::string(name_of(type)));
+        Trial trial;
+        const std::array inputs{trial.input(type), trial.input(type), trial.input(type)};
+        const std::uint32_t constant = trial.add({.type = type});
+        // Enough doubles that the kernel grows long, and calls its later operations.
+        for (std::size_t index = 0; index < op_limit * (type == Type::f64 ? 4 : 2); ++index) {
+            const auto op = static_cast<Op>(index % op_limit);
+            if (!has_kernel(op, type)) continue;
+            const std::uint32_t second = index >= op_limit || is_draw(op) ? constant : inputs[1];
+            const Step step{Kind::operation,
+                            op,
+                            type,
+                            static_cast<std::uint8_t>(info(op).arity),
+                            {inputs[0], second, inputs[2]}};
+            trial.end(Kind::output, step.compute_type(), trial.add(step));
+        }
+        trial.assembles({Epilogue::store});
+    }
+}
+
+TEST_CASE("every reduction assembles in each of its skeletons") {
+    for (std::size_t index = 0; index < reduction_limit * compute_types.size(); ++index) {
+        const Combiner combiner{static_cast<Reduction>(index % reduction_limit),
+                                compute_types.at(index / reduction_limit)};
+        for (const auto kind : {Epilogue::reduce, Epilogue::lines, Epilogue::segments}) {
+            if (!(kind == Epilogue::segments ? reduces_segments : reduces)(combiner.reduction,
+                                                                           combiner.type))
+                continue;
+            INFO(index, " in skeleton ", int{kind});
+            Trial trial;
+            trial.end(Kind::stage, combiner.type, trial.input(combiner.type));
+            trial.assembles({kind, combiner});
+        }
+    }
+}
+
+TEST_CASE("every way of reaching memory assembles, for every size of element") {
+    for (const Type type : {Type::i8, Type::u16, Type::u32, Type::u64}) {
+        for (const auto& [stride, width] : {std::pair{1, 0}, {3, 0}, {0, 0}, {1, 64}, {1, 63}}) {
+            INFO(std::string(name_of(type)), " with stride ", stride, " and width ", width);
+            Trial map, selection;
+            map.end(Kind::output, type, map.input(type, stride, width));
+            map.assembles({Epilogue::store});
+            selection.end(Kind::stage, Type::u32, selection.input(Type::boolean));
+            selection.end(Kind::stage, compute_type_of(type), selection.input(type, stride, width));
+            selection.assembles({Epilogue::select});
+        }
+    }
+}
+
+TEST_SUITE_END();
