@@ -44,7 +44,7 @@ host_deps = [openmp, dependency('threads'), cpp.find_library('dl', required: fal
 # Files are compiled together, because a statement crosses many small functions that should inline.
 # At -O1, which is for trying changes, small units are quicker to compile again.
 unity_size = get_option('optimization') == '1' and not meson.is_subproject() ? '16' : '200'
-is_release = not debug_backend and (meson.is_subproject() or get_option('optimization') == '3')
+is_release = not for_windows and not debug_backend and (meson.is_subproject() or get_option('optimization') == '3')
 
 # Lowest first, as in docs/maintainers/architecture.md.
 room_sources = []
@@ -94,22 +94,26 @@ unit_settings = backend_settings + {
   'dependencies': [host_deps, cuda_headers],
   'override_options': backend_options + ['unity=on', 'unity_size=' + unity_size],
 }
+cpu_sources += 'platform/threads.cpp'
 # Last, so that the macros of <windows.h> reach nothing else.
 cold_sources += 'platform' / host_machine.system() + '.cpp'
-cold_unit = static_library('cold', cold_sources,
-  cpp_args: backend_args + (is_release ? '-O1' : []),
-  kwargs: unit_settings,
-)
-cpu_unit = static_library('cpu', cpu_sources, 'platform/threads.cpp', cpp_args: backend_args, kwargs: unit_settings)
+units = []
+if is_release
+  foreach name, unit : {'cpu': [cpu_sources, []], 'cold': [cold_sources, '-O1']}
+    units += static_library(name, unit[0], cpp_args: backend_args + unit[1], kwargs: unit_settings).extract_all_objects(recursive: false)
+  endforeach
+endif
 
 # Everything but the GPU's kernels and CUDA's runtime, which the tests replace with simulated ones.
 host_lib = static_library('gpuvec_host',
   room_sources,
   for_windows ? [] : 'platform/linux_fork.cpp',
+  is_release ? [] : cpu_sources,
   cuda_sources,
-  objects: [cpu_kernels, cold_unit.extract_all_objects(recursive: false), cpu_unit.extract_all_objects(recursive: false)],
+  is_release ? [] : cold_sources,
+  objects: cpu_kernels + units,
   # GCC stops inlining long before the end of so large a unit, which makes a statement a tenth slower.
-  cpp_args: backend_args + (cpp.get_id() == 'gcc' ? ['--param=inline-unit-growth=200'] : []) + (is_release ? '-O2' : []),
+  cpp_args: backend_args + (cpp.get_id() == 'gcc' ? ['--param=inline-unit-growth=200'] : []) + (is_release ? ['-O2'] : []),
   kwargs: unit_settings,
 )
 

@@ -279,7 +279,7 @@ GPUVEC_INLINE Moments<T> group_moments(const TermAt& term_at, int left) {
 }
 
 /// Of a group that begins at `index`, `left` elements before the end. Past those it holds padding.
-template <class Accumulator, class T>
+template <class Accumulator, int leaves = group_size, class T>
 GPUVEC_INLINE Accumulator of_group(const T* x, int left, i64 index) {
     if constexpr (std::is_same_v<Accumulator, Squares>) {
         const f64 unit = unit_for<group_size>(x);
@@ -302,7 +302,7 @@ GPUVEC_INLINE Accumulator of_group(const T* x, int left, i64 index) {
             group_moments<T>([&](int i) { return distance_of(x[i], range.min, scale); }, left);
         return {sum, {above.squares, unit}, above.sum, above.count, range};
     } else {
-        return tree<group_size>([&](int i) { return lift<Accumulator>(x[i], index + i); });
+        return tree<leaves>([&](int i) { return lift<Accumulator>(x[i], index + i); });
     }
 }
 

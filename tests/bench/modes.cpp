@@ -77,10 +77,12 @@ void n_bodies() {
         return std::pair(after.specialised_launches - before.specialised_launches,
                          after.kernels - before.kernels);
     };
-    run();
-    std::this_thread::sleep_for(std::chrono::seconds(1));
+    for (int turn = 0; turn < 10; ++turn) {
+        run();
+        std::this_thread::sleep_for(std::chrono::milliseconds(100));
+    }
     const auto [specialised, all] = launches();
-    report_figure("n bodies, second run: specialised", static_cast<double>(specialised),
+    report_figure("n bodies, after ten runs: specialised", static_cast<double>(specialised),
                   "of " + std::to_string(all) + " launches", {});
     both_ways("n bodies, 8192 for 3 steps", [&] { return bodies(at, mass); });
 }

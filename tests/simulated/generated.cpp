@@ -73,7 +73,7 @@ TEST_CASE("every operation assembles, pasted or called") {
         for (std::size_t index = 0; index < op_limit * (type == Type::f64 ? 4 : 2); ++index) {
             const auto op = static_cast<Op>(index % op_limit);
             if (!has_kernel(op, type)) continue;
-            const std::uint32_t second = index >= op_limit || is_draw(op) ? constant : inputs[1];
+            const std::uint32_t second = index >= op_limit ? constant : inputs[1];
             const Step step{Kind::operation,
                             op,
                             type,

@@ -1,5 +1,6 @@
 // Expressions as values, and what evaluating them costs.
 #include "support/check.hpp"
+#include "support/programs.hpp"
 
 #include <latch>
 #include <thread>
@@ -121,6 +122,7 @@ TEST_CASE("an expression of 100,000 nodes built in a loop works") {
 }
 
 TEST_CASE("a program with many values waiting at once is split, and can run in place") {
+    const JitScope interpreting(gpu::jit_mode::off);
     constexpr u32 terms = 700;
     const std::size_t size = large_size() + 1;
     gpu::vector<u32> v = gpu::iota<u32>(size);

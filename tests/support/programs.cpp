@@ -73,6 +73,30 @@ Bits draws(int size) {
     return bits(gpu::vector(a * b + random.normal(size)));
 }
 
+/// Signed bytes and shorts, read as large unsigned numbers.
+Bits widened(int size) {
+    const auto bytes = numbers<std::int8_t>(size, 1);
+    const auto shorts = numbers<std::int16_t>(size, 2);
+    const auto negated = [](const auto& values) {
+        const JitScope off(gpu::jit_mode::off);
+        return std::remove_cvref_t<decltype(values)>(
+            gpu::cast<typename std::remove_cvref_t<decltype(values)>::value_type>(-values));
+    };
+    const auto wide = [](const auto& values) {
+        return gpu::cast<double>(gpu::cast<unsigned>(values));
+    };
+    return bits(gpu::vector(wide(negated(bytes)) + 3 * wide(negated(shorts))));
+}
+
+/// A graph's generator has its seed on the device.
+Bits replayed_draws(int size) {
+    gpu::rng random(5);
+    gpu::vector<float> x(size);
+    gpu::graph step([&] { x = random.normal<float>(size) + random.uniform<float>(size); });
+    step.replay();
+    return bits(x);
+}
+
 Bits stencil(int size) {
     const int cols = size / 9 + 2;
     const gpu::matrix<float> u = gpu::reshape(numbers<float>(11 * (cols + 2), 1), 11, cols + 2);
@@ -179,6 +203,8 @@ std::vector<Program> programs() {
             {"stretched bytes", stretched_bytes},
             {"strides and gathers", strides_and_gathers},
             {"draws", draws},
+            {"widened bytes", widened},
+            {"replayed draws", replayed_draws},
             {"a stencil", stencil},
             {"a sum", float_sum},
             {"argmin", least_place},

@@ -58,7 +58,6 @@ std::string Compiler::link(const std::string& ptx) const {
     const UnderWay under_way;
     if (is_past_exit) return {};
     const Context::Scope scope(context_);
-    if (getenv("X_MODULE") && is_warm) return ptx; // KNOB
     std::array<char, 1000> log{};
     std::array options{CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES};
     // NOLINTNEXTLINE(performance-no-int-to-ptr): the driver takes numbers so
@@ -92,7 +91,6 @@ std::string Compiler::link_aside(const std::string& ptx) const {
 // The driver would find a kernel that compiles in its cache, and never start the compiler. This one
 // has too much shared memory, which shows only at the end.
 void Compiler::warm_up() const {
-    if (getenv("X_COLD")) return; // KNOB
     if (is_warm) return;
     quietly([this] {
         ptx::Kernel kernel(*parts_);

@@ -153,8 +153,14 @@ template <Reduction reduction, Type type>
 __global__ void reduce_lines(const __grid_constant__ Tiling2D tiling,
                              const __grid_constant__ LineEpilogue epilogue) {
     name_part<key<PartName::reduce_lines, reduction, type>>();
-    cuda::reduce_lines<ReductionTypes<reduction, type>, Bits<Stored<type>>>(
-        epilogue, tiling, staged, input<u32, 1>(), input<u32, 0>(), threadIdx.x);
+    const auto reduce = [&]<int leaves>() {
+        cuda::reduce_lines<ReductionTypes<reduction, type>, Bits<Stored<type>>, leaves>(
+            epilogue, tiling, staged, input<u32, 1>(), input<u32, 0>(), threadIdx.x);
+    };
+    // Lines of two elements would spend most of their time on a group's padding.
+    if constexpr (reduction < Reduction::long_sum)
+        if (tiling.share <= 1) return reduce.template operator()<2>();
+    reduce.template operator()<reductions::group_size>();
 }
 
 /// Segments whose length is a power of two would otherwise all begin in one bank.
@@ -224,9 +230,8 @@ __global__ void prefetch() {
 /// From the tile's number and the number of items, the thread's row, its column and its room.
 __global__ void corner(const __grid_constant__ Tiling2D tiling) {
     name_part<key<PartName::corner>>();
-    const Corner own = corner_of(tiling, input<u32, 1>(), input<u32, 0>(), threadIdx.x);
-    const auto [row, col] = row_and_column_of(own, tiling);
-    outputs(Items<u64, 3>{{row, col, room_of(own)}});
+    outputs(same_bits<Items<u64, 3>>(
+        position_of(tiling, input<u32, 1>(), input<u32, 0>(), threadIdx.x)));
 }
 
 /// Of a position.
@@ -250,7 +255,7 @@ void keep(auto*... /*kernels*/) {}
 template <Op op, Type type> void keep_operation() {
     if constexpr (has_kernel(op, type)) {
         if constexpr (is_draw(op)) keep(draw<op>);
-        else keep(operation<op, type>);
+        keep(operation<op, type>);
         if constexpr (is_one_of(op, Op::divide, Op::modulo) && is_integer(type) &&
                       size_of(type) == 4)
             keep(divide<op, type>);

@@ -77,6 +77,7 @@ Skeleton shape_of(Epilogue::Kind epilogue, bool is_2d, const Traits& traits) {
         return {Geometry::of_large_arrays(traits.is_wide).tile_size() / span_threads, 0,
                 span_threads};
     // Joining the threads' states costs the same however few elements each has had.
+    if (traits.bytes == 0 && getenv("X_ITEMS")) return {8, 4, span_threads}; // KNOB
     if (traits.bytes == 0 && !traits.loops)
         return {max >= 32 && !traits.is_wide ? 16 : reductions::group_size, 3, span_threads};
     const bool is_light = max >= 16 && traits.widest <= 4 && !traits.is_spread;

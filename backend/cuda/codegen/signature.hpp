@@ -26,7 +26,8 @@ struct Clause {
 
     Type compute_type() const { return yielded_type(kind, op, type); }
     bool is_prefetchable() const { return kind == Kind::input && way == Way::contiguous; }
-    bool draws() const { return kind == Kind::operation && is_draw(op); }
+    /// With a seed that the host knows. A graph's generator has its seed on the device.
+    bool draws() const { return kind == Kind::operation && is_draw(op) && operands[1] == constant; }
     bool divides_by_constant() const {
         return kind == Kind::operation && is_one_of(op, Op::divide, Op::modulo) &&
                (type == Type::i32 || type == Type::u32) && operands[1] == constant;

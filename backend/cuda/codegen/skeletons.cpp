@@ -17,8 +17,8 @@ public:
     explicit Skeletons(const Signature& signature)
         : signature_(signature), skeleton_(signature.skeleton()), offsets_(signature),
           word_(bits_of(signature.combiner.type)), tile_(block_index()) {
-        const Value last = variable(Type::u32, {Type::u32, "%nctaid.x"}) - 1;
-        tile_ = choose(order(Type::u32, offsetof(Order, is_backwards)) == 0, tile_, last - tile_);
+        when(order(Type::u32, offsetof(Order, is_backwards)) == 1,
+             [this] { assign(tile_, variable(Type::u32, {Type::u32, "%nctaid.x"}) + ~tile_); });
     }
 
     KernelShape write() const {
@@ -108,19 +108,21 @@ private:
             argument(Type::i64, offsets_.epilogue + offsetof(ReduceEpilogue, first_index));
         const Values own = reducer.in_turns(skeleton_.levels, [&](const Value& turn) {
             const ThreadTile tile = all.part(skeleton_.items, turn * skeleton_.items);
-            const Values items = staged(tile)[0];
-            const auto of_items = [&](const Value& count) {
-                return reducer.of_items(items, count, first_index + tile.first());
-            };
             const Values accumulator = reducer.identity();
-            const Block whole = [&] {
-                if (counts())
+            when(~tile.is_empty(), [&] {
+                const Values items = (skeleton_.unrolled_items == skeleton_.items
+                                          ? run_body(signature_, offsets_, tile)
+                                          : staged(tile))[0];
+                const auto of_items = [&](const Value& count) {
+                    return reducer.of_items(items, count, first_index + tile.first());
+                };
+                const Block whole = [&] {
                     assign(accumulator,
-                           Values{std::accumulate(items.begin(), items.end(), Value(0)), 0});
-                else assign(accumulator, of_items(skeleton_.items));
-            };
-            when(tile.is_whole(), whole, [&] {
-                when(~tile.is_empty(), [&] { assign(accumulator, of_items(tile.room())); });
+                           counts()
+                               ? Values{std::accumulate(items.begin(), items.end(), Value(0)), 0}
+                               : of_items(skeleton_.items));
+                };
+                when(tile.is_whole(), whole, [&] { assign(accumulator, of_items(tile.room())); });
             });
             return accumulator;
         });
@@ -182,6 +184,7 @@ private:
 std::string gpuvec::cuda::ptx_of(const Signature& signature, const ptx::PartSet& parts) {
     ptx::Kernel kernel(parts); // NOLINT(misc-const-correctness): the skeleton adds to it
     ptx::KernelShape shape = ptx::Skeletons(signature).write();
+    if (const char* k = getenv("X_MINB")) shape.min_blocks = atoi(k); // KNOB
     if (parts.architecture < 80) shape.min_blocks = 0; // Turing holds too few threads
     return kernel.module(shape);
 }

@@ -205,6 +205,7 @@ void Specialiser::load(Specialisation& program) {
         program.state_ = State::refused;
         lock.unlock();
         const auto* error = dynamic_cast<const Error*>(&failure);
+        if (error && error->status() == GPUVEC_DEVICE_LOST) return; // the next launch says so
         const bool is_general = error && error->status() == GPUVEC_LIBRARY_MISSING;
         if (is_general ? can_compile_.exchange(false) : can_compile_.load())
             log_message(

@@ -26,7 +26,8 @@ struct Packing {
     std::size_t per_packet;
 };
 
-/// Each digit of the selector picks a byte, from 4 on of the second operand.
+/// Each digit of the selector picks a byte, from 4 on of the second operand. With 8 more it spreads
+/// that byte's sign.
 Value permuted(const Value& a, const Value& b, int selector) {
     return instruction(Type::i32, "prmt.b32", a, b, selector);
 }
@@ -47,9 +48,13 @@ Values packed(const Values& items, Type type, int per_word) {
 Value Loaded::item(int index) const {
     const Value& word = words.at(static_cast<std::size_t>(index / per_word));
     if (per_word == 1) return word;
-    const int bits = 8 * size_of(type);
-    return instruction(Type::i32, is_signed(type) ? "bfe.s32" : "bfe.u32", word,
-                       index % per_word * bits, bits);
+    // Not with bfe, which ptxas 13.0 folds wrongly into a conversion from unsigned.
+    int selector = 0;
+    for (int digit = 0, first = index % per_word * size_of(type); digit < 4; ++digit) {
+        const int filler = is_signed(type) ? 8 + first + size_of(type) - 1 : 4;
+        selector |= (digit < size_of(type) ? first + digit : filler) << 4 * digit;
+    }
+    return permuted(word, 0, selector);
 }
 
 ThreadTile ThreadTile::span(int items, const Value& number, bool may_begin_early) {

@@ -7,7 +7,7 @@
 namespace gpuvec::cuda {
 
 /// Every thread of the block calls it, once it has staged its items.
-template <class F, class Word>
+template <class F, class Word, int leaves = reductions::group_size>
 GPUVEC_INLINE void reduce_lines(const LineEpilogue& epilogue, const Tiling2D& tiling,
                                 std::byte* staged, std::uint32_t items, std::uint32_t block,
                                 std::uint32_t thread) {
@@ -17,7 +17,7 @@ GPUVEC_INLINE void reduce_lines(const LineEpilogue& epilogue, const Tiling2D& ti
     GPUVEC_NO_UNROLL
     for (std::uint32_t first = thread << tiling.share; first < items * block_threads;
          first += block_threads << tiling.share) {
-        auto accumulator = reduce_share<F, Word>(tiling, tile, staged, first);
+        auto accumulator = reduce_share<F, Word, leaves>(tiling, tile, staged, first);
         GPUVEC_NO_UNROLL
         for (int distance = 1; distance < shares; distance *= 2)
             accumulator = reductions::combine(accumulator, exchanged(accumulator, distance));

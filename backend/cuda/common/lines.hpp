@@ -52,8 +52,9 @@ GPUVEC_INLINE TileLines tile_lines(const Tiling2D& tiling, std::uint32_t block) 
             ops::minimum(room(tiling.line_length - first_index), 1 << tiling.line)};
 }
 
-/// The accumulator of the share that begins at staged element `first`.
-template <class F, class Word>
+/// The accumulator of the share that begins at staged element `first`. Groups may have fewer
+/// `leaves` if no share is longer, and the accumulator has no way of its own with a group.
+template <class F, class Word, int leaves = reductions::group_size>
 GPUVEC_INLINE typename F::Accumulator reduce_share(const Tiling2D& tiling, const TileLines& tile,
                                                    std::byte* slots, std::uint32_t first) {
     using In = typename F::In;
@@ -66,15 +67,15 @@ GPUVEC_INLINE typename F::Accumulator reduce_share(const Tiling2D& tiling, const
     GPUVEC_NO_UNROLL
     for (int index = start; index < end; index += group_size, byte ^= group_size * sizeof(Word)) {
         const int left = end - index;
-        Items<In, group_size> values;
+        Items<In, leaves> values;
         GPUVEC_UNROLL
-        for (int i = 0; i < group_size; ++i) {
+        for (int i = 0; i < leaves; ++i) {
             values.at[i] = i == 0 ? In{} : reductions::padding<Accumulator>(values.at[0]);
             if (i == 0 || i < left)
                 values.at[i] = from_word<In>(staged_word<Word>(slots, byte ^ i * sizeof(Word)));
         }
         const auto group =
-            reductions::of_group<Accumulator>(values.at, left, tile.first_index + index);
+            reductions::of_group<Accumulator, leaves>(values.at, left, tile.first_index + index);
         accumulator = index == start ? group : reductions::combine(accumulator, group);
     }
     return accumulator;

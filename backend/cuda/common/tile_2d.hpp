@@ -65,24 +65,28 @@ GPUVEC_INLINE std::uint32_t room_of(Corner corner) {
     return static_cast<std::uint32_t>(corner.word >> Corner::room_shift);
 }
 
-GPUVEC_INLINE Corner corner_of(const Tiling2D& tiling, std::uint32_t items, std::uint32_t block,
-                               std::uint32_t thread) {
+/// The same in three words. With no room, it is outside the matrix.
+struct Position2D {
+    ops::u64 row, col, room;
+};
+
+GPUVEC_INLINE Position2D position_of(const Tiling2D& tiling, std::uint32_t items,
+                                     std::uint32_t block, std::uint32_t thread) {
     const Division<std::uint32_t> tile = divide_by(block, tiling.tiles_across);
     const ops::u64 row =
         (ops::u64{tile.quotient} << tiling.tile_rows) + (thread >> tiling.thread_cols);
     const ops::u64 col = (ops::u64{tile.remainder} << tiling.tile_cols) +
                          (thread & ((1U << tiling.thread_cols) - 1)) - tiling.early_cols;
     if (row >= static_cast<ops::u64>(tiling.rows) || col >= static_cast<ops::u64>(tiling.cols))
-        return {0};
+        return {0, 0, 0};
     const ops::u64 later = (tiling.goes_down != 0 ? tiling.rows - row : tiling.cols - col) - 1;
-    const ops::u64 room = ops::minimum<ops::u64>(later >> tiling.item_shift, items - 1) + 1;
-    return {room << Corner::room_shift | row << tiling.col_bits | col};
+    return {row, col, ops::minimum<ops::u64>(later >> tiling.item_shift, items - 1) + 1};
 }
 
-GPUVEC_INLINE Division<ops::u64> row_and_column_of(Corner corner, const Tiling2D& tiling) {
-    const ops::u64 index = corner.word % (ops::u64{1} << Corner::room_shift);
-    const ops::u64 row = index >> tiling.col_bits;
-    return {row, index - (row << tiling.col_bits)};
+GPUVEC_INLINE Corner corner_of(const Tiling2D& tiling, std::uint32_t items, std::uint32_t block,
+                               std::uint32_t thread) {
+    const auto [row, col, room] = position_of(tiling, items, block, thread);
+    return {room << Corner::room_shift | row << tiling.col_bits | col};
 }
 
 /// The distances between an array's rows, its columns and a thread's items, in bytes.
@@ -99,7 +103,9 @@ struct Items2D {
 
 GPUVEC_INLINE Items2D items_at(Corner corner, const Tiling2D& tiling, std::uint64_t address,
                                const Steps2D& steps) {
-    const auto [row, col] = row_and_column_of(corner, tiling);
+    const ops::u64 index = corner.word % (ops::u64{1} << Corner::room_shift);
+    const ops::u64 row = index >> tiling.col_bits;
+    const ops::u64 col = index - (row << tiling.col_bits);
     return {address + row * pinned(steps.down) + col * pinned(steps.across),
             pinned(steps.item_step), room_of(corner)};
 }

@@ -148,11 +148,12 @@ Value argument(Type type, std::size_t offset) {
 }
 
 Value convert(Type type, const Value& value) {
-    if (!is_floating(type) && size_of(type) == size_of(value.type)) return value.as(type);
-    return instruction(type,
-                       text(is_floating(type) ? "cvt.rn." : "cvt.", name_in_ptx(type), ".",
-                            name_in_ptx(value.type)),
-                       value);
+    const std::string from = name_in_ptx(value.type);
+    if (is_floating(type))
+        return instruction(type, text("cvt.rn.", name_in_ptx(type), ".", from), value);
+    if (size_of(type) == size_of(value.type)) return value.as(type);
+    // With the sign of the source on both sides: ptxas 13.0 may extend that of cvt.s64.u32.
+    return instruction(type, text("cvt.", from.substr(0, 1), 8 * size_of(type), ".", from), value);
 }
 
 Value choose(const Value& condition, const Value& if_true, const Value& if_false) {

@@ -35,6 +35,8 @@ void throw_error(cudaError_t error, const Purpose& purpose, const Device& device
     const std::string message = text(purpose.name, " on ", device.label(), ": ", take_error(error));
     if (is_sticky(error))
         fail(GPUVEC_DEVICE_LOST, message, "; only a new process can use the GPU again");
+    if (error == cudaErrorCudartUnloading)
+        fail(GPUVEC_DEVICE_LOST, message, "; the process is exiting");
     // Machine code runs on any driver of the toolkit's major release, but PTX does not.
     if (error == cudaErrorUnsupportedPtxVersion)
         fail(purpose.status, message, "; the driver is too old to compile this build's code for ",
