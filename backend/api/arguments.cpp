@@ -1,6 +1,5 @@
 #include "api/arguments.hpp"
 
-#include "api/registry.hpp"
 #include "expr/constant.hpp"
 #include "expr/convert.hpp"
 #include "expr/sources.hpp"
@@ -36,22 +35,6 @@ constexpr std::uint64_t probed_bytes = std::uint64_t{1} << 20;
 }
 
 } // namespace
-
-Device& device_of(const gpuvec_device* device, std::string_view name) {
-    Device* found = device_numbered(reinterpret_cast<std::uintptr_t>(device) -
-                                    make_handle(HandleKind::device, 0));
-    if (!found) refuse_handle(HandleKind::device, device, name);
-    return *found;
-}
-
-Device& device_or_default(const gpuvec_device* device) {
-    return device ? device_of(device) : default_device();
-}
-
-gpuvec_device* to_handle(const Device* device) {
-    if (!device) return nullptr;
-    return as_pointer<gpuvec_device>(make_handle(HandleKind::device, number_of(*device)));
-}
 
 gpuvec_array* to_handle(View view, Array::Role role) {
     return to_handle(std::make_unique<Array>(std::move(view), role));
@@ -151,7 +134,5 @@ Expr to_expr(const gpuvec_operand* operand) {
     default: fail(GPUVEC_INVALID_ARGUMENT, operand->kind, " is not a kind of operand");
     }
 }
-
-Device& device_for(const Node& value) { return value.device ? *value.device : default_device(); }
 
 } // namespace gpuvec::api

@@ -5,13 +5,12 @@
 #include "api/handles.hpp"
 #include "api/open_loops.hpp"
 #include "api/recording.hpp"
+#include "api/registry.hpp"
 
 namespace gpuvec::api {
 
 // Each of these throws unless the handle is good. `name` is the argument's, for the message.
-Device& device_of(const gpuvec_device* device, std::string_view name = "device");
-
-// A recording learns of the variables that it uses from these. The unnoted forms are for a look at
+// A recording learns of the variables that it uses from them. The unnoted forms are for a look at
 // the type and shape.
 [[gnu::always_inline]] inline Array& unnoted_array_of(const gpuvec_array* array,
                                                       std::string_view name = "array") {
@@ -59,18 +58,10 @@ inline Array& destination_of(const gpuvec_array* array, const Node& value, std::
 Stream& stream_of(const gpuvec_stream* stream);
 /// Null for null.
 Stream* optional_stream(const gpuvec_stream* stream);
-/// The default device for null.
-Device& device_or_default(const gpuvec_device* device);
 
-/// Null for null.
-gpuvec_device* to_handle(const Device* device);
 gpuvec_array* to_handle(View view, Array::Role role);
 gpuvec_array* to_handle(std::unique_ptr<Array> array);
 gpuvec_expr* to_handle(Expr&& expr);
-
-template <class Opaque> Opaque* as_pointer(std::uint64_t handle) {
-    return reinterpret_cast<Opaque*>(handle); // NOLINT(performance-no-int-to-ptr)
-}
 
 /// A new handle, which owns `object`.
 template <class Opaque, class Object>
@@ -96,7 +87,9 @@ void write_from_host(Array& target, const void* host, std::uint64_t count, std::
     const std::int64_t size = checked_size("gpu::assign", count);
     require_host_array(host, target.view().type, size, "host");
     if ((flags & GPUVEC_ASSIGN_RESIZE) != 0) return target.replace_by(size, fill);
-    require_size(target.view(), size);
+    if (size != target.view().shape.size)
+        fail(GPUVEC_SIZE_MISMATCH, "gpu::assign: sizes differ: the destination has ",
+             target.view().shape, " elements and the value ", size);
     fill(target.view());
 }
 
@@ -123,6 +116,8 @@ struct Borrowed {
 };
 
 /// The device that `value` reads from, or the default if it reads from none.
-Device& device_for(const Node& value);
+inline Device& device_for(const Node& value) {
+    return value.device ? *value.device : default_device();
+}
 
 } // namespace gpuvec::api

@@ -50,6 +50,16 @@ template <class T> T& required(T* pointer, std::string_view name) {
     return *pointer;
 }
 
+/// For a call with one result, which `body` returns. `out` is checked first, and is left as it was
+/// if the call fails.
+template <class T, class Body>
+gpuvec_status guarded_into(T* out, std::string_view name, Body body) noexcept {
+    return guarded([&] {
+        required(out, name);
+        *out = body();
+    });
+}
+
 /// A struct that begins with its size. Later releases will fill only as much as it says.
 template <class T> T& required_struct(T* pointer, std::string_view name) {
     if (required(pointer, name).struct_size < sizeof(T))

@@ -1,6 +1,5 @@
 #include "api/call.hpp"
 
-#include "api/registry.hpp"
 #include "exec/materialise.hpp"
 
 namespace gpuvec::api {
@@ -43,21 +42,9 @@ void Operands::require_rank(const Shape& shape, int rank, std::string_view argum
         refuse(text("`", argument, "` must be ", names.at(rank), ", not ", names.at(shape.rank)));
 }
 
-Expr Operands::vector(const gpuvec_operand* operand, std::string_view argument) {
+Expr Operands::of_rank(int rank, const gpuvec_operand* operand, std::string_view argument) {
     Expr value = any_rank(operand, argument);
-    require_rank(value->shape, 1, argument);
-    return value;
-}
-
-Expr Operands::scalar(const gpuvec_operand* operand, std::string_view argument) {
-    Expr value = any_rank(operand, argument);
-    require_rank(value->shape, 0, argument);
-    return value;
-}
-
-Expr Operands::matrix(const gpuvec_operand* operand, std::string_view argument) {
-    Expr value = any_rank(operand, argument);
-    require_rank(value->shape, 2, argument);
+    require_rank(value->shape, rank, argument);
     return value;
 }
 

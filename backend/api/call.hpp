@@ -13,9 +13,15 @@ public:
     explicit Operands(std::string_view name) : name_(name) {}
 
     Expr any_rank(const gpuvec_operand* operand, std::string_view argument);
-    Expr vector(const gpuvec_operand* operand, std::string_view argument);
-    Expr scalar(const gpuvec_operand* operand, std::string_view argument);
-    Expr matrix(const gpuvec_operand* operand, std::string_view argument);
+    Expr scalar(const gpuvec_operand* operand, std::string_view argument) {
+        return of_rank(0, operand, argument);
+    }
+    Expr vector(const gpuvec_operand* operand, std::string_view argument) {
+        return of_rank(1, operand, argument);
+    }
+    Expr matrix(const gpuvec_operand* operand, std::string_view argument) {
+        return of_rank(2, operand, argument);
+    }
     /// A scalar or a vector.
     Expr below_matrix(const gpuvec_operand* operand, std::string_view argument);
     /// A vector or a matrix.
@@ -50,6 +56,7 @@ public:
     [[noreturn]] void refuse(std::string_view reason) const;
 
 private:
+    Expr of_rank(int rank, const gpuvec_operand* operand, std::string_view argument);
     void require_rank(const Shape& shape, int rank, std::string_view argument) const;
 
     std::string_view name_;

@@ -16,6 +16,10 @@ constexpr std::uint64_t make_handle(HandleKind kind, std::uint64_t rest) {
     return std::uint64_t{static_cast<std::uint8_t>(kind)} << handle_kind_shift | rest;
 }
 
+template <class Opaque> Opaque* as_pointer(std::uint64_t handle) {
+    return reinterpret_cast<Opaque*>(handle); // NOLINT(performance-no-int-to-ptr)
+}
+
 struct HandleEntry {
     void* object;                      ///< while it is idle, the next idle entry
     std::atomic<std::uint64_t> handle; ///< without its kind while it is idle

@@ -26,8 +26,7 @@ bool has_other_names(const View& view) {
 [[noreturn]] void refuse_other_names() {
     fail(GPUVEC_INVALID_ARGUMENT,
          "gpu::graph: the statements swap, move or grow a vector that has a view or is adopted "
-         "memory, "
-         "which a replay cannot follow; swap an even number of times, or assign instead");
+         "memory, which a replay cannot follow; swap an even number of times, or assign instead");
 }
 
 /// Records one copy for each size, which reads all of them first.
@@ -106,12 +105,11 @@ void RecordedArrays::finish(const Graph& graph) {
                  "would not do the same; assign to it instead, and reserve room in containers");
         if (!array) continue;
         View home = home_of(entry, *array, graph);
-        const bool is_copied = !are_the_same(home, array->view());
         const bool has_new_storage =
             entry.before.buffer && !are_the_same(entry.before, array->view());
         bindings_.push_back(
             {entry.variable, home, array->is_owner() && entry.was_moved && has_new_storage});
-        if (!is_copied) continue;
+        if (are_the_same(home, array->view())) continue;
         arrays.push_back(array);
         from.push_back(array->view());
         to.push_back(std::move(home));
@@ -155,8 +153,7 @@ void RecordedArrays::require_unchanged() {
             fail(GPUVEC_INVALID_ARGUMENT,
                  "gpu::graph: a vector, matrix, view or scalar that it uses has been resized, "
                  "swapped, moved or rebound since it was recorded; assign to it instead (to a "
-                 "struct, member by member), or record "
-                 "the graph again");
+                 "struct, member by member), or record the graph again");
     }
 }
 

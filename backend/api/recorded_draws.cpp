@@ -2,8 +2,8 @@
 
 #include "base/error.hpp"
 #include "command/graph.hpp"
+#include "exec/array.hpp"
 #include "exec/evaluate.hpp"
-#include "exec/variable.hpp"
 #include "expr/constant.hpp"
 #include "expr/sources.hpp"
 
@@ -14,16 +14,10 @@ namespace gpuvec::api {
 namespace {
 
 /// Those that the application holds. Guarded by `lock_variables`.
-std::unordered_map<const gpuvec_rng*, std::shared_ptr<gpuvec_rng>>& kept_generators() {
+auto& kept_generators() {
     static auto* const leaked =
         new std::unordered_map<const gpuvec_rng*, std::shared_ptr<gpuvec_rng>>;
     return *leaked;
-}
-
-std::shared_ptr<gpuvec_rng> kept_as(const gpuvec_rng* rng) {
-    const auto lock = lock_variables();
-    const auto found = kept_generators().find(rng);
-    return found == kept_generators().end() ? nullptr : found->second;
 }
 
 Expr element_of(const View& state, std::int64_t index) {
@@ -40,11 +34,12 @@ RecordedDraws::Generator* RecordedDraws::find(const gpuvec_rng* rng) {
 
 void RecordedDraws::follow(gpuvec_rng*& rng, bool is_local) {
     if (find(rng)) return;
-    std::shared_ptr<gpuvec_rng> kept = kept_as(rng);
-    if (!kept) kept = std::make_shared<gpuvec_rng>(*rng);
-    generators_.push_back({kept, is_local, rng->position});
     const auto lock = lock_variables();
-    rng = kept_generators().emplace(kept.get(), kept).first->second.get();
+    auto& all = kept_generators();
+    const auto kept = all.contains(rng) ? all.at(rng) : std::make_shared<gpuvec_rng>(*rng);
+    generators_.push_back({kept, is_local, rng->position});
+    all.emplace(kept.get(), kept);
+    rng = kept.get();
 }
 
 void RecordedDraws::release(const gpuvec_rng* rng) {

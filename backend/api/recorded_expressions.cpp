@@ -2,9 +2,9 @@
 
 #include "base/error.hpp"
 #include "command/graph.hpp"
+#include "exec/array.hpp"
 #include "exec/copy_on_write.hpp"
 #include "exec/evaluate.hpp"
-#include "exec/variable.hpp"
 
 #include <algorithm>
 

@@ -1,5 +1,6 @@
 #include "api/registry.hpp"
 
+#include "api/handles.hpp"
 #include "base/error.hpp"
 #include "base/log.hpp"
 #include "cpu/device.hpp"
@@ -66,9 +67,8 @@ Choice choose() {
     const char* demand = std::getenv("GPUVEC_DEVICE"); // NOLINT(concurrency-mt-unsafe)
     if (demand && *demand) {
         Choice choice = demanded_device(demand);
-        if (!choice.device)
-            return {nullptr, text("GPUVEC_DEVICE=", demand, ": ", choice.reason), false};
-        return choice;
+        if (choice.device) return choice;
+        return {nullptr, text("GPUVEC_DEVICE=", demand, ": ", choice.reason), false};
     }
     Choice choice = first_usable_gpu();
     if (!choice.device) choice.device = &cpu_device();
@@ -97,15 +97,25 @@ std::vector<Device*> known_devices() {
     return gpus_were_sought ? all_devices() : std::vector{&cpu_device()};
 }
 
-std::uint64_t number_of(const Device& device) {
-    const DeviceFacts& facts = device.facts();
-    return facts.kind == GPUVEC_DEVICE_CPU ? 0 : static_cast<std::uint64_t>(facts.index) + 1;
+// A handle holds 0 for the CPU, and counts the GPUs from 1.
+Device& device_of(const gpuvec_device* device) {
+    const std::uint64_t number =
+        reinterpret_cast<std::uintptr_t>(device) - make_handle(HandleKind::device, 0);
+    if (number == 0) return cpu_device();
+    if (!gpus_were_sought || number > gpus().devices.size())
+        refuse_handle(HandleKind::device, device, "device");
+    return *gpus().devices[number - 1];
 }
 
-Device* device_numbered(std::uint64_t number) {
-    if (number == 0) return &cpu_device();
-    if (!gpus_were_sought || number > gpus().devices.size()) return nullptr;
-    return gpus().devices[number - 1].get();
+Device& device_or_default(const gpuvec_device* device) {
+    return device ? device_of(device) : default_device();
+}
+
+gpuvec_device* to_handle(const Device* device) {
+    if (!device) return nullptr;
+    const DeviceFacts& facts = device->facts();
+    const std::uint64_t number = facts.kind == GPUVEC_DEVICE_CPU ? 0 : facts.index + 1;
+    return as_pointer<gpuvec_device>(make_handle(HandleKind::device, number));
 }
 
 Device& find_device(std::int32_t kind, std::int32_t index) {

@@ -3,6 +3,8 @@
 
 #include "runtime/device.hpp"
 
+#include <gpu/c/gpuvec.h>
+
 #include <vector>
 
 namespace gpuvec::api {
@@ -12,10 +14,12 @@ std::vector<Device*> all_devices();
 /// Those found so far. Unlike `all_devices`, does not start CUDA.
 std::vector<Device*> known_devices();
 
-/// 0 for the CPU, and from 1 on for the GPUs.
-std::uint64_t number_of(const Device& device);
-/// Null if no known device has that number.
-Device* device_numbered(std::uint64_t number);
+/// Throws unless the handle is good.
+Device& device_of(const gpuvec_device* device);
+/// The default device for null.
+Device& device_or_default(const gpuvec_device* device);
+/// Null for null.
+gpuvec_device* to_handle(const Device* device);
 
 /// Started; throws GPUVEC_NO_DEVICE with the reason if it cannot be had.
 Device& find_device(std::int32_t kind, std::int32_t index);

@@ -34,7 +34,8 @@ std::pmr::vector<const Node*> dying_leaves(std::span<const Node* const> roots, A
     return leaves;
 }
 
-/// Those that do not expire, and that `is_hit` accepts. It is called under the readers' lock.
+/// Those that have elements, do not expire, and pass `is_hit`. It is called under the readers'
+/// lock.
 template <class IsHit>
 std::vector<Expr> endangered_leaves(Buffer& buffer, std::span<const Node* const> expiring,
                                     const IsHit& is_hit) {
@@ -44,7 +45,8 @@ std::vector<Expr> endangered_leaves(Buffer& buffer, std::span<const Node* const>
     const auto dying = dying_leaves(expiring, arena);
     const std::lock_guard lock(readers.mutex);
     for (const Leaf* leaf = readers.first; leaf; leaf = leaf->next_reader()) {
-        if (std::ranges::binary_search(dying, leaf) || !is_hit(*leaf)) continue;
+        if (leaf->shape.size == 0 || std::ranges::binary_search(dying, leaf) || !is_hit(*leaf))
+            continue;
         Expr& entry = found.emplace_back();
         if (leaf->try_retain()) entry = Expr::adopt(leaf);
         else found.pop_back();
@@ -141,7 +143,7 @@ private:
 void copy_for_readers(Buffer& buffer, const View& target, std::span<const Node* const> expiring,
                       std::uint32_t recording) {
     const auto is_meant = [recording](const Leaf& leaf) {
-        return (recording == 0 || leaf.recording == recording) && leaf.shape.size > 0;
+        return recording == 0 || leaf.recording == recording;
     };
     const auto is_hit = [&](const Leaf& leaf) {
         return is_meant(leaf) && may_overlap(leaf.view(), target);
@@ -197,19 +199,13 @@ void copy_operands(const Node& value) {
             view->buffer->is_aliased()) // or nothing can write it
             sources.emplace(view->buffer.get(), view->buffer);
     }
-    const auto is_own = [&](const Leaf& leaf) {
-        return seen.contains(&leaf) && leaf.shape.size > 0;
-    };
+    const auto is_own = [&seen](const Leaf& leaf) { return seen.contains(&leaf); };
     for (const auto& [address, buffer] : sources) move_readers(*buffer, {}, is_own, is_own);
 }
 
 void copy_on_replay(Buffer& buffer, std::uint32_t graph) {
-    for_each_read(buffer, nullptr, [graph](Buffer& read) {
-        const auto is_hit = [graph](const Leaf& leaf) {
-            return leaf.recording != graph && leaf.shape.size > 0;
-        };
-        move_readers(read, {}, is_hit, is_hit);
-    });
+    const auto is_hit = [graph](const Leaf& leaf) { return leaf.recording != graph; };
+    for_each_read(buffer, nullptr, [&](Buffer& read) { move_readers(read, {}, is_hit, is_hit); });
 }
 
 } // namespace gpuvec

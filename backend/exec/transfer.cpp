@@ -31,12 +31,6 @@ void download_contiguous(const HostRows& host, const View& view) {
     });
 }
 
-void upload_contiguous(const View& view, const HostRows& host) {
-    Command command(view.device());
-    std::byte* to = command.write(view);
-    command.queue([&](Stream& stream) { stream.upload(to, host, view.bytes()); });
-}
-
 /// Calls `use` with each piece of `value` in contiguous memory, and the index where it begins.
 template <class Use> void in_stored_chunks(const Node& value, Device& device, Use use) {
     if (value.kind == Kind::input)
@@ -46,9 +40,14 @@ template <class Use> void in_stored_chunks(const Node& value, Device& device, Us
     });
 }
 
-/// Has `fill` write the elements of `out` to contiguous memory. Staging is not in pieces here, or
-/// a failure between two would leave `out` part written.
-template <class Fill> void fill_whole(const View& out, Fill fill) {
+/// Has `send` write the elements of `out` to contiguous memory, given a stream and an address.
+/// Staging is not in pieces here, or a failure between two would leave `out` part written.
+template <class Send> void fill_whole(const View& out, Send send) {
+    const auto fill = [&send](const View& view) {
+        Command command(view.device());
+        std::byte* to = command.write(view);
+        command.queue([&](Stream& stream) { send(stream, to); });
+    };
     require_not_recording("uploading host data");
     copy_on_write(out);
     if (out.is_contiguous() && out.type != Type::boolean) return fill(out);
@@ -63,7 +62,7 @@ template <class Fill> void fill_whole(const View& out, Fill fill) {
 
 void upload(const View& out, const HostRows& host) {
     if (out.shape.size == 0) return;
-    fill_whole(out, [&host](const View& to) { upload_contiguous(to, host); });
+    fill_whole(out, [&](Stream& stream, std::byte* to) { stream.upload(to, host, out.bytes()); });
 }
 
 void start_upload(const View& out, const std::byte* pinned) {
@@ -71,11 +70,8 @@ void start_upload(const View& out, const std::byte* pinned) {
     Stream& stream = out.device().stream();
     order_pinned(pinned, out.bytes(), Access::read, stream);
     mark_before_long_work(stream);
-    fill_whole(out, [pinned](const View& view) {
-        Command command(view.device());
-        std::byte* to = command.write(view);
-        command.queue([&](Stream& queue) { queue.start_upload(to, pinned, view.bytes()); });
-    });
+    fill_whole(out,
+               [&](Stream& queue, std::byte* to) { queue.start_upload(to, pinned, out.bytes()); });
 }
 
 void start_download(std::byte* pinned, const Node& value, Device& device) {

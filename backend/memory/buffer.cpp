@@ -7,9 +7,6 @@
 namespace gpuvec {
 namespace {
 
-std::atomic<std::size_t> expression_only{0};
-std::atomic<std::uint64_t> all_expression_only{0};
-
 [[noreturn]] void refuse_past_limit(Device& device, std::uint64_t bytes) {
     fail(GPUVEC_OUT_OF_MEMORY, "allocating ", bytes_text(bytes), " on ", device.label(),
          ": out of memory, ", bytes_text(device.usage().bytes_in_use), " in use of a limit of ",
@@ -25,14 +22,6 @@ void count_allocation(Usage& usage, std::uint64_t in_use) {
 }
 
 } // namespace
-
-std::size_t Buffer::live_expression_only() {
-    return expression_only.load(std::memory_order_relaxed);
-}
-
-std::uint64_t Buffer::expression_only_so_far() {
-    return all_expression_only.load(std::memory_order_relaxed);
-}
 
 Ref<Buffer> Buffer::allocate(Device& device, std::uint64_t bytes) {
     GraphMemory* graph = Current<GraphMemory>::get();
@@ -88,6 +77,14 @@ void Buffer::order(Stream& stream, const Use& use) {
     if (is_aliased()) Aliases::add_use(*this, stream, use);
 }
 
+void Accesses::order_on(Stream& stream) const {
+    if (!stream.queues()) return;
+    for (const Region& region : writes) region.buffer->order(stream, {region.range, Access::write});
+    for (const Region& region : reads)
+        if (region.buffer->device().facts().kind == stream.device().facts().kind)
+            region.buffer->order(stream, {region.range, Access::read});
+}
+
 /// To the stream that allocated it, which can then use it again at once.
 void Buffer::give_memory_back() {
     const auto free_on = [this](Stream& stream) {
@@ -103,7 +100,7 @@ void Buffer::end_import() {
 }
 
 Buffer::~Buffer() {
-    if (is_expression_only()) --expression_only;
+    if (is_expression_only()) --live_expression_only_;
     if (!data_) return;
     if (is_exposed_.load(std::memory_order_relaxed)) Aliases::withdraw(*this);
     if (import_) {
@@ -119,8 +116,8 @@ void release(Buffer* buffer) noexcept {
     if (!buffer->drop()) return;
     if (buffer->readers_.first) {
         if (buffer->is_expression_only_.exchange(true)) return;
-        ++expression_only;
-        ++all_expression_only;
+        ++Buffer::live_expression_only_;
+        ++Buffer::expression_only_so_far_;
         return;
     }
     lock.unlock();

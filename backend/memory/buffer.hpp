@@ -95,8 +95,12 @@ public:
 
     /// Whether expressions alone keep it alive.
     bool is_expression_only() const { return is_expression_only_.load(std::memory_order_relaxed); }
-    static std::size_t live_expression_only();
-    static std::uint64_t expression_only_so_far();
+    static std::size_t live_expression_only() {
+        return live_expression_only_.load(std::memory_order_relaxed);
+    }
+    static std::uint64_t expression_only_so_far() {
+        return expression_only_so_far_.load(std::memory_order_relaxed);
+    }
 
     friend void release(Buffer* buffer) noexcept;
 
@@ -107,6 +111,9 @@ private:
     void take_memory();
     void give_memory_back();
     void end_import();
+
+    static inline std::atomic<std::size_t> live_expression_only_{0};
+    static inline std::atomic<std::uint64_t> expression_only_so_far_{0};
 
     std::uint64_t epoch_ = Epoch::now();
     Device& device_;

@@ -72,18 +72,17 @@ IndexMap IndexMap::line(const Shape& source, std::int32_t which, std::uint64_t i
     if (which < GPUVEC_ROW || which > GPUVEC_DIAGONAL)
         fail(GPUVEC_INVALID_ARGUMENT, which, " is not a kind of line");
     const bool is_row = which == GPUVEC_ROW;
-    const char* name = is_row ? "row" : which == GPUVEC_COLUMN ? "column" : "diagonal";
+    const bool is_column = which == GPUVEC_COLUMN;
+    const char* name = is_row ? "row" : is_column ? "column" : "diagonal";
     require_matrix(name, source);
-    const std::int64_t lines = is_row ? source.rows : which == GPUVEC_COLUMN ? source.cols : 1;
+    const std::int64_t lines = is_row ? source.rows : is_column ? source.cols : 1;
     if (index >= static_cast<std::uint64_t>(lines))
         fail(GPUVEC_OUT_OF_RANGE, name, " ", count_text(index), " is out of range: the shape is ",
              source);
-    const auto line = static_cast<std::int64_t>(index);
-    const bool is_column = which == GPUVEC_COLUMN;
     IndexMap map(Shape::vector(is_row      ? source.cols
                                : is_column ? source.rows
                                            : std::min(source.rows, source.cols)));
-    map.origin.set(is_row ? -2 : -1, line);
+    map.origin.set(is_row ? -2 : -1, static_cast<std::int64_t>(index));
     map.step(-1) = {is_row ? 0 : 1, is_column ? 0 : 1};
     return map;
 }

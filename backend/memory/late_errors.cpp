@@ -204,9 +204,9 @@ std::shared_ptr<Outcome> new_outcome(std::vector<std::shared_ptr<Outcome>> input
     return ledger().pending.emplace_back(std::move(outcome));
 }
 
-/// Throws the first that is news, of the calling thread's failures and those that `is_met` accepts
-/// of `other`.
-template <class IsMet> void raise_from(const Inbox* other, const IsMet& is_met) {
+/// Throws the first that is news, of the calling thread's failures and those that `other` has from
+/// that timeline, up to the outcome numbered `last`.
+void raise_from(const Inbox* other = nullptr, std::uint64_t timeline = 0, std::uint64_t last = 0) {
     const std::uint64_t thread = own_inbox()->thread;
     std::shared_ptr<Failure> first;
     const std::lock_guard lock(ledger().mutex);
@@ -223,7 +223,7 @@ template <class IsMet> void raise_from(const Inbox* other, const IsMet& is_met) 
         tell(*outcome);
     if (other)
         for (const std::shared_ptr<Outcome>& outcome : other->failed)
-            if (is_met(*outcome)) tell(*outcome);
+            if (outcome->timeline_id == timeline && outcome->number <= last) tell(*outcome);
     if (first) throw Error(first->error());
 }
 
@@ -309,14 +309,11 @@ ErrorsSoFar::ErrorsSoFar(const Stream& stream)
 
 void ErrorsSoFar::raise() const {
     if (!inbox_) return raise_late_errors();
-    raise_from(inbox_.get(), [this](const Outcome& outcome) {
-        return outcome.timeline_id == timeline_ && outcome.number <= end_;
-    });
+    raise_from(inbox_.get(), timeline_, end_);
 }
 
 void raise_late_errors() {
-    if (ledger().outcomes.load(std::memory_order_relaxed) > 0)
-        raise_from(nullptr, [](const Outcome&) { return false; });
+    if (ledger().outcomes.load(std::memory_order_relaxed) > 0) raise_from();
 }
 
 bool may_have_late_errors() {

@@ -1,5 +1,7 @@
 #include "memory/memos.hpp"
 
+#include "memory/buffer.hpp"
+
 #include <mutex>
 
 namespace gpuvec {

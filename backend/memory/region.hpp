@@ -3,9 +3,7 @@
 
 #include "runtime/ordering.hpp"
 
-#include <array>
 #include <span>
-#include <vector>
 
 namespace gpuvec {
 

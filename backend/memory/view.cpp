@@ -38,10 +38,4 @@ void require_within(std::int64_t size, std::uint64_t first, std::uint64_t count)
          " run past the end: the size is ", size);
 }
 
-void require_size(const View& destination, std::int64_t size) {
-    if (size != destination.shape.size)
-        fail(GPUVEC_SIZE_MISMATCH, "gpu::assign: sizes differ: the destination has ",
-             destination.shape, " elements and the value ", size);
-}
-
 } // namespace gpuvec

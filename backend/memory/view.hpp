@@ -55,6 +55,4 @@ private:
 /// Throws unless `count` elements from `first` lie within `size`.
 void require_within(std::int64_t size, std::uint64_t first, std::uint64_t count);
 
-void require_size(const View& destination, std::int64_t size);
-
 } // namespace gpuvec

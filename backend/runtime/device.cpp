@@ -1,9 +1,6 @@
 #include "runtime/device.hpp"
 
 #include "base/error.hpp"
-#include "runtime/memory_limit.hpp"
-
-#include <cstdlib>
 
 namespace gpuvec {
 
@@ -16,14 +13,6 @@ Engine& Device::start() {
 bool Device::started() {
     const std::lock_guard lock(changing_); // `stop` hides the engine even when it is refused
     return engine_ != nullptr;
-}
-
-std::uint64_t Device::read_memory_limit() {
-    const char* setting = std::getenv("GPUVEC_MEMORY_LIMIT"); // NOLINT(concurrency-mt-unsafe)
-    std::uint64_t unread = unread_limit;
-    memory_limit_.compare_exchange_strong(
-        unread, setting && *setting ? parse_memory_limit(setting, facts_.total_bytes) : no_limit);
-    return memory_limit_;
 }
 
 std::uint64_t Device::free_bytes() {

@@ -1,10 +1,11 @@
-#include "runtime/memory_limit.hpp"
-
+// Reading GPUVEC_MEMORY_LIMIT.
 #include "base/error.hpp"
+#include "runtime/device.hpp"
 
 #include <cctype>
 #include <charconv>
 #include <cmath>
+#include <cstdlib>
 
 namespace gpuvec {
 namespace {
@@ -19,8 +20,7 @@ double bytes_in(std::string_view unit) {
     return std::ldexp(1024.0, 10 * static_cast<int>(power));
 }
 
-} // namespace
-
+/// "1000000", "512M", "1.5GiB", or "40%" of `total`. Throws for anything else.
 std::uint64_t parse_memory_limit(std::string_view setting, std::uint64_t total) {
     double amount = 0;
     const auto [rest, error] = std::from_chars(setting.data(), setting.data() + setting.size(),
@@ -31,6 +31,16 @@ std::uint64_t parse_memory_limit(std::string_view setting, std::uint64_t total) 
         fail(GPUVEC_INVALID_ARGUMENT, "GPUVEC_MEMORY_LIMIT=", setting,
              ": that is not an amount of memory; write it as 512M, 1.5G or 40%");
     return static_cast<std::uint64_t>(std::min(bytes, 0x1p63));
+}
+
+} // namespace
+
+std::uint64_t Device::read_memory_limit() {
+    const char* setting = std::getenv("GPUVEC_MEMORY_LIMIT"); // NOLINT(concurrency-mt-unsafe)
+    std::uint64_t unread = unread_limit;
+    memory_limit_.compare_exchange_strong(
+        unread, setting && *setting ? parse_memory_limit(setting, facts_.total_bytes) : no_limit);
+    return memory_limit_;
 }
 
 } // namespace gpuvec

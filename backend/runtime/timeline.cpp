@@ -113,13 +113,12 @@ void Timeline::retire() noexcept try {
     end();
 }
 
-bool Timeline::try_end() {
+void Timeline::try_end() {
     {
         const std::lock_guard lock(marks_lock_);
-        if (!has_ended() && (stream_ || !marks_.back().event->is_reached())) return false;
+        if (!has_ended() && (stream_ || !marks_.back().event->is_reached())) return;
     }
     end();
-    return true;
 }
 
 void Timeline::end() noexcept {

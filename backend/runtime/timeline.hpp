@@ -60,7 +60,7 @@ public:
     /// The stream is about to be destroyed, perhaps with work still queued.
     void retire() noexcept;
     /// Ends it if it has retired and its work is done.
-    bool try_end();
+    void try_end();
     void end() noexcept;
     bool has_ended() const { return has_ended_.load(std::memory_order_acquire); }
 

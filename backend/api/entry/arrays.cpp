@@ -1,6 +1,5 @@
 // C entry points: arrays, and reading and writing elements.
 #include "api/arguments.hpp"
-#include "api/registry.hpp"
 #include "exec/evaluate.hpp"
 #include "exec/transfer.hpp"
 #include "expr/convert.hpp"
@@ -77,25 +76,23 @@ gpuvec_status gpuvec_write_rows(gpuvec_array* array, const void* host, int64_t p
 
 gpuvec_status gpuvec_array_create(gpuvec_device* device, int32_t type, int32_t rank,
                                   const uint64_t* shape, gpuvec_array** array) {
-    return guarded([&] {
-        gpuvec_array*& out = required(array, "array");
+    return guarded_into(array, "array", [&] {
         const Shape checked = checked_shape(rank == 2 ? "gpu::matrix" : "gpu::vector", rank, shape);
-        out = to_handle(View::allocate(device_or_default(device), checked_type(type), checked),
-                        Array::Role::owner);
+        return to_handle(View::allocate(device_or_default(device), checked_type(type), checked),
+                         Array::Role::owner);
     });
 }
 
 gpuvec_status gpuvec_array_from(gpuvec_device* device, int32_t type, const gpuvec_operand* value,
                                 gpuvec_array** array) {
-    return guarded([&] {
-        gpuvec_array*& out = required(array, "array");
+    return guarded_into(array, "array", [&] {
         const Expr source = to_expr(value);
         Device& target = device ? device_of(device) : device_for(*source);
         const bool crosses = source->device && source->device != &target;
         View result = crosses ? transfer(*cast(source, checked_type(type)), target)
                               : evaluate(*source, checked_type(type), target);
         result.shape.along = Axis::none;
-        out = to_handle(std::move(result), Array::Role::owner);
+        return to_handle(std::move(result), Array::Role::owner);
     });
 }
 

@@ -1,7 +1,6 @@
 // C entry points: DLPack.
 #include "api/arguments.hpp"
 #include "api/entry/dlpack_types.hpp"
-#include "api/registry.hpp"
 #include "exec/sharing.hpp"
 
 using namespace gpuvec;

@@ -1,7 +1,6 @@
 // C entry points: random numbers.
 #include "algorithms/index/random.hpp"
 #include "api/call.hpp"
-#include "api/open_loops.hpp"
 #include "expr/term.hpp"
 
 using namespace gpuvec;

@@ -1,5 +1,4 @@
 // C entry points: events, and the transfers that give one in place of waiting.
-#include "api/registry.hpp"
 #include "api/shared_handles.hpp"
 #include "command/graph.hpp"
 #include "exec/transfer.hpp"
@@ -55,12 +54,11 @@ gpuvec_status gpuvec_event_retain(gpuvec_event* event) { return Events::retain(e
 gpuvec_status gpuvec_event_release(gpuvec_event* event) { return Events::release(event, "event"); }
 
 gpuvec_status gpuvec_event_query(const gpuvec_event* event, int32_t* done) {
-    return guarded([&] {
-        int32_t& out = required(done, "done");
+    return guarded_into(done, "done", [&] {
         const OpenEvent& open = *Events::find(event, "event");
         const bool is_reached = open.event->is_reached();
         if (is_reached) open.errors.raise();
-        out = is_reached ? 1 : 0;
+        return is_reached ? 1 : 0;
     });
 }
 
@@ -70,8 +68,7 @@ gpuvec_status gpuvec_event_wait(const gpuvec_event* event) {
 
 gpuvec_status gpuvec_event_elapsed(const gpuvec_event* start, const gpuvec_event* stop,
                                    double* milliseconds) {
-    return guarded([&] {
-        double& out = required(milliseconds, "milliseconds");
+    return guarded_into(milliseconds, "milliseconds", [&] {
         const OpenEvent& first = *Events::find(start, "start");
         const OpenEvent& last = *Events::find(stop, "stop");
         if (&first.claim.device() != &last.claim.device())
@@ -82,7 +79,7 @@ gpuvec_status gpuvec_event_elapsed(const gpuvec_event* start, const gpuvec_event
                  "gpu::elapsed_ms: the event of a transfer has no time; use stream::record");
         first.event->wait();
         wait_and_report(last);
-        out = last.event->milliseconds_since(*first.event);
+        return last.event->milliseconds_since(*first.event);
     });
 }
 

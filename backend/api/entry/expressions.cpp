@@ -1,6 +1,5 @@
 // C entry points: building expressions.
 #include "api/arguments.hpp"
-#include "api/registry.hpp"
 #include "exec/materialise.hpp"
 #include "expr/apply.hpp"
 #include "expr/constant.hpp"

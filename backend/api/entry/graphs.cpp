@@ -1,6 +1,5 @@
 // C entry points: graphs.
 #include "api/arguments.hpp"
-#include "api/registry.hpp"
 #include "command/graph.hpp"
 #include "exec/evaluate.hpp"
 
@@ -99,17 +98,16 @@ uint32_t gpuvec_recording() {
 }
 
 gpuvec_status gpuvec_recording_pin(const gpuvec_operand* value, gpuvec_array** array) {
-    return guarded([&] {
-        gpuvec_array*& out = required(array, "array");
+    return guarded_into(array, "array", [&] {
         Recording& recording = recording_graph();
         const Graph::Scope paused(nullptr);
         const Borrowed source(required(value, "value"));
         const Node& node = *source.node;
         Device& device = node.device ? *node.device : recording.device();
         try {
-            out = to_handle(node.is_graph_result ? *HeldView(node)
-                                                 : evaluate(node, node.type, device),
-                            Array::Role::owner);
+            return to_handle(node.is_graph_result ? *HeldView(node)
+                                                  : evaluate(node, node.type, device),
+                             Array::Role::owner);
         } catch (...) { // a wrapper's move constructor cannot pass it on
             recording.spoil(std::current_exception());
             throw;

@@ -1,6 +1,5 @@
 // C entry points: host arrays in and out.
 #include "api/arguments.hpp"
-#include "api/registry.hpp"
 #include "exec/host_transform.hpp"
 #include "expr/apply.hpp"
 #include "expr/convert.hpp"

@@ -11,19 +11,18 @@ namespace {
 /// `choose` gives the IndexMap for the array's shape.
 template <class Choose>
 gpuvec_status view_into(gpuvec_array** view, const gpuvec_array* array, Choose choose) {
-    return guarded([&] {
-        gpuvec_array*& out = required(view, "view");
+    return guarded_into(view, "view", [&] {
         const View& whole = array_of(array).view();
-        out = to_handle(mapped(whole, choose(whole.shape)), Array::Role::view);
+        return to_handle(mapped(whole, choose(whole.shape)), Array::Role::view);
     });
 }
 
 template <class Choose>
 gpuvec_status map_into(gpuvec_expr** expr, const gpuvec_operand* values, Choose choose) {
-    return guarded([&] {
-        gpuvec_expr*& out = required(expr, "expr");
+    return guarded_into(expr, "expr", [&] {
         const Expr whole = to_expr(&required(values, "values"));
-        out = to_handle(mapped_within_limits(whole, choose(whole->shape), {}, &device_for(*whole)));
+        return to_handle(
+            mapped_within_limits(whole, choose(whole->shape), {}, &device_for(*whole)));
     });
 }
 
@@ -81,14 +80,13 @@ gpuvec_status gpuvec_transpose(const gpuvec_operand* values, gpuvec_expr** expr)
 
 gpuvec_status gpuvec_array_reshape(const gpuvec_array* array, int32_t rank, const uint64_t* shape,
                                    gpuvec_array** view) {
-    return guarded([&] {
-        gpuvec_array*& out = required(view, "view");
+    return guarded_into(view, "view", [&] {
         const View& whole = array_of(array).view();
         const Shape checked = checked_reshape(whole.shape, rank, shape);
         if (!whole.is_even())
             fail(GPUVEC_INVALID_ARGUMENT, "gpu::reshape: the elements are not evenly spaced, so no "
                                           "view has that shape; use gpuvec_reshape");
-        out = to_handle(whole.reshaped(checked), Array::Role::view);
+        return to_handle(whole.reshaped(checked), Array::Role::view);
     });
 }
 

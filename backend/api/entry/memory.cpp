@@ -1,6 +1,5 @@
 // C entry points: a device's memory, pinned memory, and raw pointers.
 #include "api/arguments.hpp"
-#include "api/registry.hpp"
 #include "exec/sharing.hpp"
 #include "runtime/pinned.hpp"
 
@@ -21,10 +20,9 @@ Foreign foreign_vector(std::string_view caller, const gpuvec_device* device, con
 } // namespace
 
 gpuvec_status gpuvec_device_free_bytes(gpuvec_device* device, uint64_t* bytes) {
-    return guarded([&] {
-        uint64_t& out = required(bytes, "bytes");
+    return guarded_into(bytes, "bytes", [&] {
         const Device::Claim claim(device_of(device));
-        out = claim.device().free_bytes();
+        return claim.device().free_bytes();
     });
 }
 
@@ -59,10 +57,9 @@ gpuvec_status gpuvec_device_trim(gpuvec_device* device) {
 }
 
 gpuvec_status gpuvec_pinned_allocate(gpuvec_device* device, uint64_t bytes, void** host) {
-    return guarded([&] {
-        void*& out = required(host, "host");
+    return guarded_into(host, "host", [&] {
         Device& pinning = device_or_default(device);
-        out = bytes == 0 ? nullptr : allocate_pinned(pinning, bytes);
+        return bytes == 0 ? nullptr : allocate_pinned(pinning, bytes);
     });
 }
 
@@ -78,21 +75,19 @@ gpuvec_status gpuvec_array_data(gpuvec_array* array, void** data) {
 
 gpuvec_status gpuvec_array_lend(const gpuvec_array* array, int32_t access, gpuvec_stream* stream,
                                 void** data) {
-    return guarded([&] {
-        void*& out = required(data, "data");
-        out =
-            export_pointer(array_of(array).view(), checked_access(access), optional_stream(stream));
+    return guarded_into(data, "data", [&] {
+        return export_pointer(array_of(array).view(), checked_access(access),
+                              optional_stream(stream));
     });
 }
 
 gpuvec_status gpuvec_array_borrow(gpuvec_device* device, int32_t type, const void* data,
                                   uint64_t size, int32_t access, gpuvec_stream* stream,
                                   gpuvec_array** view) {
-    return guarded([&] {
+    return guarded_into(view, "view", [&] {
         constexpr std::string_view name = "gpu::borrow";
-        gpuvec_array*& out = required(view, "view");
         Stream* owner_stream = optional_stream(stream);
-        out = to_handle(
+        return to_handle(
             borrow(name, foreign_vector(name, device, owner_stream, type, data, size),
                    {checked_access(access), {}, owner_stream ? owner_stream->timeline() : nullptr},
                    owner_stream),

@@ -1,6 +1,5 @@
 // C entry points: moving values between a wrapper's variables.
 #include "api/arguments.hpp"
-#include "api/recording.hpp"
 #include "memory/late_errors.hpp"
 
 using namespace gpuvec;

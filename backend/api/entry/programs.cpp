@@ -1,7 +1,6 @@
 // C entry points: several outputs, and loops.
 #include "algorithms/index/gather.hpp"
 #include "api/call.hpp"
-#include "api/open_loops.hpp"
 #include "exec/materialise.hpp"
 #include "expr/loop.hpp"
 

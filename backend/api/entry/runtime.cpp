@@ -1,6 +1,5 @@
 // C entry points: versions, the log and devices.
 #include "api/arguments.hpp"
-#include "api/registry.hpp"
 #include "base/log.hpp"
 #include "platform/threads.hpp"
 #include "runtime/jit_mode.hpp"

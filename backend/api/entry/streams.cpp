@@ -1,6 +1,5 @@
 // C entry points: streams.
 #include "api/arguments.hpp"
-#include "api/registry.hpp"
 #include "api/shared_handles.hpp"
 #include "command/graph.hpp"
 
@@ -72,27 +71,24 @@ Stream* gpuvec::api::optional_stream(const gpuvec_stream* stream) {
 }
 
 gpuvec_status gpuvec_stream_create(gpuvec_device* device, gpuvec_stream** stream) {
-    return guarded([&] {
-        gpuvec_stream*& out = required(stream, "stream");
-        out = Streams::open(std::make_shared<OpenStream>(device_or_default(device), std::nullopt));
+    return guarded_into(stream, "stream", [&] {
+        return Streams::open(std::make_shared<OpenStream>(device_or_default(device), std::nullopt));
     });
 }
 
 gpuvec_status gpuvec_stream_adopt(gpuvec_device* device, void* cuda_stream,
                                   gpuvec_stream** stream) {
-    return guarded([&] {
-        gpuvec_stream*& out = required(stream, "stream");
-        out = Streams::open(std::make_shared<OpenStream>(device_or_default(device), cuda_stream));
+    return guarded_into(stream, "stream", [&] {
+        return Streams::open(std::make_shared<OpenStream>(device_or_default(device), cuda_stream));
     });
 }
 
 gpuvec_status gpuvec_stream_current(gpuvec_device* device, gpuvec_stream** stream) {
-    return guarded([&] {
-        gpuvec_stream*& out = required(stream, "stream");
+    return guarded_into(stream, "stream", [&] {
         Device& asked = device_or_default(device);
         const bool is_chosen = thread_stream && &thread_stream->stream->get().device() == &asked;
-        out =
-            Streams::open(is_chosen ? thread_stream->stream : std::make_shared<OpenStream>(asked));
+        return Streams::open(is_chosen ? thread_stream->stream
+                                       : std::make_shared<OpenStream>(asked));
     });
 }
 
