@@ -20,8 +20,12 @@ struct Call {
 
     Call along(Axis other) const { return {name, device, other}; }
 
+    template <class... Parts>
+    [[noreturn]] void refuse_as(gpuvec_status status, const Parts&... parts) const {
+        fail(status, "gpu::", name, ": ", parts...);
+    }
     template <class... Parts> [[noreturn]] void refuse(const Parts&... parts) const {
-        fail(GPUVEC_INVALID_ARGUMENT, "gpu::", name, ": ", parts...);
+        refuse_as(GPUVEC_INVALID_ARGUMENT, parts...);
     }
 
     void require_same_size(std::int64_t a, std::int64_t b) const;
@@ -34,6 +38,10 @@ struct Call {
         return View::allocate(device, type, Shape::vector(size));
     }
     View evaluated(const Node& value) const { return evaluate(value, value.type, device); }
+    /// `view` itself if it has that type, and otherwise a copy that does.
+    View converted(View view, Type type) const {
+        return view.type == type ? std::move(view) : evaluate(*make_leaf(view), type, device);
+    }
 
     /// `value` itself if it is in memory, and otherwise its result.
     Expr in_memory(Expr value) const;
@@ -62,9 +70,8 @@ Expr as_mask(Expr value);
 
 /// A linear algorithm on complex values, as the same on each part.
 template <class Algorithm> Expr by_parts(const Expr& value, const Algorithm& algorithm) {
-    const Expr whole = is_complex(value->type) ? value : cast(value, complex_of(value->type));
-    Expr re = algorithm(component(whole, 0));
-    return make_pair(std::move(re), algorithm(component(whole, 1)));
+    return for_parts(is_complex(value->type) ? value : cast(value, complex_of(value->type)),
+                     algorithm);
 }
 
 } // namespace gpuvec

@@ -28,7 +28,10 @@ Expr in_type(Op op, Type type, Expr&& a, Expr&& b = {}, Expr&& c = {}) {
     return make_operation(op, type, std::move(a), std::move(b), std::move(c));
 }
 
-Expr compare_integers(Op op, Expr a, Expr b) {
+/// Integers are compared by value, and others in `type`.
+Expr compare(Op op, Type type, Expr a, Expr b) {
+    if (!is_integer(type) || !is_integer(a->type) || !is_integer(b->type))
+        return in_type(op, type, std::move(a), std::move(b));
     const Range left = values_of(*a);
     const Range right = values_of(*b);
     for (const Type compute_type : {Type::i32, Type::u32, Type::i64, Type::u64})
@@ -43,12 +46,6 @@ Expr compare_integers(Op op, Expr a, Expr b) {
     return make_operation(Op::where, Type::boolean, std::move(negative),
                           make_constant(Type::boolean, answer),
                           in_type(op, Type::u64, std::move(a), std::move(b)));
-}
-
-Expr compare(Op op, Type type, Expr a, Expr b) {
-    if (!is_integer(type) || !is_integer(a->type) || !is_integer(b->type))
-        return in_type(op, type, std::move(a), std::move(b));
-    return compare_integers(op, std::move(a), std::move(b));
 }
 
 /// The ends of an integer type's range that a value may lie beyond.
@@ -177,7 +174,7 @@ Expr build_in_float(Op op, Type half, Expr&& a, Expr&& b, Expr&& c) {
         return check_and_build(op, type, std::move(all[0]), std::move(all[1]), std::move(all[2]));
     }
     if (is_complex(type) && !is_one_of(op, Op::logical_and, Op::logical_or, Op::logical_not))
-        return apply_complex(op, type, a, b, c);
+        return complex_math::applied(op, part_of(type), a, b, c);
     if (is_half(type) && op != Op::where)
         return build_in_float(op, type, std::move(a), std::move(b), std::move(c));
     return build(op, type, std::move(a), std::move(b), std::move(c));

@@ -1,10 +1,8 @@
 #include "expr/complex.hpp"
 
-#include "expr/complex_parts.hpp"
 #include "expr/convert.hpp"
 
-namespace gpuvec {
-namespace complex_math {
+namespace gpuvec::complex_math {
 namespace {
 
 Parts parts_of(const Expr& value, Type part) {
@@ -49,6 +47,8 @@ Term measure(Op op, const Parts& z, const Parts& w) {
 
 Expr joined(const Parts& z) { return make_pair(z.re, z.imaginary()); }
 
+} // namespace
+
 Expr applied(Op op, Type part, const Expr& a, const Expr& b, const Expr& c) {
     if (op == Op::make_complex) return make_pair(cast(a, part), cast(b, part));
     if (op == Op::polar) return joined(from_polar(cast(a, part), cast(b, part)));
@@ -61,11 +61,4 @@ Expr applied(Op op, Type part, const Expr& a, const Expr& b, const Expr& c) {
     return joined(b ? binary(op, z, w) : unary(op, z.whole()));
 }
 
-} // namespace
-} // namespace complex_math
-
-Expr apply_complex(Op op, Type type, const Expr& a, const Expr& b, const Expr& c) {
-    return complex_math::applied(op, part_of(type), a, b, c);
-}
-
-} // namespace gpuvec
+} // namespace gpuvec::complex_math

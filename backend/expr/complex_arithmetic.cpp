@@ -1,4 +1,4 @@
-#include "expr/complex_parts.hpp"
+#include "expr/complex.hpp"
 #include "expr/convert.hpp"
 
 #include <cmath>

@@ -22,33 +22,15 @@ std::atomic_ref<std::uint64_t> bits_of_counter(const Node& round) {
     return std::atomic_ref(const_cast<Node&>(round).bits);
 }
 
-/// Broadcasts the values that are not scalars to one shape, and returns that.
-Shape bring_together(std::span<Expr* const> values) {
+/// Broadcasts the values that are neither null nor scalars to one shape, and returns that.
+Shape bring_together(std::span<Expr> values) {
     const Device* device = nullptr;
-    for (const Expr* value : values) {
-        require_same_device("loop", device, (*value)->device);
-        if ((*value)->device) device = (*value)->device;
-    }
-    std::vector<Expr> all;
-    for (Expr* value : values) all.push_back(std::move(*value));
-    Shape common = broadcast_together("loop", all);
-    for (std::size_t index = 0; Expr * value : values) *value = std::move(all[index++]);
-    return common;
-}
-
-std::vector<Expr> parts_of(std::span<const Expr> values) {
-    std::vector<Expr> parts;
     for (const Expr& value : values) {
-        if (!is_complex(value->type)) parts.push_back(value);
-        else parts.insert(parts.end(), {component(value, 0), component(value, 1)});
+        if (!value || !value->device) continue;
+        require_same_device("loop", device, value->device);
+        device = value->device;
     }
-    return parts;
-}
-
-/// `make(part)` for a real value, and a pair of those for a complex one.
-template <class Make> Expr for_parts(const Expr& value, const Make& make) {
-    if (!is_complex(value->type)) return make(value);
-    return make_pair(make(component(value, 0)), make(component(value, 1)));
+    return broadcast_together("loop", values);
 }
 
 /// Finds what a loop reads from outside itself, which is computed once, before it.
@@ -115,10 +97,7 @@ OpenLoop open_loop(std::uint64_t cap, std::vector<Expr> initial) {
     if (cap > GPUVEC_MAX_LOOP_CAP)
         fail(GPUVEC_LIMIT_EXCEEDED, "gpu::loop: ", cap, " rounds are past the limit of ",
              GPUVEC_MAX_LOOP_CAP);
-    std::vector<Expr*> values;
-    values.reserve(initial.size());
-    for (Expr& value : initial) values.push_back(&value);
-    const Shape shape = bring_together(values);
+    const Shape shape = bring_together(initial);
 
     static std::atomic<std::uint64_t> latest{0};
     const std::uint64_t number = ++latest;
@@ -133,15 +112,15 @@ OpenLoop open_loop(std::uint64_t cap, std::vector<Expr> initial) {
 
 std::vector<Expr> close_loop(const OpenLoop& loop, Expr condition, std::vector<Expr> next) {
     const Node& round = *loop.round;
-    const std::vector<Expr> variables = parts_of(loop.state);
+    const std::vector<Expr> variables = all_parts(loop.state);
     require_state_of(round, variables);
-    Expr first = variables.front();
-    std::vector<Expr*> values{&first};
-    if (condition) values.push_back(&(condition = cast(std::move(condition), Type::boolean)));
+    if (condition) condition = cast(std::move(condition), Type::boolean);
+    std::vector<Expr> values{variables.front(), std::move(condition)};
     for (std::size_t index = 0; index < next.size(); ++index)
-        values.push_back(&(next[index] = cast(std::move(next[index]), loop.state[index]->type)));
+        values.push_back(cast(std::move(next[index]), loop.state[index]->type));
     const Shape shape = bring_together(values);
-    const std::vector<Expr> updates = parts_of(next);
+    condition = std::move(values[1]);
+    const std::vector<Expr> updates = all_parts(std::span(values).subspan(2));
 
     Invariants invariants(round);
     if (condition) invariants.add(*condition);

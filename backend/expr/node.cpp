@@ -82,6 +82,18 @@ struct Inheritance {
     node.operands[node.arity++] = operand.detach();
 }
 
+/// It has `shape`, whatever theirs. Some operands may be null.
+[[gnu::always_inline]] inline Node* new_node_over(Kind kind, Type type, const Shape& shape,
+                                                  std::array<Expr, 3>&& operands,
+                                                  std::uint64_t bits = 0) {
+    Node* node = new_node(kind, type, shape);
+    for (Expr& operand : operands)
+        if (operand) add_operand(*node, std::move(operand));
+    node->shape = shape;
+    node->bits = bits;
+    return node;
+}
+
 /// As two calls of `add_operand`, in half the time. Most operations are of this kind.
 [[gnu::always_inline]] inline Node* new_binary(Op op, Type type, Expr&& a, Expr&& b) {
     void* memory = Node::operator new(sizeof(Node));
@@ -161,25 +173,17 @@ Expr make_alias(Expr operand, Type type, const Shape& shape) {
 Expr make_like(const Node& node, const Shape& shape, std::array<Expr, 3> operands) {
     if (node.kind >= Kind::variable && node.kind <= Kind::result)
         return make_in_loop(node.kind, node.loop, node.type, shape, std::move(operands), node.bits);
-    Node* like = new_node(node.kind, node.type, shape);
+    Node* like = new_node_over(node.kind, node.type, shape, std::move(operands), node.bits);
     like->op = node.op;
     like->compute_type = node.compute_type;
-    like->bits = node.bits;
-    for (Expr& operand : operands)
-        if (operand) add_operand(*like, std::move(operand));
-    like->shape = shape;
     return Expr::adopt(like);
 }
 
 Expr make_in_loop(Kind kind, std::uint64_t loop, Type type, const Shape& shape,
                   std::array<Expr, 3> operands, std::uint64_t bits) {
-    Node* node = new_node(kind, type, shape);
-    for (Expr& operand : operands)
-        if (operand) add_operand(*node, std::move(operand));
+    Node* node = new_node_over(kind, type, shape, std::move(operands), bits);
     node->order = {0, 1, 2};
-    node->shape = shape;
     node->loop = loop;
-    node->bits = bits;
     return Expr::adopt(node);
 }
 
@@ -188,18 +192,23 @@ Expr make_pair(Expr re, Expr im) {
     const Shape shape = (re->shape.rank < im->shape.rank ? im : re)->shape;
     re = make_alias(std::move(re), part, shape);
     im = make_alias(std::move(im), part, shape);
-    Node* node = new_node(Kind::pair, complex_of(part), shape);
-    add_operand(*node, std::move(re));
-    add_operand(*node, std::move(im));
-    return Expr::adopt(node);
+    return Expr::adopt(
+        new_node_over(Kind::pair, complex_of(part), shape, {std::move(re), std::move(im)}));
 }
 
 Expr component(const Expr& value, int which) {
     if (value->kind == Kind::pair) return Expr::share(*value->operands.at(which));
-    Node* node = new_node(Kind::component, part_of(value->type), value->shape);
-    node->bits = static_cast<std::uint64_t>(which);
-    add_operand(*node, Expr(value));
-    return Expr::adopt(node);
+    return Expr::adopt(new_node_over(Kind::component, part_of(value->type), value->shape, {value},
+                                     static_cast<std::uint64_t>(which)));
+}
+
+std::vector<Expr> all_parts(std::span<const Expr> values) {
+    std::vector<Expr> parts;
+    for (const Expr& value : values) {
+        if (!is_complex(value->type)) parts.push_back(value);
+        else parts.insert(parts.end(), {component(value, 0), component(value, 1)});
+    }
+    return parts;
 }
 
 void refuse_placeholder() {
@@ -227,23 +236,15 @@ void refuse_large_expression() {
 Expr make_gather(const Expr& table, const Expr& index) {
     const auto gather = [&](std::uint64_t which) {
         Expr size = make_constant(index->type, static_cast<std::uint64_t>(table->shape.size));
-        Node* node = new_node(Kind::gather, part_of(table->type), index->shape);
-        node->bits = which;
-        add_operand(*node, Expr(index));
-        add_operand(*node, std::move(size));
-        add_operand(*node, Expr(table));
-        node->shape = index->shape;
-        return Expr::adopt(node);
+        return Expr::adopt(new_node_over(Kind::gather, part_of(table->type), index->shape,
+                                         {index, std::move(size), table}, which));
     };
     return is_complex(table->type) ? make_pair(gather(0), gather(1)) : gather(0);
 }
 
 Expr make_random(Type type, const Shape& shape, std::uint64_t seed, std::uint64_t position) {
     Expr first = make_constant(Type::u64, position);
-    Node* node = new_node(Kind::random, type, shape);
-    node->bits = seed;
-    add_operand(*node, std::move(first));
-    return Expr::adopt(node);
+    return Expr::adopt(new_node_over(Kind::random, type, shape, {std::move(first)}, seed));
 }
 
 } // namespace gpuvec

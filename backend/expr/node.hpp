@@ -5,6 +5,8 @@
 #include "base/thread_cache.hpp"
 #include "memory/view.hpp"
 
+#include <vector>
+
 namespace gpuvec {
 
 struct Node : Counted {
@@ -14,8 +16,8 @@ struct Node : Counted {
     Type type{};         ///< of the result, as users see it
     std::uint8_t arity = 0;
     std::uint8_t pressure = 0; ///< values held at once while computing it, in the best order
-    std::array<std::uint8_t, 3>
-        order{}; ///< of its operands: hardest first, so that few values wait
+    /// Of its operands: hardest first, so that few values wait.
+    std::array<std::uint8_t, 3> order{};
     bool reads_placeholder = false;
     bool is_graph_result = false; ///< a leaf that replays write, and that only its handle holds
     /// Twice the number of times that it was computed and then built upon, plus 1 once it has been
@@ -31,8 +33,8 @@ struct Node : Counted {
     Device* device = nullptr; ///< null while it reads no buffer
     std::array<const Node*, 3> operands{};
     union {
-        std::uint64_t bits =
-            0; ///< a constant's value in its compute type, a seed, or the component that is read
+        /// A constant's value in its compute type, a seed, or the component that is read.
+        std::uint64_t bits = 0;
         const Node* next_dead; ///< chains nodes during destruction
     };
 
@@ -68,6 +70,15 @@ Expr make_in_loop(Kind kind, std::uint64_t loop, Type type, const Shape& shape,
 Expr make_pair(Expr re, Expr im);
 /// 0 is the real part, and 1 the imaginary.
 Expr component(const Expr& value, int which);
+/// The values, with each complex one replaced by its two parts.
+std::vector<Expr> all_parts(std::span<const Expr> values);
+
+/// `make(value)` for a real value. For a complex one, the pair of that on each part in turn.
+template <class Make> Expr for_parts(const Expr& value, const Make& make) {
+    if (!is_complex(value->type)) return make(value);
+    Expr re = make(component(value, 0));
+    return make_pair(std::move(re), make(component(value, 1)));
+}
 
 [[noreturn]] void refuse_placeholder();
 

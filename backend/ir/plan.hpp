@@ -113,8 +113,8 @@ struct Plan {
     std::pmr::vector<Step> steps;
     std::int64_t size = 0;
     std::int64_t first_position = 0; ///< what Kind::position gives for element 0
-    std::int64_t row_length =
-        0; ///< for a reduction of several lines, which takes the elements as whole rows
+    /// For a reduction of several lines, which takes the elements as whole rows.
+    std::int64_t row_length = 0;
     Fault* fault = nullptr; ///< where its gathers note a bad index
     /// It runs only for want of another plan's specialised kernel, so it gets none of its own.
     bool is_stand_in = false;

@@ -20,7 +20,4 @@ struct Outside {
     Expr fill;
 };
 
-/// `indices` as int32 or int64, brought within `size` if the rule wraps or clamps.
-Expr bounded(const Call& call, Expr indices, std::int64_t size, Boundary rule);
-
 } // namespace gpuvec

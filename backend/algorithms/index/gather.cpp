@@ -30,8 +30,8 @@ Term moved_back(const Term& here, std::int64_t size, std::int64_t distance, Boun
 std::int64_t repeated_size(const Call& call, std::int64_t size, std::uint64_t times) {
     if (static_cast<std::int64_t>(times) < 0) call.refuse("the count is ", count_text(times));
     if (size > 0 && times > static_cast<std::uint64_t>(max_elements / size))
-        fail(GPUVEC_LIMIT_EXCEEDED, "gpu::", call.name, ": ", times, " times ", size,
-             " elements are past the limit of 2^56");
+        call.refuse_as(GPUVEC_LIMIT_EXCEEDED, times, " times ", size,
+                       " elements are past the limit of 2^56");
     return size * static_cast<std::int64_t>(times);
 }
 
@@ -44,6 +44,22 @@ Expr checked_index(const Call& call, Expr index, std::int64_t size) {
 }
 
 } // namespace
+
+Expr bounded(const Call& call, Expr indices, std::int64_t size, Boundary rule) {
+    call.require_integers(*indices, "indices");
+    if (rule != Boundary::wrap && rule != Boundary::clamp)
+        return as_indices(std::move(indices), size);
+    if (size == 0 && indices->shape.size > 0)
+        call.refuse("the vector is empty, so there is no element to wrap or clamp to");
+    // As int64, the upper half of uint64 would be negative.
+    if (indices->type != Type::u64) indices = as_indices(std::move(indices), size);
+    const Type type = indices->type;
+    if (rule == Boundary::clamp)
+        return as_indices(apply(Op::clamp, type, std::move(indices), integer(0), integer(size - 1)),
+                          size);
+    const Term rest = as_indices(Term(std::move(indices)) % size, size);
+    return where(rest < 0, rest + size, rest);
+}
 
 Expr gather(const Call& call, Expr table, Expr indices, const Outside& outside) {
     const std::int64_t size = table->shape.size;

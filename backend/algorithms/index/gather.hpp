@@ -6,6 +6,9 @@
 
 namespace gpuvec {
 
+/// `indices` as int32 or int64, brought within `size` if the rule wraps or clamps.
+Expr bounded(const Call& call, Expr indices, std::int64_t size, Boundary rule);
+
 Expr gather(const Call& call, Expr table, Expr indices, const Outside& outside = {});
 Expr shift(const Call& call, Expr value, std::int64_t distance, const Outside& outside);
 Expr shift(const Call& call, Expr matrix, const PerAxis& distance, const Outside& outside);

@@ -19,8 +19,6 @@ Term drawn(const Draw& draw, Type type) {
                           draw.other_seed ? Expr(draw.other_seed) : constant(Type::u64, draw.seed));
 }
 
-Term random_bits(const Draw& draw, Type type) { return drawn(draw, bits_of(type)); }
-
 void require_floating_draw(std::string_view name, Type type) {
     if (!is_floating(type))
         fail(GPUVEC_INVALID_ARGUMENT, "gpu::rng::", name, ": it draws floats and doubles, not ",
@@ -29,10 +27,10 @@ void require_floating_draw(std::string_view name, Type type) {
 
 /// Below `span`, where 0 stands for 2^64. Each chance is within 2^-64 of 1 / span.
 Expr random_below(const Draw& draw, std::uint64_t span) {
-    if (span == 0) return random_bits(draw, Type::u64);
+    if (span == 0) return drawn(draw, Type::u64);
     if (std::has_single_bit(span) && span <= std::uint64_t{1} << 32)
-        return random_bits(draw, Type::u32) >> (32 - std::countr_zero(span));
-    return random_bits(draw, Type::u64).with(Op::multiply_high, constant(Type::u64, span));
+        return drawn(draw, Type::u32) >> (32 - std::countr_zero(span));
+    return drawn(draw, Type::u64).with(Op::multiply_high, constant(Type::u64, span));
 }
 
 } // namespace
@@ -45,7 +43,7 @@ Expr uniform(const Draw& draw, Type type) {
     require_floating_draw("uniform", type);
     // Only the bits that the type holds exactly, since rounding could reach 1.
     const int digits = type == Type::f32 ? 24 : 53;
-    Expr bits = random_bits(draw, type) >> (8 * size_of(type) - digits);
+    Expr bits = drawn(draw, bits_of(type)) >> (8 * size_of(type) - digits);
     return apply(Op::multiply, type, std::move(bits), constant(type, std::ldexp(1.0, -digits)));
 }
 

@@ -1,17 +1,22 @@
 #include "algorithms/index/select.hpp"
 
-#include "algorithms/index/guess.hpp"
 #include "algorithms/staging.hpp"
+#include "exec/copy.hpp"
 
 namespace gpuvec {
 namespace {
+
+/// A guess takes at most one in this many of the device's bytes.
+constexpr std::uint64_t guessed_share = 8;
+/// A result that stays where it is fills at least one in this many elements.
+constexpr std::int64_t min_fill = 8;
 
 class Selection {
 public:
     Selection(const Call& call, const Expr& mask, Room room)
         : call_(call), mask_(as_mask(mask)), room_(room) {}
 
-    /// Up to SelectJob::most_columns at a time.
+    /// Up to SelectJob::max_columns at a time.
     void add(std::span<const Expr> columns, std::vector<View>& results) {
         std::vector<View> made;
         if (count_) {
@@ -72,15 +77,33 @@ private:
 
 } // namespace
 
+std::vector<View> allocate_guess(const Call& call, std::span<const Type> types,
+                                 std::int64_t size) try {
+    auto affordable = static_cast<std::int64_t>(call.device.facts().total_bytes / guessed_share);
+    int row_bytes = 0;
+    for (const Type type : types) row_bytes += size_of(type);
+    affordable /= std::max(row_bytes, 1);
+    std::vector<View> made;
+    for (const Type type : types) made.push_back(call.allocate(type, std::min(size, affordable)));
+    return made;
+} catch (const Error& error) {
+    if (error.status() != GPUVEC_OUT_OF_MEMORY) throw;
+    return {};
+}
+
+View fitted(const Call& call, const View& guess, std::int64_t size, std::int64_t before,
+            std::int64_t after) {
+    const std::int64_t indices = before + size + after;
+    if (indices * min_fill >= guess.shape.size) return guess.part(0, before + size);
+    View smaller = call.allocate(guess.type, indices);
+    copy(guess.part(before, size), smaller.part(before, size));
+    return smaller.part(0, before + size);
+}
+
 std::vector<View> select(const Call& call, const Expr& mask, std::span<const Expr> columns,
                          Room room) {
-    std::vector<Expr> parts;
-    for (const Expr& column : columns) {
-        call.require_same_shape(*mask, *column);
-        if (is_complex(column->type))
-            parts.insert(parts.end(), {component(column, 0), component(column, 1)});
-        else parts.push_back(column);
-    }
+    for (const Expr& column : columns) call.require_same_shape(*mask, *column);
+    const std::vector<Expr> parts = all_parts(columns);
     Selection selection(call, mask, room);
     std::vector<View> results;
     for (std::size_t first = 0; first < parts.size(); first += SelectJob::max_columns)

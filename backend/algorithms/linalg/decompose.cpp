@@ -1,9 +1,10 @@
 #include "algorithms/linalg/decompose.hpp"
 
 #include "algorithms/index/gather.hpp"
-#include "algorithms/linalg/balance.hpp"
 #include "algorithms/linalg/factoring.hpp"
+#include "algorithms/linalg/lu.hpp"
 #include "algorithms/order/sort.hpp"
+#include "algorithms/reduce/reduce.hpp"
 #include "base/rounding.hpp"
 #include "expr/rearrange.hpp"
 #include "expr/sources.hpp"
@@ -38,6 +39,66 @@ Expr upper_triangle(const View& columns, std::int64_t rows) {
     const View top = transposed(mapped(columns, IndexMap::slice(columns.shape, 1, 0, rows, 1)));
     return where(is_above_diagonal(top.shape, true), make_leaf(top), 0);
 }
+
+// ---- Balancing
+//
+// The change of units d^-1 a d keeps the eigenvalues and makes them less sensitive. LAPACK's geev
+// balances too, but only after scaling the matrix as a whole, in which small elements underflow.
+// cuSOLVER does not say that it balances.
+
+/// From the exponents of the transpose: by how many bits each row outweighs its column.
+Term imbalance(const Call& call, const Term& exponents) {
+    const Term excess = Term(transposed(max_of_lines(call, Axis::per_column, exponents))) -
+                        max_of_lines(call, Axis::per_row, exponents);
+    return call.in_memory(where(excess.with(Op::isfinite), excess, 0));
+}
+
+/// The units in which elements are nearest in size to their mirror images, by least squares. Steps
+/// that look at one line at a time cannot find those of a band, whose inner lines are balanced at
+/// any slope.
+Term symmetrising(const Call& call, const Term& exponents) {
+    const Shape shape = exponents->shape;
+    const Term mirrored = transposed(exponents);
+    // Pairs that are small in any units have no say: the eigenvectors would pay for evening them.
+    const Term products = exponents + mirrored;
+    const Term is_pair = products > Term(bounds(call, products).max) - 16;
+    const auto sums = [&](const Expr& values) {
+        return beside_lines(Axis::per_row,
+                            total(call.along(Axis::per_row), Op::add, Type::f64, values));
+    };
+    // The Laplacian of the pairs. A little more on its diagonal fixes the constant that is free.
+    const Term degrees = sums(is_pair).with(Op::maximum, 1) * (1 + 1e-3 / shape.size);
+    const ScaledLu laplacian(call, Type::f64, Term(identity(Type::f64, shape)) * degrees - is_pair);
+    const Term slopes = sums(where(is_pair, mirrored - exponents, 0)) / 2;
+    return call.in_memory(
+        cast(laplacian.solve({slopes, integer(0)}).solutions.whole(), exponents->type));
+}
+
+/// Balances a square matrix in place, given its transpose, and returns the exponents of d as a
+/// column. Null, having done nothing, if each row is already about as large as its column. Waits.
+Expr balance(const Call& call, const View& transpose) {
+    constexpr int max_iterations = 100;
+    if (transpose.shape.size == 0) return {};
+    Term exponents = exponents_of(make_leaf(transpose));
+    const double worst = largest_part(call, imbalance(call, exponents));
+    if (worst <= like_units) return {};
+    Term d = symmetrising(call, exponents);
+    // A steady slope is the matrix's own, as in convection. It adds up to a spread far beyond any
+    // line's imbalance, and undoing that would magnify the eigenvectors' errors as much.
+    d = where(spread_of(call, d) <= 2 * worst, d, 0);
+    // Osborne's steps, but half as long, since all lines move at once.
+    for (int step = 0; step < max_iterations; ++step) {
+        const Term excess = imbalance(call, exponents + (d - transposed(d)));
+        if (largest_part(call, excess) < 1) break;
+        d = call.in_memory(d + excess / 4);
+    }
+    d = d.with(Op::floor);
+    exponents = {}; // or what it reads would be copied
+    scale(transpose, d - transposed(d));
+    return d;
+}
+
+// ---- The results of geev
 
 /// The indices that sort by the real part and then the imaginary.
 Expr complex_order(const Call& call, const Expr& values) {
@@ -78,7 +139,7 @@ View cholesky(const Call& call, Type type, const Expr& a) {
             factor(call, work, [](Command& /*command*/, const InPlaceMatrix& matrix) {
                 return Job{CholeskyJob{matrix}};
             }))
-        refuse_numbers(call, "the matrix is not positive definite: its first ", order,
+        call.refuse_as(GPUVEC_NUMERICAL, "the matrix is not positive definite: its first ", order,
                        " rows and columns are not");
     // cuSOLVER uses the other triangle as workspace.
     const Expr lower =
@@ -113,13 +174,13 @@ std::vector<View> qr(const Call& call, Type type, const Expr& a) {
     const View work = lapack_copy(call, type, transposed(a));
     const Expr exponents = transposed(bring_rows_into_range(call, work));
     const View factors = reflect_columns(call, work);
-    const View r = checked_result(call, call.evaluated(*times_power_of_two(
-                                            upper_triangle(work, factors.shape.size), exponents)));
+    const View r = checked_result(
+        call, times_power_of_two(upper_triangle(work, factors.shape.size), exponents));
     const View q = mapped(work, IndexMap::slice(work.shape, 0, 0, factors.shape.size, 1));
     factor(call, q, [&](Command& command, const InPlaceMatrix& matrix) {
         return Job{ReflectJob{matrix, command.read(factors)}};
     });
-    return {checked_result(call, call.evaluated(*make_leaf(transposed(q)))), r};
+    return {checked_result(call, make_leaf(transposed(q))), r};
 }
 
 std::vector<View> eigh(const Call& call, Type type, const Expr& a, bool wants_vectors) {
@@ -132,7 +193,7 @@ std::vector<View> eigh(const Call& call, Type type, const Expr& a, bool wants_ve
     restore(call, values, exponent);
     if (!wants_vectors) return {values};
     // LAPACK saw the transpose, which is the conjugate.
-    return {values, checked_result(call, call.evaluated(*adjoint_of(work)))};
+    return {values, checked_result(call, adjoint_of(work))};
 }
 
 std::vector<View> eig(const Call& call, Type type, const Expr& a, bool wants_vectors) {
@@ -158,9 +219,7 @@ std::vector<View> eig(const Call& call, Type type, const Expr& a, bool wants_vec
     if (!wants_vectors) return {values};
     const Expr heights = gather(call, call.in_memory(component(unordered, 1)), order);
     const Expr vectors = eigenvectors(call, packed, heights, order);
-    return {values,
-            checked_result(
-                call, call.evaluated(*(units ? unit_columns(call, {vectors, units}) : vectors)))};
+    return {values, checked_result(call, units ? unit_columns(call, {vectors, units}) : vectors)};
 }
 
 } // namespace gpuvec

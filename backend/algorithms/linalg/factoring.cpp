@@ -11,12 +11,6 @@ namespace {
 /// Sums of squares are safe within this many bits of 1.
 constexpr int safe_exponent = 16;
 
-void scale(const View& values, int exponent) {
-    if (exponent == 0) return;
-    const Expr scaled = times_power_of_two(make_leaf(values), integer(exponent));
-    assign(values, *scaled, true);
-}
-
 } // namespace
 
 double largest_part(const Call& call, const Expr& values) {
@@ -33,19 +27,18 @@ std::int64_t factor(const Call& call, const View& matrix,
                       blas_extent(call, matrix.shape.rows), command.write<std::int32_t>(info)}));
     const std::int64_t verdict = call.read_integer(make_leaf(info));
     if (verdict < 0)
-        fail(GPUVEC_INTERNAL, "gpu::", call.name, ": the solver refused its argument number ",
-             -verdict);
+        call.refuse_as(GPUVEC_INTERNAL, "the solver refused its argument number ", -verdict);
     return verdict;
 }
 
 void require_converged(const Call& call, std::int64_t info) {
-    if (info > 0) refuse_numbers(call, "the iteration did not converge");
+    if (info > 0) call.refuse_as(GPUVEC_NUMERICAL, "the iteration did not converge");
 }
 
 void require_square(const Call& call, const Shape& shape) {
     if (shape.rows != shape.cols)
-        fail(GPUVEC_SIZE_MISMATCH, "gpu::", call.name, ": the matrix is ", shape,
-             ", but must be square, such as ", shape.rows, " x ", shape.rows);
+        call.refuse_as(GPUVEC_SIZE_MISMATCH, "the matrix is ", shape,
+                       ", but must be square, such as ", shape.rows, " x ", shape.rows);
 }
 
 View lapack_copy(const Call& call, Type type, const Expr& value) {
@@ -59,13 +52,15 @@ double require_finite(const Call& call, const Expr& operand) {
 
 double require_finite(const Call& call, double summary) {
     if (!std::isfinite(summary))
-        refuse_numbers(call, "an operand holds a NaN or an infinity; find it with gpu::isfinite");
+        call.refuse_as(GPUVEC_NUMERICAL,
+                       "an operand holds a NaN or an infinity; find it with gpu::isfinite");
     return summary;
 }
 
 View checked_result(const Call& call, View result) {
     if (!std::isfinite(largest_part(call, make_leaf(result))))
-        refuse_numbers(call, "the result overflows ", name_of(result.type), "; scale the operands");
+        call.refuse_as(GPUVEC_NUMERICAL, "the result overflows ", name_of(result.type),
+                       "; scale the operands");
     return result;
 }
 
@@ -73,7 +68,7 @@ int bring_into_range(const Call& call, const View& operand) {
     int exponent = 0;
     std::frexp(require_finite(call, make_leaf(operand)), &exponent);
     if (std::abs(exponent) <= safe_exponent) return 0;
-    scale(operand, -exponent);
+    scale(operand, integer(-exponent));
     return exponent;
 }
 
@@ -83,13 +78,12 @@ Term bring_rows_into_range(const Call& call, const View& operand) {
     const Term sizes = max_of_lines(call, Axis::per_row, size_of_parts(make_leaf(operand)));
     Term exponents = where(equals(sizes, 0), none, exponents_of(sizes));
     if (require_finite(call, exponents) <= safe_exponent) return none;
-    const Expr scaled = times_power_of_two(make_leaf(operand), -exponents);
-    assign(operand, *scaled, true);
+    scale(operand, -exponents);
     return exponents;
 }
 
 void restore(const Call& call, const View& values, int exponent) {
-    scale(values, exponent);
+    if (exponent != 0) scale(values, integer(exponent));
     checked_result(call, values);
 }
 

@@ -14,11 +14,6 @@ namespace gpuvec {
 std::int64_t factor(const Call& call, const View& matrix,
                     const std::function<Job(Command&, const InPlaceMatrix&)>& job);
 
-template <class... Parts>
-[[noreturn]] void refuse_numbers(const Call& call, const Parts&... parts) {
-    fail(GPUVEC_NUMERICAL, "gpu::", call.name, ": ", parts...);
-}
-
 void require_converged(const Call& call, std::int64_t info);
 void require_square(const Call& call, const Shape& shape);
 
@@ -33,6 +28,9 @@ double require_finite(const Call& call, const Expr& operand);
 double require_finite(const Call& call, double summary);
 /// Throws if it holds a NaN or an infinity.
 View checked_result(const Call& call, View result);
+inline View checked_result(const Call& call, const Expr& result) {
+    return checked_result(call, call.evaluated(*result));
+}
 
 /// As `require_finite`, and scales the operand if squares of its elements could leave their type's
 /// range. Returns the exponent that undoes that.

@@ -1,7 +1,6 @@
 #include "algorithms/linalg/fourier.hpp"
 
 #include "expr/rearrange.hpp"
-#include "expr/sources.hpp"
 
 namespace gpuvec {
 namespace {
@@ -51,8 +50,8 @@ private:
     void require_bins() const {
         const Shape needed = with_length(shape_.length == 0 ? 0 : shape_.bins());
         if (needed != given_)
-            fail(GPUVEC_SIZE_MISMATCH, "gpu::", call_.name, ": a length of ", shape_.length,
-                 " needs ", needed, " bins, but there are ", given_);
+            call_.refuse_as(GPUVEC_SIZE_MISMATCH, "a length of ", shape_.length, " needs ", needed,
+                            " bins, but there are ", given_);
     }
 
     bool can_read_in_place(const Node& value) const {

@@ -42,8 +42,7 @@ ScaledLu::ScaledLu(const Call& call, Type type, const Expr& a)
 void ScaledLu::equilibrate_columns() {
     const Term rows = transposed(row_exponents_);
     const Term columns = equilibrating(call_, Axis::per_row, exponents_of(make_leaf(work_)) + rows);
-    const Expr scaled = times_power_of_two(make_leaf(work_), rows + columns);
-    assign(work_, *scaled, true);
+    scale(work_, rows + columns);
     column_exponents_ = transposed(columns);
 }
 
@@ -135,8 +134,7 @@ void ScaledLu::substitute(const View& sides, Transposition how) const {
 }
 
 Expr ScaledLu::solve_in_place(const View& sides) const {
-    const Expr scaled = times_power_of_two(make_leaf(sides), transposed(row_exponents_));
-    assign(sides, *scaled, true);
+    scale(sides, transposed(row_exponents_));
     substitute(sides, Transposition::none);
     return transposed(times_power_of_two(make_leaf(sides), column_exponents_));
 }

@@ -48,8 +48,8 @@ std::optional<Factor> as_factor(Command& command, const Node& value) {
 
 std::int32_t blas_extent(const Call& call, std::int64_t extent) {
     if (extent > INT32_MAX)
-        fail(GPUVEC_LIMIT_EXCEEDED, "gpu::", call.name, ": ", extent,
-             " elements are past the limit of 2^31 - 1 that BLAS and LAPACK can count");
+        call.refuse_as(GPUVEC_LIMIT_EXCEEDED, extent,
+                       " elements are past the limit of 2^31 - 1 that BLAS and LAPACK can count");
     return static_cast<std::int32_t>(extent);
 }
 
@@ -67,14 +67,9 @@ View matmul(const Call& call, Type type, Expr left, Expr right) {
     right = cast(std::move(right), type);
     if (shape.size == 0 || a.cols == 0) return call.evaluated(*full(type, shape, integer(0)));
 
-    MultiplyJob job{type,
-                    {},
-                    {},
-                    nullptr,
-                    blas_extent(call, b.cols),
-                    blas_extent(call, a.rows),
-                    blas_extent(call, a.cols),
-                    shape.size};
+    const std::int32_t m = blas_extent(call, b.cols);
+    const std::int32_t n = blas_extent(call, a.rows);
+    const std::int32_t k = blas_extent(call, a.cols);
     if (right->shape.rank == 1) right = reshaped(std::move(right), b);
     View out = View::allocate(call.device, type, shape);
     for (;;) {
@@ -84,10 +79,8 @@ View matmul(const Call& call, Type type, Expr left, Expr right) {
         const std::optional<Factor> first = as_factor(command, *right);
         const std::optional<Factor> second = as_factor(command, *left);
         if (first && second) {
-            job.left = *first;
-            job.right = *second;
-            job.out = command.write(out);
-            command.run({job});
+            command.run(
+                {MultiplyJob{type, *first, *second, command.write(out), m, n, k, shape.size}});
             return out;
         }
         Expr& unreadable = first ? left : right;

@@ -23,8 +23,12 @@ Term size_of_parts(const Expr& value) {
 Term exponents_of(const Expr& value) { return size_of_parts(value).with(Op::logb); }
 
 Expr times_power_of_two(const Expr& value, const Expr& exponent) {
-    const auto times = [&exponent](const Term& part) { return part.with(Op::ldexp, exponent); };
-    return is_complex(value->type) ? by_parts(value, times) : times(value);
+    return for_parts(value, [&](const Term& part) { return part.with(Op::ldexp, exponent); });
+}
+
+void scale(const View& values, const Expr& exponent) {
+    const Expr scaled = times_power_of_two(make_leaf(values), exponent);
+    assign(values, *scaled, true);
 }
 
 Term beside_lines(Axis axis, const Expr& results) {

@@ -21,6 +21,8 @@ Term size_of_parts(const Expr& value);
 Term exponents_of(const Expr& value);
 /// `value` times 2 to the power of `exponent`.
 Expr times_power_of_two(const Expr& value, const Expr& exponent);
+/// The same in place.
+void scale(const View& values, const Expr& exponent);
 
 /// The results of a reduction along `axis`, as a column or a row.
 Term beside_lines(Axis axis, const Expr& results);

@@ -45,7 +45,7 @@ std::optional<View> try_solve(const Call& call, Type type, const Expr& a, const 
 View solve(const Call& call, Type type, const Expr& a, const Expr& b) {
     require_square(call, a->shape);
     if (std::optional<View> x = try_solve(call, type, a, b, 1 / epsilon_of(type))) return *x;
-    refuse_numbers(call, "the matrix is singular to the precision of ", name_of(type),
+    call.refuse_as(GPUVEC_NUMERICAL, "the matrix is singular to the precision of ", name_of(type),
                    "; see gpu::lstsq");
 }
 
@@ -58,9 +58,8 @@ Expr determinant(const Call& call, Type type, const Expr& a) {
     if (a->shape.size == 0) return cast(integer(1), type);
     const std::complex<double> value = ScaledLu(call, type, a).determinant();
     const Expr re = constant(part_of(type), value.real());
-    return make_leaf(checked_result(
-        call, call.evaluated(*(
-                  is_complex(type) ? make_pair(re, constant(part_of(type), value.imag())) : re))));
+    const Expr im = constant(part_of(type), value.imag());
+    return make_leaf(checked_result(call, is_complex(type) ? make_pair(re, im) : re));
 }
 
 } // namespace gpuvec

@@ -41,8 +41,7 @@ public:
 
     /// LAPACK was given the transpose of a wide matrix, so its u read by rows is that one's vh.
     std::vector<View> results() {
-        if (values_.type != part_of(type_))
-            values_ = evaluate(*make_leaf(values_), part_of(type_), call_.device);
+        values_ = call_.converted(values_, part_of(type_));
         restore(call_, values_, exponent_);
         if (!wants_vectors_) return {values_};
         for (View* vectors : {&longer_, &square_}) {

@@ -121,9 +121,9 @@ View search(const Call& call, Type type, Expr sorted, Expr keys, Direction direc
 View merge(const Call& call, Merging how, Type type, Expr a, Expr b, Direction direction) {
     call.require_ordered(type);
     if (is_half(type))
-        return evaluate(*make_leaf(merge(call, how, Type::f32, cast(std::move(a), type),
-                                         cast(std::move(b), type), direction)),
-                        type, call.device);
+        return call.converted(merge(call, how, Type::f32, cast(std::move(a), type),
+                                    cast(std::move(b), type), direction),
+                              type);
     a = call.contiguous(cast(std::move(a), type));
     b = call.contiguous(cast(std::move(b), type));
     if (how == Merging::merge) return merge_all(call, a, b, direction, FaultSource::merge);

@@ -12,15 +12,15 @@ namespace {
 /// `top` looks at this many elements to guess where its result ends.
 constexpr std::int64_t sample_size = std::int64_t{1} << 14;
 
-/// Contiguous columns in place, or one that is apart from its `from`.
-void run_sort(const Call& call, std::span<const Expr> from, std::span<const View> to,
-              Direction direction) {
+/// Contiguous columns in place, or a single one `from` a contiguous leaf that is apart from it.
+void run_sort(const Call& call, std::span<const View> to, Direction direction,
+              const Node* from = nullptr) {
     const std::int64_t size = to[0].shape.size;
     if (size == 0) return;
     if (is_half(to[0].type)) {
         std::vector<View> columns(to.begin(), to.end());
-        columns[0] = evaluate(*(from.empty() ? make_leaf(to[0]) : from[0]), Type::f32, call.device);
-        run_sort(call, {}, columns, direction);
+        columns[0] = evaluate(from ? *from : *make_leaf(to[0]), Type::f32, call.device);
+        run_sort(call, columns, direction);
         return assign(to[0], *make_leaf(columns[0]), true);
     }
     std::vector<View> spares;
@@ -30,7 +30,7 @@ void run_sort(const Call& call, std::span<const Expr> from, std::span<const View
     columns.reserve(to.size());
     Command command(call.device);
     for (std::size_t index = 0; index < to.size(); ++index)
-        columns.push_back({from.empty() ? command.read(to[index]) : command.read(from[index]),
+        columns.push_back({command.read(from ? command.hold(*from) : to[index]),
                            command.write(to[index]), command.write(spares[index]), to[index].type,
                            size_of(to[index].type)});
     command.run({SortJob{columns, direction, size}});
@@ -48,7 +48,7 @@ void sort_copies(const Call& call, std::span<const View> columns, Direction dire
         if (!is_wide(column)) copies.push_back(call.evaluated(*make_leaf(column)));
     if (copies.size() < columns.size())
         copies.push_back(call.evaluated(*make_position(index_type_for(size), size)));
-    run_sort(call, {}, copies, direction);
+    run_sort(call, copies, direction);
     std::vector<Expr> results;
     std::vector<const Node*> nodes;
     for (auto copy = copies.begin(); const View& column : columns) {
@@ -108,7 +108,7 @@ void sort_in_place(const Call& call, std::span<const View> columns, Direction di
     const bool are_ready = std::ranges::all_of(
         columns, [](const View& column) { return column.is_contiguous() && !is_wide(column); });
     if (are_ready && (columns.size() == 1 || !is_half(columns[0].type)))
-        run_sort(call, {}, columns, direction);
+        run_sort(call, columns, direction);
     else sort_copies(call, columns, direction);
 }
 
@@ -116,7 +116,7 @@ View sorted(const Call& call, Expr value, Direction direction) {
     call.require_ordered(value->type);
     const bool is_stored = is_contiguous_leaf(*value);
     View out = is_stored ? call.allocate(value->type, value->shape.size) : call.evaluated(*value);
-    run_sort(call, {&value, is_stored ? 1U : 0U}, {&out, 1}, direction);
+    run_sort(call, {&out, 1}, direction, is_stored ? value.get() : nullptr);
     return out;
 }
 
@@ -125,11 +125,8 @@ Ranking ranking(const Call& call, const Expr& value, Direction direction) {
     const std::int64_t size = value->shape.size;
     const std::array columns{call.evaluated(*value),
                              call.evaluated(*make_position(index_type_for(size), size))};
-    run_sort(call, {}, columns, direction);
-    const View& indices = columns[1];
-    return {columns[0], indices.type == Type::i64
-                            ? indices
-                            : evaluate(*make_leaf(indices), Type::i64, call.device)};
+    run_sort(call, columns, direction);
+    return {columns[0], call.converted(columns[1], Type::i64)};
 }
 
 Ranking top(const Call& call, Expr value, std::uint64_t count, Direction direction) {
@@ -143,7 +140,7 @@ Ranking top(const Call& call, Expr value, std::uint64_t count, Direction directi
         value = call.in_memory(std::move(value));
         const std::vector<View> kept = candidates(call, value, wanted, direction);
         if (kept[0].shape.size >= wanted) {
-            run_sort(call, {}, kept, direction);
+            run_sort(call, kept, direction);
             return first_of(call, {kept[0], kept[1]}, wanted);
         }
     }

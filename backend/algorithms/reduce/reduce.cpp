@@ -18,11 +18,9 @@ Expr for_all(const Call& call, const Shape& shape, Type type, Expr answer) {
 }
 
 Bounds bounds_at(const Accumulators& accumulators, Type type, std::size_t byte) {
-    const Type reduction_input = widened(type);
-    return {
-        cast(accumulators.field(reduction_input, byte), type),
-        cast(accumulators.field(reduction_input, byte + size_of(compute_type_of(reduction_input))),
-             type)};
+    const Type stored = widened(type);
+    return {cast(accumulators.field(stored, byte), type),
+            cast(accumulators.field(stored, byte + size_of(compute_type_of(stored))), type)};
 }
 
 void require_extremes(const Call& call, Type type, const Shape& shape) {
@@ -120,8 +118,7 @@ Expr mean(const Call& call, Type type, Expr value) {
             const Type wide = is_integer(part->type) ? Type::i64 : Type::f64;
             return LongSum{total(call, Op::add, wide, std::move(part)), {}}.over(count);
         };
-        return settled(call, is_complex(value->type) ? by_parts(value, mean_of) : mean_of(value),
-                       type);
+        return settled(call, for_parts(value, mean_of), type);
     }
     if (!is_long(value->type)) value = cast(std::move(value), Type::i64);
     const auto mean_of = [&](const Accumulators& part) {

@@ -115,8 +115,7 @@ View group_mean(const Call& call, Type type, const Expr& value, const Grouping& 
             sum.coarse = sum_of(Type::f64, Term(cast(part, Type::f64)) * reductions::coarse_scale);
         return sum.over(diff(call, Type::i64, grouping.offsets));
     };
-    const Expr means = is_complex(value->type) ? by_parts(value, mean_of) : mean_of(value);
-    return evaluate(*means, type, call.device);
+    return evaluate(*for_parts(value, mean_of), type, call.device);
 }
 
 } // namespace gpuvec

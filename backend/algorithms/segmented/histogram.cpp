@@ -39,8 +39,7 @@ void count_integers(const Call& call, const View& counts, Expr value, Whole low,
                     Whole end, FaultSource fault_source) {
     const std::uint64_t span = high.bits - low.bits; // 0 for 2^64, and for one value
     if (!low.is_natural && high.is_natural && high.bits > low.bits)
-        fail(GPUVEC_LIMIT_EXCEEDED, "gpu::", call.name,
-             ": the range is past the limit of 2^64 integers");
+        call.refuse_as(GPUVEC_LIMIT_EXCEEDED, "the range is past the limit of 2^64 integers");
     const Whole first = std::max(low, Whole::lowest(value->type));
     const Whole last = std::min(end, Whole::highest(value->type));
     if (first > last) return;
@@ -149,7 +148,7 @@ View bincount(const Call& call, Type type, Expr keys, const Expr& weights,
     else
         count_integers(call, totals, std::move(keys), Whole::of(0), Whole::of(totals.shape.size),
                        Whole::of(totals.shape.size - 1), FaultSource::bincount);
-    return totals.type == type ? totals : evaluate(*make_leaf(totals), type, call.device);
+    return call.converted(std::move(totals), type);
 }
 
 } // namespace gpuvec

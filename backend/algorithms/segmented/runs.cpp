@@ -1,7 +1,6 @@
 #include "algorithms/segmented/runs.hpp"
 
 #include "algorithms/index/gather.hpp"
-#include "algorithms/index/guess.hpp"
 #include "algorithms/index/select.hpp"
 #include "algorithms/order/search.hpp"
 #include "algorithms/reduce/combiners.hpp"
@@ -25,7 +24,7 @@ std::vector<View> select_heads(const Call& call, const Expr& leaf, std::vector<E
 /// In one pass, if there is a kernel for such runs and room for as many as there are keys.
 std::optional<std::array<View, 2>> sum_runs(const Call& call, Type type, Expr keys, Expr value) {
     const std::int64_t size = keys->shape.size;
-    if (size == 0 || !KeyRuns::exists(keys->type, value->type, type, size)) return {};
+    if (!KeyRuns::exists(keys->type, value->type, type, size)) return {};
     const std::vector<View> made = allocate_guess(call, std::array{keys->type, type}, size);
     if (made.empty() || made[0].shape.size < size) return {};
     keys = call.contiguous(std::move(keys));
@@ -114,9 +113,9 @@ View segment_reduce(const Call& call, Op op, Type type, Expr value, Expr offsets
             return make_leaf(segment_reduce(call, op, part_of(type), std::move(part), offsets));
         }));
     if (is_half(type))
-        return evaluate(*make_leaf(segment_reduce(call, op, Type::f32, cast(std::move(value), type),
-                                                  std::move(offsets))),
-                        type, call.device);
+        return call.converted(
+            segment_reduce(call, op, Type::f32, cast(std::move(value), type), std::move(offsets)),
+            type);
     const std::int64_t count = offsets->shape.size - 1;
     if (count < 0) call.refuse("the offsets are empty; there must be one more than segments");
     // A lone offset is checked as both ends of a segment.

@@ -46,7 +46,7 @@ View scan_from_heads(const Call& call, Op op, Type type, Expr value, Expr init, 
                      command.read(value), heads ? command.read<std::uint8_t>(heads) : nullptr,
                      command.write(out), out.shape.size}});
     }
-    return type == compute_type ? out : evaluate(*make_leaf(out), type, call.device);
+    return call.converted(std::move(out), type);
 }
 
 View scan_rows(const Call& call, Op op, Type type, const Expr& value, Expr init) {
