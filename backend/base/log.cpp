@@ -11,14 +11,14 @@
 namespace gpuvec {
 namespace {
 
-struct Arguments {
+struct LogSink {
     gpuvec_log_handler handler = nullptr;
     std::shared_ptr<void> user;
 };
 
 struct State {
     std::mutex mutex;
-    Arguments epilogue;
+    LogSink sink;
 };
 
 State& state() {
@@ -26,24 +26,24 @@ State& state() {
     return *leaked;
 }
 
-Arguments current_epilogue() {
+LogSink current_log_sink() {
     const platform::ForkGuard fork_guard;
     const std::lock_guard lock(state().mutex);
-    return state().epilogue;
+    return state().sink;
 }
 
 } // namespace
 
 void set_log_handler(gpuvec_log_handler handler, void* user, void (*release)(void*)) {
-    Arguments epilogue{handler, std::shared_ptr<void>(user, release ? release : +[](void*) {})};
+    LogSink sink{handler, std::shared_ptr<void>(user, release ? release : +[](void*) {})};
     const std::lock_guard lock(state().mutex);
-    std::swap(state().epilogue, epilogue);
+    std::swap(state().sink, sink);
 }
 
 void log_message(std::int32_t level, const std::string& message) {
     const platform::ForkGuard fork_guard(platform::Activity::blocked);
-    const Arguments epilogue = current_epilogue();
-    if (epilogue.handler) epilogue.handler(level, message.c_str(), epilogue.user.get());
+    const LogSink sink = current_log_sink();
+    if (sink.handler) sink.handler(level, message.c_str(), sink.user.get());
     else
         std::fprintf(stderr, "gpuvec: %s%s\n", level == GPUVEC_LOG_WARNING ? "warning: " : "",
                      message.c_str());

@@ -1,7 +1,9 @@
 #include "cpu/blas.hpp"
 
 #include "base/error.hpp"
+#include "cpu/headroom.hpp"
 #include "platform/exit.hpp"
+#include "platform/fork.hpp"
 #include "platform/host.hpp"
 #include "platform/loader.hpp"
 #include "platform/threads.hpp"
@@ -76,6 +78,15 @@ private:
     BlasClock::time_point closed_until_;
 };
 
+struct BlasPermit {
+    BlasPermit() { BlasSemaphore::get().take(); }
+    BlasPermit(const BlasPermit&) = delete;
+    BlasPermit& operator=(const BlasPermit&) = delete;
+    ~BlasPermit() { BlasSemaphore::get().give(); }
+
+    platform::ForkGuard fork_guard{platform::Activity::fragile};
+};
+
 /// How many OpenBLAS has, at most.
 int blas_threads() {
     for (const char* name : {"OPENBLAS_NUM_THREADS", "GOTO_NUM_THREADS", "OMP_NUM_THREADS"})
@@ -118,9 +129,7 @@ void map_blas_buffers(const Library& library) {
     library.call<void>("sgetrf_", &one, &one, x.data(), &one, &pivot, &info);
 }
 
-} // namespace
-
-Library BlasCall::load() {
+Library load_blas() {
     constexpr std::uint64_t code_bytes = std::uint64_t{64} << 20;
     const bool was_loaded = platform::is_library_loaded(openblas);
     const std::uint64_t others_bytes =
@@ -141,21 +150,21 @@ Library BlasCall::load() {
     // threads meanwhile would be lost. Nothing shows such a fork, so it gets time to pass.
     if (!precedes_linked_blas) std::this_thread::sleep_for(std::chrono::milliseconds(30));
 
-    const Permit permit;
+    const BlasPermit permit;
     map_blas_buffers(library);
     return library;
 }
 
-const Library& BlasCall::library() {
-    static const Library& loaded = *new Library(load());
-    return loaded;
-}
+} // namespace
 
-BlasCall::Permit::Permit() { BlasSemaphore::get().take(); }
-BlasCall::Permit::~Permit() { BlasSemaphore::get().give(); }
-
-BlasCall::BlasCall() : library_(library()), room_("calling LAPACK", scratch_bytes) {
+void with_blas(const std::function<void(const Library&)>& work) {
+    // For the lists of its threads' jobs. OpenBLAS exits if it cannot allocate them.
+    constexpr std::uint64_t scratch_bytes = std::uint64_t{16} << 20;
+    static const Library& library = *new Library(load_blas());
+    const BlasPermit permit;
+    const Headroom room("calling LAPACK", scratch_bytes);
     require_blas_threads();
+    work(library);
 }
 
 } // namespace gpuvec::cpu

@@ -31,13 +31,13 @@ private:
 /// Work is done by the time each call returns.
 class CpuStream final : public Stream {
 public:
-    CpuStream(Device& device, Pool& pool) : Stream(device, false), pool_(pool) {}
+    explicit CpuStream(Device& device) : Stream(device, false) {}
 
     void* native() const override { return nullptr; }
     bool is_adopted() const override { return false; }
 
-    std::byte* allocate(std::uint64_t bytes) override { return pool_.allocate(bytes); }
-    void free(std::byte* data, std::uint64_t bytes) noexcept override { pool_.free(data, bytes); }
+    std::byte* allocate(std::uint64_t bytes) override { return take_from_pool(bytes); }
+    void free(std::byte* data, std::uint64_t bytes) noexcept override { give_to_pool(data, bytes); }
     void give_back() override {}
 
     bool fits(const Plan& plan) const override {
@@ -83,13 +83,12 @@ public:
     void wait() override {}
 
 private:
-    Pool& pool_;
     const Kernels& kernels_ = best_kernels();
 };
 
 class CpuEngine final : public Engine {
 public:
-    explicit CpuEngine(Device& device) : main_(device, pool_) { set_main(main_); }
+    explicit CpuEngine(Device& device) : main_(device) { set_main(main_); }
     ~CpuEngine() override {
         finish();
         free_fault_slots(*this);
@@ -97,7 +96,7 @@ public:
     }
 
     std::uint64_t free_bytes() override { return platform::host_memory().free + idle_bytes(); }
-    std::uint64_t idle_bytes() override { return pool_.idle_bytes(); }
+    std::uint64_t idle_bytes() override { return idle_bytes_in_pool(); }
     void trim() override { free_idle_memory(); }
 
     /// No bus is in the way, so any memory will do.
@@ -121,10 +120,9 @@ private:
             fail(GPUVEC_INVALID_ARGUMENT,
                  "gpu::stream: a cudaStream_t needs a GPU, and the device is ",
                  main_.device().label());
-        return std::make_unique<CpuStream>(main_.device(), pool_);
+        return std::make_unique<CpuStream>(main_.device());
     }
 
-    Pool& pool_ = host_pool();
     CpuStream main_;
 };
 

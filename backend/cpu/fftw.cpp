@@ -1,6 +1,4 @@
 // Fourier transforms through the FFTW3 interface.
-#include "cpu/fftw.hpp"
-
 #include "base/error.hpp"
 #include "base/library.hpp"
 #include "cpu/headroom.hpp"
@@ -15,42 +13,35 @@
 namespace gpuvec::cpu {
 namespace {
 
-/// One precision of the library. It is a private copy, because the planner is global: the
-/// application may be in it on any thread, change its settings, or end it with fftw_cleanup.
-class Fftw {
-public:
-    static const Fftw& of(Type type) {
-        if (type == Type::c64) {
-            static const Fftw& singles =
-                *new Fftw("fftwf_", {"libfftw3f.so.3", "libfftw3f-3.dll", "fftw3f.dll"});
-            return singles;
-        }
-        static const Fftw& doubles =
-            *new Fftw("fftw_", {"libfftw3.so.3", "libfftw3-3.dll", "fftw3.dll"});
-        return doubles;
+/// It is a private copy, because the planner is global: the application may be in it on any thread,
+/// change its settings, or end it with fftw_cleanup.
+Library load_fftw(std::initializer_list<const char*> files) {
+    constexpr std::uint64_t code_bytes = std::uint64_t{16} << 20;
+    const Headroom room("loading FFTW", code_bytes);
+    Library library("FFTW", files, "install it: on Debian or Ubuntu, apt install libfftw3-dev");
+    library.make_private();
+    return library;
+}
+
+/// Each precision is a library of its own.
+const Library& fftw_for(Type type) {
+    if (type == Type::c64) {
+        static const Library& singles =
+            *new Library(load_fftw({"libfftw3f.so.3", "libfftw3f-3.dll", "fftw3f.dll"}));
+        return singles;
     }
+    static const Library& doubles =
+        *new Library(load_fftw({"libfftw3.so.3", "libfftw3-3.dll", "fftw3.dll"}));
+    return doubles;
+}
 
-    template <class Result, class... Arguments>
-    Result call(const char* function, Arguments... arguments) const {
-        return library_.call<Result>(prefix_ + function, arguments...);
-    }
-    void* find(const char* function) const { return library_.find(prefix_ + function); }
+const char* fftw_prefix(Type type) { return type == Type::c64 ? "fftwf_" : "fftw_"; }
 
-private:
-    Fftw(const char* prefix, std::initializer_list<const char*> files)
-        : library_(load(files)), prefix_(prefix) {}
-
-    static Library load(std::initializer_list<const char*> files) {
-        constexpr std::uint64_t code_bytes = std::uint64_t{16} << 20;
-        const Headroom room("loading FFTW", code_bytes);
-        Library library("FFTW", files, "install it: on Debian or Ubuntu, apt install libfftw3-dev");
-        library.make_private();
-        return library;
-    }
-
-    Library library_;
-    std::string prefix_;
-};
+/// The name of the function that does `action` for that shape, such as fftwf_execute_dft_r2c.
+std::string fftw_function(const char* action, const FourierShape& shape) {
+    constexpr std::array kinds{"_dft", "_dft", "_dft_r2c", "_dft_c2r"};
+    return text(fftw_prefix(shape.type), action, kinds[number(shape.kind)]);
+}
 
 /// Of FFTW's functions, only those that execute a plan may run in several threads at once.
 struct FftwPlans {
@@ -86,23 +77,22 @@ std::uint64_t fftw_scratch_bytes(const FourierShape& shape) {
 /// Estimating, unlike measuring, does not touch the arrays.
 std::shared_ptr<void> make_fftw_plan(const FourierShape& shape, void* in, void* out) {
     constexpr unsigned estimate = 1U << 6;
-    const Fftw& fftw = Fftw::of(shape.type);
+    const Library& fftw = fftw_for(shape.type);
     const Headroom room("planning a transform", 2 * fftw_scratch_bytes(shape));
     const std::int64_t step = shape.is_interleaved ? shape.batch : 1;
     const std::array<Dimension, 2> axes{
         {{shape.rows, shape.in_length(), shape.out_length()}, {shape.length, step, step}}};
     const Dimension batch{shape.batch, shape.is_interleaved ? 1 : shape.in_length(),
                           shape.is_interleaved ? 1 : shape.out_length()};
+    const std::string planner = fftw_function("plan_guru64", shape);
     void* plan = shape.kind < Fourier::from_real
-                     ? fftw.call<void*>("plan_guru64_dft", 2, axes.data(), 1, &batch, in, out,
+                     ? fftw.call<void*>(planner, 2, axes.data(), 1, &batch, in, out,
                                         shape.kind == Fourier::forward ? -1 : 1, estimate)
-                     : fftw.call<void*>(shape.kind == Fourier::from_real ? "plan_guru64_dft_r2c"
-                                                                         : "plan_guru64_dft_c2r",
-                                        2, axes.data(), 1, &batch, in, out, estimate);
+                     : fftw.call<void*>(planner, 2, axes.data(), 1, &batch, in, out, estimate);
     if (!plan) fail(GPUVEC_INTERNAL, "FFTW has no plan for a length of ", shape.length);
-    return {plan, [&fftw](void* ended) {
+    return {plan, [&fftw, type = shape.type](void* ended) {
                 const std::lock_guard lock(FftwPlans::get().mutex);
-                fftw.call<void>("destroy_plan", ended);
+                fftw.call<void>(text(fftw_prefix(type), "destroy_plan"), ended);
             }};
 }
 
@@ -125,10 +115,7 @@ void forget_fourier_plans() {
 void run(const FourierJob& job, const Host& /*host*/) {
     const FourierShape& shape = job.shape;
     const auto execute = reinterpret_cast<void (*)(void*, const void*, void*)>(
-        Fftw::of(shape.type)
-            .find(shape.kind < Fourier::from_real    ? "execute_dft"
-                  : shape.kind == Fourier::from_real ? "execute_dft_r2c"
-                                                     : "execute_dft_c2r"));
+        fftw_for(shape.type).find(fftw_function("execute", shape)));
     const platform::ForkGuard fork_guard(platform::Activity::fragile);
     // Threads take whole rows, in multiples that keep every share as aligned as the first.
     constexpr std::int64_t unit = FourierJob::alignment / sizeof(float);

@@ -37,4 +37,7 @@ void run(const EighJob& job, const Host& host);
 void run(const EigJob& job, const Host& host);
 void run(const SvdJob& job, const Host& host);
 
+/// Transforms keep their plans, whose tables can be several times as large as the data.
+void forget_fourier_plans();
+
 } // namespace gpuvec::cpu

@@ -19,27 +19,21 @@ template <class... Arguments>
 void fortran(Type type, const char* routine, const Arguments&... arguments) {
     const std::string name = blas_letter(type) + text(routine, "_");
     constexpr std::size_t letters = (std::size_t{std::is_same_v<Arguments, char>} + ...);
-    [&]<std::size_t... indices>(std::index_sequence<indices...>) {
-        BlasCall()(name, by_reference(arguments)...,
-                   (static_cast<void>(indices), std::size_t{1})...);
-    }(std::make_index_sequence<letters>{});
+    const auto call = [&]<std::size_t... indices>(const Library& blas,
+                                                  std::index_sequence<indices...>) {
+        blas.call<void>(name, by_reference(arguments)...,
+                        (static_cast<void>(indices), std::size_t{1})...);
+    };
+    with_blas([&call](const Library& blas) { call(blas, std::make_index_sequence<letters>{}); });
 }
 
 char letter_of(Transposition transposition) { return "NTC"[number(transposition)]; }
 
 /// Room for LAPACK to write in.
-class Workspace {
-    using Blocks = SixteenBytes[]; // NOLINT(*-avoid-c-arrays)
-
-public:
-    Workspace(Type type, std::int64_t size)
-        : bytes_(std::make_unique_for_overwrite<Blocks>(
-              static_cast<std::size_t>(size * size_of(type) / 16 + 1))) {}
-    void* data() const { return bytes_.get(); }
-
-private:
-    std::unique_ptr<Blocks> bytes_;
-};
+auto lapack_workspace(Type type, std::int64_t size) {
+    const auto blocks = static_cast<std::size_t>(size * size_of(type) / 16 + 1);
+    return std::make_unique_for_overwrite<SixteenBytes[]>(blocks); // NOLINT(*-avoid-c-arrays)
+}
 
 std::int32_t counted_workspace(double size) {
     if (size > INT32_MAX)
@@ -56,7 +50,7 @@ template <class Routine> void with_workspace(Type type, const Routine& routine, 
     // A float may have rounded the size down.
     const std::int32_t size = counted_workspace(std::max(
         min, part_of(type) == Type::f32 ? answer.singles[0] * (1 + 0x1p-22) : answer.doubles[0]));
-    routine(Workspace(type, size).data(), size);
+    routine(lapack_workspace(type, size).get(), size);
 }
 
 } // namespace
@@ -133,27 +127,27 @@ void run(const EighJob& job, const Host& /*host*/) {
     const std::int32_t integer_count = counted_workspace(3 + 5 * n);
     const std::int32_t real_count =
         counted_workspace(job.wants_vectors ? 1 + 6 * n + 2 * n * n : n);
-    const Workspace integers(Type::i32, integer_count);
-    const Workspace reals(part_of(a.type), is_complex(a.type) ? real_count : 0);
+    const auto integers = lapack_workspace(Type::i32, integer_count);
+    const auto reals = lapack_workspace(part_of(a.type), is_complex(a.type) ? real_count : 0);
     with_workspace(a.type, [&](void* work, std::int32_t size) {
         if (is_complex(a.type))
             fortran(a.type, "heevd", wanted, 'U', a.rows, a.data, a.rows, job.values, work, size,
-                    reals.data(), real_count, integers.data(), integer_count, a.info);
+                    reals.get(), real_count, integers.get(), integer_count, a.info);
         else
             fortran(a.type, "syevd", wanted, 'U', a.rows, a.data, a.rows, job.values, work, size,
-                    integers.data(), integer_count, a.info);
+                    integers.get(), integer_count, a.info);
     });
 }
 
 void run(const EigJob& job, const Host& /*host*/) {
     const InPlaceMatrix& a = job.matrix;
     const char wanted = job.vectors ? 'V' : 'N';
-    const Workspace reals(part_of(a.type), 2 * std::int64_t{a.rows});
+    const auto reals = lapack_workspace(part_of(a.type), 2 * std::int64_t{a.rows});
     void* const unused = nullptr;
     with_workspace(a.type, [&](void* work, std::int32_t size) {
         if (is_complex(a.type))
             fortran(a.type, "geev", 'N', wanted, a.rows, a.data, a.rows, job.values, unused, 1,
-                    job.vectors, a.rows, work, size, reals.data(), a.info);
+                    job.vectors, a.rows, work, size, reals.get(), a.info);
         else
             fortran(a.type, "geev", 'N', wanted, a.rows, a.data, a.rows, job.values,
                     static_cast<std::byte*>(job.values) + std::int64_t{a.rows} * size_of(a.type),
@@ -168,8 +162,8 @@ void run(const SvdJob& job, const Host& /*host*/) {
     const char wanted = job.u ? 'S' : 'N';
     // LAPACK's own count of its workspace would wrap past this.
     if (job.u) counted_workspace(4 * n * n + 7 * n);
-    const Workspace integers(Type::i32, 8 * std::int64_t{a.cols});
-    const Workspace reals(
+    const auto integers = lapack_workspace(Type::i32, 8 * std::int64_t{a.cols});
+    const auto reals = lapack_workspace(
         part_of(a.type),
         is_complex(a.type)
             ? counted_workspace(job.u ? n * std::max(5 * n + 7, 2 * m + 2 * n + 1) : 7 * n)
@@ -177,10 +171,10 @@ void run(const SvdJob& job, const Host& /*host*/) {
     with_workspace(a.type, [&](void* work, std::int32_t size) {
         if (is_complex(a.type))
             fortran(a.type, "gesdd", wanted, a.rows, a.cols, a.data, a.rows, job.values, job.u,
-                    a.rows, job.vh, a.cols, work, size, reals.data(), integers.data(), a.info);
+                    a.rows, job.vh, a.cols, work, size, reals.get(), integers.get(), a.info);
         else
             fortran(a.type, "gesdd", wanted, a.rows, a.cols, a.data, a.rows, job.values, job.u,
-                    a.rows, job.vh, a.cols, work, size, integers.data(), a.info);
+                    a.rows, job.vh, a.cols, work, size, integers.get(), a.info);
     });
 }
 

@@ -20,7 +20,6 @@ cpu_sources = files(
   'simd.cpp',
   'sort.cpp',
   'transpose.cpp',
-  'vector_math.cpp',
 )
 
 simd_levels = {'baseline': []}

@@ -1,9 +1,11 @@
 #include "cpu/pool.hpp"
 
-#include "cpu/fftw.hpp"
 #include "cpu/headroom.hpp"
+#include "cpu/jobs.hpp"
 #include "platform/host.hpp"
 
+#include <array>
+#include <atomic>
 #include <cstring>
 #include <new>
 
@@ -12,8 +14,20 @@ namespace {
 
 constexpr std::align_val_t alignment{64};
 
+/// The latest first. Each holds its own size. There is no lock, which a fork could leave held.
+constinit std::array<std::atomic<std::byte*>, 2> pooled_blocks{};
+constinit std::atomic<std::uint64_t> pooled_bytes{0};
+
 bool is_worth_keeping(std::uint64_t bytes) {
     return bytes >= std::uint64_t{16} << 20 && bytes <= std::uint64_t{256} << 20;
+}
+
+void discard_pooled(std::byte* block) noexcept {
+    if (!block) return;
+    std::uint64_t bytes = 0;
+    std::memcpy(&bytes, block, sizeof bytes);
+    pooled_bytes -= bytes;
+    delete_block(block);
 }
 
 } // namespace
@@ -25,53 +39,34 @@ std::byte* new_block(std::uint64_t bytes) {
 
 void delete_block(std::byte* block) noexcept { ::operator delete(block, alignment); }
 
-std::byte* Pool::allocate(std::uint64_t bytes) {
-    for (std::size_t index = 0; is_worth_keeping(bytes) && index < idle_.size(); ++index) {
-        std::byte* block = idle_[index].exchange(nullptr);
+std::byte* take_from_pool(std::uint64_t bytes) {
+    for (std::size_t index = 0; is_worth_keeping(bytes) && index < pooled_blocks.size(); ++index) {
+        std::byte* block = pooled_blocks[index].exchange(nullptr);
         if (block && std::memcmp(block, &bytes, sizeof bytes) == 0) {
-            idle_bytes_ -= bytes;
+            pooled_bytes -= bytes;
             return block;
         }
-        discard(idle_[index].exchange(block));
+        discard_pooled(pooled_blocks[index].exchange(block));
     }
     if (std::byte* block = new_block(bytes)) return block;
     free_idle_memory();
     return new_block(bytes);
 }
 
-void Pool::free(std::byte* data, std::uint64_t bytes) noexcept {
-    if (!is_worth_keeping(bytes)) return delete_block(data);
-    std::memcpy(data, &bytes, sizeof bytes);
-    idle_bytes_ += bytes;
-    keep(data);
+void give_to_pool(std::byte* block, std::uint64_t bytes) noexcept {
+    if (!is_worth_keeping(bytes)) return delete_block(block);
+    std::memcpy(block, &bytes, sizeof bytes);
+    pooled_bytes += bytes;
+    // In front of the others, of which the oldest goes.
+    for (std::atomic<std::byte*>& place : pooled_blocks)
+        if (block) block = place.exchange(block);
+    discard_pooled(block);
 }
 
-/// In front of the others, of which the oldest goes.
-void Pool::keep(std::byte* block) noexcept {
-    for (std::atomic<std::byte*>& index : idle_)
-        if (block) block = index.exchange(block);
-    discard(block);
-}
-
-void Pool::discard(std::byte* idle) noexcept {
-    if (!idle) return;
-    std::uint64_t bytes = 0;
-    std::memcpy(&bytes, idle, sizeof bytes);
-    idle_bytes_ -= bytes;
-    delete_block(idle);
-}
-
-void Pool::trim() noexcept {
-    for (std::atomic<std::byte*>& index : idle_) discard(index.exchange(nullptr));
-}
-
-Pool& host_pool() {
-    static constinit Pool pool;
-    return pool;
-}
+std::uint64_t idle_bytes_in_pool() { return pooled_bytes; }
 
 void free_idle_memory() {
-    host_pool().trim();
+    for (std::atomic<std::byte*>& place : pooled_blocks) discard_pooled(place.exchange(nullptr));
     forget_fourier_plans();
     platform::trim_heap();
 }

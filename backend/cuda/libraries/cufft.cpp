@@ -25,16 +25,10 @@ constexpr auto cufft_statuses = std::to_array<VendorStatus>({
     {20, "CUFFT_NVSHMEM_FAILURE"},
 });
 
-const Library& cufft() {
-    static const Library& loaded =
-        *new Library(load_vendor("cuFFT", "cufft", CUDART_VERSION / 1000 - 1));
+const VendorLibrary& cufft() {
+    static const auto& loaded =
+        *new VendorLibrary("cuFFT", "cufft", CUDART_VERSION / 1000 - 1, cufft_statuses);
     return loaded;
-}
-
-template <class... Arguments>
-void call_cufft(const Queue& queue, const char* function, Arguments... arguments) {
-    check_vendor(cufft().call<int>(function, arguments...), cufft(), function, cufft_statuses,
-                 queue);
 }
 
 /// cufftType
@@ -48,13 +42,13 @@ int transform_type(const FourierShape& shape) {
 
 FourierPlan make_cufft_plan(const FourierShape& shape, const Queue& queue) {
     FourierPlan plan;
-    call_cufft(queue, "cufftCreate", &plan.handle);
-    plan.owner = std::make_unique<VendorObject>([handle = plan.handle, stream = queue.stream] {
+    cufft().run(queue, "cufftCreate", &plan.handle);
+    plan.owner = own_vendor_object(nullptr, [handle = plan.handle, stream = queue.stream] {
         ignore(cudaStreamSynchronize(stream)); // queued transforms still read its tables
         cufft().call<int>("cufftDestroy", handle);
     });
-    call_cufft(queue, "cufftSetAutoAllocation", plan.handle, 0);
-    call_cufft(queue, "cufftSetStream", plan.handle, queue.stream);
+    cufft().run(queue, "cufftSetAutoAllocation", plan.handle, 0);
+    cufft().run(queue, "cufftSetStream", plan.handle, queue.stream);
 
     std::array<long long, 2> sizes{shape.rows, shape.length};
     const int rank = shape.rows > 1 ? 2 : 1;
@@ -63,9 +57,9 @@ FourierPlan make_cufft_plan(const FourierShape& shape, const Queue& queue) {
     long long out_length = shape.out_length();
     const long long batch = shape.batch;
     const bool is_strided = shape.is_interleaved;
-    call_cufft(queue, "cufftMakePlanMany64", plan.handle, rank, sizes.data() + 2 - rank,
-               is_strided ? &in_length : nullptr, batch, 1LL, is_strided ? &out_length : nullptr,
-               batch, 1LL, transform_type(shape), batch, &plan.workspace_bytes);
+    cufft().run(queue, "cufftMakePlanMany64", plan.handle, rank, sizes.data() + 2 - rank,
+                is_strided ? &in_length : nullptr, batch, 1LL, is_strided ? &out_length : nullptr,
+                batch, 1LL, transform_type(shape), batch, &plan.workspace_bytes);
     return plan;
 }
 
@@ -80,8 +74,9 @@ void run(const FourierJob& job, const Queue& queue) {
     const FourierPlan& plan = queue.vendors.plans.find(
         shape, [&] { return with_room(queue, [&] { return make_cufft_plan(shape, queue); }); });
     const Scratch workspace(queue, static_cast<std::int64_t>(plan.workspace_bytes));
-    if (workspace.data()) call_cufft(queue, "cufftSetWorkArea", plan.handle, workspace.data());
-    call_cufft(queue, "cufftXtExec", plan.handle, job.in, job.out, job.shape.is_inverse() ? 1 : -1);
+    if (workspace.data()) cufft().run(queue, "cufftSetWorkArea", plan.handle, workspace.data());
+    cufft().run(queue, "cufftXtExec", plan.handle, job.in, job.out,
+                job.shape.is_inverse() ? 1 : -1);
 }
 
 } // namespace gpuvec::cuda

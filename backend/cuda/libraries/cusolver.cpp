@@ -28,9 +28,9 @@ constexpr auto cusolver_statuses = std::to_array<VendorStatus>({
     {31, "CUSOLVER_STATUS_INVALID_WORKSPACE"},
 });
 
-const Library& cusolver() {
-    static const Library& loaded =
-        *new Library(load_vendor("cuSOLVER", "cusolver", CUDART_VERSION / 1000 - 1));
+const VendorLibrary& cusolver() {
+    static const auto& loaded =
+        *new VendorLibrary("cuSOLVER", "cusolver", CUDART_VERSION / 1000 - 1, cusolver_statuses);
     return loaded;
 }
 
@@ -46,29 +46,33 @@ public:
         : type(data_type(matrix.type)), real_type(data_type(part_of(matrix.type))),
           rows(matrix.rows), cols(matrix.cols), queue_(queue), lock_(queue.vendors.solver_mutex),
           info_(matrix.info) {
-        if (!queue.vendors.solver.owner)
-            queue.vendors.solver = with_room(queue, [this] { return make(); });
+        if (!queue.vendors.solver)
+            queue.vendors.solver = cusolver().make_blas_handle(
+                queue, "cusolverDnCreate", "cusolverDnSetStream", "cusolverDnDestroy");
     }
 
     template <class... Arguments>
     void call(const std::string& routine, Arguments... arguments) const {
-        call_plain(routine, queue_.vendors.solver.handle, arguments...);
+        cusolver().run(queue_, "cusolverDn" + routine, queue_.vendors.solver.get(), arguments...);
     }
 
     /// One of the generic routines, whose arguments before the workspace are those of its query.
     template <class... Arguments>
     void run(const std::string& routine, Arguments... arguments) const {
-        std::size_t device_bytes = 0;
-        std::size_t host_bytes = 0;
-        call(routine + "_bufferSize", default_options, arguments..., &device_bytes, &host_bytes);
-        with_workspace(device_bytes, host_bytes, [&](auto... workspace) {
+        const auto query = [&](auto... sizes) {
+            call(routine + "_bufferSize", default_options, arguments..., sizes...);
+        };
+        with_workspace(query, [&](auto... workspace) {
             call(routine, default_options, arguments..., workspace..., info_);
         });
     }
 
-    template <class Routine>
-    void with_workspace(std::size_t device_bytes, std::size_t host_bytes,
-                        const Routine& routine) const {
+    /// `query` says how many bytes `routine` wants, on the device and on the host.
+    template <class Query, class Routine>
+    void with_workspace(const Query& query, const Routine& routine) const {
+        std::size_t device_bytes = 0;
+        std::size_t host_bytes = 0;
+        query(&device_bytes, &host_bytes);
         const Scratch on_device(queue_, static_cast<std::int64_t>(device_bytes));
         std::vector<std::byte> on_host(host_bytes);
         routine(on_device.data(), device_bytes, on_host.data(), host_bytes);
@@ -79,21 +83,6 @@ public:
     const std::int64_t rows, cols;
 
 private:
-    template <class... Arguments>
-    void call_plain(const std::string& routine, Arguments... arguments) const {
-        const std::string function = "cusolverDn" + routine;
-        check_vendor(cusolver().call<int>(function, arguments...), cusolver(), function,
-                     cusolver_statuses, queue_);
-    }
-
-    VendorHandle<void*> make() const {
-        VendorHandle<void*> made;
-        call_plain("Create", &made.handle);
-        made.owner = own_blas_handle(made.handle, cusolver(), "cusolverDnDestroy", queue_.context);
-        call_plain("SetStream", made.handle, queue_.stream);
-        return made;
-    }
-
     const Queue& queue_;
     std::lock_guard<std::mutex> lock_;
     std::int32_t* info_;
@@ -103,12 +92,12 @@ private:
 
 void run(const LuJob& job, const Queue& queue) {
     const Solver solver(queue, job.matrix);
-    std::size_t device_bytes = 0;
-    std::size_t host_bytes = 0;
     const std::int64_t n = solver.rows;
-    solver.call("Xgetrf_bufferSize", default_options, n, n, solver.type, job.matrix.data, n,
-                solver.type, &device_bytes, &host_bytes);
-    solver.with_workspace(device_bytes, host_bytes, [&](auto... workspace) {
+    const auto query = [&](auto... sizes) {
+        solver.call("Xgetrf_bufferSize", default_options, n, n, solver.type, job.matrix.data, n,
+                    solver.type, sizes...);
+    };
+    solver.with_workspace(query, [&](auto... workspace) {
         solver.call("Xgetrf", default_options, n, n, solver.type, job.matrix.data, n, job.pivots,
                     solver.type, workspace..., job.matrix.info);
     });
@@ -181,10 +170,8 @@ void run(const SvdJob& job, const Queue& queue) {
                         solver.type, job.u, solver.rows, solver.type, job.vh, solver.cols,
                         solver.type, rest...);
         };
-        std::size_t device_bytes = 0;
-        std::size_t host_bytes = 0;
-        decompose("Xgesvdp_bufferSize", &device_bytes, &host_bytes);
-        return solver.with_workspace(device_bytes, host_bytes, [&](auto... workspace) {
+        const auto query = [&](auto... sizes) { decompose("Xgesvdp_bufferSize", sizes...); };
+        return solver.with_workspace(query, [&](auto... workspace) {
             decompose("Xgesvdp", workspace..., job.matrix.info, job.perturbation);
         });
     }

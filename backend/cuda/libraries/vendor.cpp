@@ -14,43 +14,57 @@ std::string with_the_toolkit() {
                 ", and put its folder on LD_LIBRARY_PATH (on Windows, PATH)");
 }
 
+std::string vendor_file(const char* file, int major) {
+#ifdef _WIN32
+    return text(file, "64_", major, ".dll");
+#else
+    return text("lib", file, ".so.", major);
+#endif
+}
+
 } // namespace
 
-VendorObject::~VendorObject() {
-    if (is_available() && !vendors_are_ending) destroy_();
+std::shared_ptr<void> own_vendor_object(void* handle, std::function<void()> destroy) {
+    return {handle, [destroy = std::move(destroy)](void*) {
+                if (is_available() && !vendors_are_ending) destroy();
+            }};
 }
 
-Library load_vendor(const char* name, const char* file, int major) {
-#ifdef _WIN32
-    const std::string path = text(file, "64_", major, ".dll");
-#else
-    const std::string path = text("lib", file, ".so.", major);
-#endif
-    Library library(name, {path.c_str()}, "install it" + with_the_toolkit());
+VendorLibrary::VendorLibrary(const char* name, const char* file, int major,
+                             std::span<const VendorStatus> statuses)
+    : Library(name, {vendor_file(file, major).c_str()}, "install it" + with_the_toolkit()),
+      statuses_(statuses) {
     std::atexit([] { vendors_are_ending = true; });
-    return library;
 }
 
-std::unique_ptr<VendorObject> own_blas_handle(void* handle, const Library& library,
-                                              const char* destroy, const Context& context) {
-    return std::make_unique<VendorObject>([handle, &library, destroy, &context] {
-        const std::lock_guard lock(context.capturing());
-        library.call<int>(destroy, handle);
+std::shared_ptr<void> VendorLibrary::make_blas_handle(const Queue& queue, const char* create,
+                                                      const char* set_stream,
+                                                      const char* destroy) const {
+    return with_room(queue, [&] {
+        void* handle = nullptr;
+        run(queue, create, &handle);
+        auto owner = own_vendor_object(handle, [this, handle, destroy, &context = queue.context] {
+            // This waits for the whole device, which would spoil another thread's capture.
+            const std::lock_guard lock(context.capturing());
+            call<int>(destroy, handle);
+        });
+        run(queue, set_stream, handle, queue.stream);
+        return owner;
     });
 }
 
-void check_vendor(int status, const Library& library, const std::string& function,
-                  std::span<const VendorStatus> statuses, const Queue& queue) {
+void VendorLibrary::check_status(int status, const std::string& function,
+                                 const Queue& queue) const {
     if (status == 0) return;
     const Device& device = queue.device;
-    const std::string call = text("calling ", library.name(), "'s ", function);
+    const std::string purpose = text("calling ", name(), "'s ", function);
     // The library's own status does not tell a lost device from a refusal.
-    check(cudaStreamSynchronize(queue.stream), {call, GPUVEC_LAUNCH_FAILED}, device);
-    const auto found = std::ranges::find(statuses, status, &VendorStatus::number);
-    const VendorStatus known = found == statuses.end() ? VendorStatus{status, "unknown"} : *found;
+    check(cudaStreamSynchronize(queue.stream), {purpose, GPUVEC_LAUNCH_FAILED}, device);
+    const auto found = std::ranges::find(statuses_, status, &VendorStatus::number);
+    const VendorStatus known = found == statuses_.end() ? VendorStatus{status, "unknown"} : *found;
     const auto refuse = [&](gpuvec_status code, const char* what, const std::string& remedy) {
         const std::string named = text(" (", known.name, ", status ", status, ")");
-        fail(code, call, " on ", device.label(), ": ", what, named, remedy);
+        fail(code, purpose, " on ", device.label(), ": ", what, named, remedy);
     };
     switch (known.cause) {
         using enum VendorStatus::Cause;

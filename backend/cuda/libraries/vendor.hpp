@@ -9,45 +9,27 @@
 #include "ir/plan_cache.hpp"
 
 #include <functional>
+#include <memory>
 #include <span>
 
 namespace gpuvec::cuda {
 
-/// One of a library's handles or plans. The context must be current when it ends.
-class VendorObject {
-public:
-    explicit VendorObject(std::function<void()> destroy) : destroy_(std::move(destroy)) {}
-    VendorObject(const VendorObject&) = delete;
-    VendorObject& operator=(const VendorObject&) = delete;
-    ~VendorObject();
+/// Calls `destroy` when it ends, unless CUDA or the libraries have ended first. The context must be
+/// current then.
+std::shared_ptr<void> own_vendor_object(void* handle, std::function<void()> destroy);
 
-private:
-    std::function<void()> destroy_;
-};
-
-template <class Handle> struct VendorHandle {
-    Handle handle{};
-    std::unique_ptr<VendorObject> owner;
-};
-
-struct FourierPlan : VendorHandle<int> {
+struct FourierPlan {
+    int handle = 0;
     std::size_t workspace_bytes = 0;
+    std::shared_ptr<void> owner;
 };
 
 /// Each is made at first use, and serves one thread at a time.
 struct Vendors {
     std::mutex fourier_mutex, blas_mutex, solver_mutex;
     PlanCache<FourierPlan> plans;
-    VendorHandle<void*> blas, solver;
+    std::shared_ptr<void> blas, solver;
 };
-
-/// `file` is "cufft", for example, and `major` its version in the CUDA that this was built with.
-Library load_vendor(const char* name, const char* file, int major);
-
-/// For a handle of cuBLAS, or of cuSOLVER, which holds one. Destroying those waits for the whole
-/// device, which would spoil another thread's capture.
-std::unique_ptr<VendorObject> own_blas_handle(void* handle, const Library& library,
-                                              const char* destroy, const Context& context);
 
 inline std::string vendor_letter(Type type) {
     return {static_cast<char>(blas_letter(type) - 'a' + 'A')};
@@ -74,7 +56,26 @@ struct VendorStatus {
     Cause cause = Cause::unknown;
 };
 
-void check_vendor(int status, const Library& library, const std::string& function,
-                  std::span<const VendorStatus> statuses, const Queue& queue);
+class VendorLibrary : public Library {
+public:
+    /// `file` is "cufft", for example, and `major` its version in the CUDA of this build.
+    VendorLibrary(const char* name, const char* file, int major,
+                  std::span<const VendorStatus> statuses);
+
+    /// Calls a function, and throws unless its status is success.
+    template <class... Arguments>
+    void run(const Queue& queue, const std::string& function, Arguments... arguments) const {
+        check_status(call<int>(function, arguments...), function, queue);
+    }
+
+    /// A handle of cuBLAS, or of cuSOLVER, which holds one, for the queue's stream.
+    std::shared_ptr<void> make_blas_handle(const Queue& queue, const char* create,
+                                           const char* set_stream, const char* destroy) const;
+
+private:
+    void check_status(int status, const std::string& function, const Queue& queue) const;
+
+    std::span<const VendorStatus> statuses_;
+};
 
 } // namespace gpuvec::cuda

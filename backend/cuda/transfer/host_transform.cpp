@@ -2,6 +2,7 @@
 
 #include "base/arena.hpp"
 #include "base/log.hpp"
+#include "base/rounding.hpp"
 #include "cuda/common/intrinsics.hpp"
 #include "cuda/runtime/range.hpp"
 #include "exec/run.hpp"
@@ -51,7 +52,7 @@ private:
     }
 
     static std::int64_t padded(const Chunk& chunk) {
-        return (chunk.count + Cut::unit - 1) / Cut::unit * Cut::unit;
+        return blocks_for(chunk.count, Cut::unit) * Cut::unit;
     }
     std::int64_t output_offset(const Chunk& chunk) const {
         return padded(chunk) * (position_bytes_ - output().element_bytes);
