@@ -112,13 +112,16 @@ host_lib = static_library('gpuvec_host',
   is_release ? [] : cold_sources,
   objects: cpu_kernels + units,
   # GCC stops inlining long before the end of so large a unit, which makes a statement a tenth slower.
-  cpp_args: backend_args + (cpp.get_id() == 'gcc' ? ['--param=inline-unit-growth=200'] : []) + (is_release ? ['-O2'] : []),
+  cpp_args: backend_args + (cpp.get_id() == 'gcc' ? ['--param=inline-unit-growth=200'] : []),
   kwargs: unit_settings,
 )
 
 # Ninja starts targets in this order, and the unit above must not be left to compile alone at the end.
 cuda_kernels = []
 object_suffix = for_windows ? '.obj' : '.o'
+if nvcc.found()
+  subdir('cuda/ptx')
+endif
 foreach name, source : cuda_recipes
   cuda_kernels += custom_target(name,
     input: source[0],
@@ -127,10 +130,6 @@ foreach name, source : cuda_recipes
     command: [nvcc, nvcc_args, nvcc_code_args, source[1], '-MD', '-MF', '@DEPFILE@', '-c', '@INPUT@', '-o', '@OUTPUT@'],
   )
 endforeach
-
-if nvcc.found()
-  subdir('cuda/ptx')
-endif
 
 subdir('package')
 subdir('tool')

@@ -97,8 +97,7 @@ cuda_sources += files('runtime/range.cpp') # last, because it may include <windo
 cuda_recipes = {
   'interpreter_wide': [files('interpreter/interpreter.cu'), [with_ptx, '-DGPUVEC_VARIANT=wide']],
   'interpreter_narrow': [files('interpreter/interpreter.cu'), [with_ptx, '-DGPUVEC_VARIANT=narrow']],
-  'interpreter_few_items': [files('interpreter/interpreter.cu'), [with_ptx, '-DGPUVEC_FEW_ITEMS']],
-  'interpreter_lean': [files('interpreter/interpreter.cu'), [with_ptx, '-DGPUVEC_VARIANT=lean']],
+  'interpreter_small': [files('interpreter/interpreter.cu'), [with_ptx]],
   'scan': [files('kernels/scan.cu'), [with_ptx]],
   'run_sums': [files('kernels/run_sums.cu'), [with_ptx]],
   'sort': [files('kernels/sort.cu'), [with_ptx]],

@@ -100,6 +100,7 @@ private:
 
     expr(detail::adopt_t /*tag*/, gpuvec_expr* handle) noexcept : base(handle) {}
 
+    void forget() noexcept { this->handle_.expression = nullptr; }
     void release() noexcept {
         gpuvec_expr_release(std::exchange(this->handle_.expression, nullptr));
     }

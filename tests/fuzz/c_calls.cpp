@@ -70,6 +70,16 @@ gpuvec_status absorb(void* target, void* source) {
     return GPUVEC_OK;
 }
 
+/// It gives up a reference of its own to the first operand, so the session keeps its one.
+gpuvec_status apply_releasing(std::int32_t op, std::int32_t type, const gpuvec_operand* list,
+                              std::int32_t count, gpuvec_expr** expr) {
+    const bool holds = list && count > 0 && count <= 3 && list->kind == GPUVEC_OPERAND_EXPR &&
+                       gpuvec_expr_retain(list->as.expr) == GPUVEC_OK;
+    const gpuvec_status status = gpuvec_apply_releasing(op, type, list, count, holds ? 1 : 0, expr);
+    if (holds && status != GPUVEC_OK) gpuvec_expr_release(list->as.expr);
+    return status;
+}
+
 Session* session(Call& call) { return &call.session; }
 
 /// The two handles may come back changed, so the session learns of them again.
@@ -165,6 +175,7 @@ const std::vector<Row> table{
     ROW(gpuvec_assign, array, operand, flags),
     ROW(gpuvec_write, array, host, length, up_to<GPUVEC_ASSIGN_RESIZE, 0>),
     ROW(gpuvec_apply, op, type, operands, count, new_expr),
+    Row{"gpuvec_apply_releasing", invoke<apply_releasing, op, type, operands, count, new_expr>},
     ROW(gpuvec_convert, up_to<GPUVEC_BIT_CAST>, type, operand, new_expr),
     ROW(gpuvec_full, type, rank, shape, scalar, new_expr),
     ROW(gpuvec_iota, type, size, scalar, scalar, new_expr),

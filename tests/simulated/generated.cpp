@@ -14,9 +14,12 @@ using cuda::Epilogue;
 constexpr std::array compute_types{Type::i32, Type::u32, Type::f32,
                                    Type::i64, Type::u64, Type::f64};
 
-const cuda::ptx::PartSet& parts() {
-    return *std::ranges::find(cuda::ptx::part_sets(), simulated::architecture(),
-                              &cuda::ptx::PartSet::architecture);
+/// Those of the oldest architecture must also suit the PTX of the oldest driver.
+cuda::ptx::PartSet parts() {
+    auto found = *std::ranges::find(cuda::ptx::part_sets(), simulated::architecture(),
+                                    &cuda::ptx::PartSet::architecture);
+    if (found.architecture == 75) found.version = 80;
+    return found;
 }
 
 struct Trial {

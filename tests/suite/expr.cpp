@@ -18,6 +18,19 @@ gpu::expr<float> half_of(const gpu::vector<int>& v) {
 
 } // namespace
 
+TEST_CASE("an operation releases each expression that is given up once, and none if it fails") {
+    const gpu::vector<int> v{1, 2}, longer(3);
+    gpu::expr<int> a = v + 1;
+    const gpu::expr<int> copy = a;
+    // NOLINTBEGIN(bugprone-use-after-move): that is the test
+    CHECK_ERROR(std::move(a) + longer, size_mismatch, "2 and 3");
+    CHECK_ELEMENTS(a, int, 2, 3);
+    CHECK_ELEMENTS(std::move(a) * std::move(a), int, 4, 9);
+    // NOLINTEND(bugprone-use-after-move)
+    CHECK_ELEMENTS(gpu::expr<int>(copy) * gpu::expr<int>(copy), int, 4, 9);
+    CHECK_ELEMENTS(copy, int, 2, 3);
+}
+
 TEST_CASE("an expression outlives its operands") {
     const auto doubled = make_vector() * 2;
     const gpu::expr<float> half = half_of(make_vector());

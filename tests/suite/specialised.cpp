@@ -209,6 +209,17 @@ TEST_CASE("a long loop is compiled at its first call, and one that ends early is
     CHECK(usage().specialised_launches == launches + 1);
 }
 
+TEST_CASE("a graph with a long loop has its kernel at the first replay") {
+    const JitScope automatic(jit_mode::automatic);
+    gpu::vector<u32> x{1, 2};
+    gpu::graph step(
+        [&] { x = gpu::loop(1'000'001, x + 1U, [](auto /*round*/, auto now) { return ~now; }); });
+    const u64 launches = usage().specialised_launches;
+    step.replay();
+    CHECK(usage().specialised_launches == launches + 1);
+    CHECK_ELEMENTS(x, u32, ~2U, ~3U);
+}
+
 TEST_CASE("sums of broadcast differences, as of n bodies, grow hot within a few calls") {
     const JitScope automatic(jit_mode::automatic);
     const gpu::vector<double> x = gpu::iota<double>(8192);

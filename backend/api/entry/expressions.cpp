@@ -47,22 +47,45 @@ bool joins_masks(const Node& value) {
     return narrows ? constant(Type::f32, operand->as.f) : to_expr(operand);
 }
 
+Expr applied(int32_t op, int32_t type, const gpuvec_operand* operands, int32_t count) {
+    const Op checked = checked_op(op, count);
+    std::array<Expr, 3> values;
+    for (std::size_t index = 0; index < static_cast<std::size_t>(count); ++index)
+        values[index] = operand_of(checked, type, operands + index);
+    if (checked == Op::bit_not && joins_masks(*values[0]))
+        fail(GPUVEC_INVALID_ARGUMENT,
+             "gpu::bit_not: ~ of masks would be -1 or -2, so never false; use !, && and ||");
+    if (count > 1 && (values[0]->shape.rank > 1 || values[1]->shape.rank > 1 || count > 2))
+        prepare_to_broadcast(info(checked).name, values);
+    return apply(checked, checked_type(type), std::move(values[0]), std::move(values[1]),
+                 std::move(values[2]));
+}
+
+// As one function, it looks up its thread's variables once.
+[[gnu::flatten]] void release_expr(HandleEntry& entry, const gpuvec_expr* expr) {
+    if (Recording* recording = Recording::current(); recording && entry.references == 1)
+        recording->expressions.note_last_release(expr);
+    release(static_cast<const Node*>(release_handle(entry)));
+}
+
 } // namespace
 
 gpuvec_status gpuvec_apply(int32_t op, int32_t type, const gpuvec_operand* operands, int32_t count,
                            gpuvec_expr** expr) {
-    return build_into(expr, [&] {
-        const Op checked = checked_op(op, count);
-        std::array<Expr, 3> values;
-        for (std::size_t index = 0; index < static_cast<std::size_t>(count); ++index)
-            values[index] = operand_of(checked, type, operands + index);
-        if (checked == Op::bit_not && joins_masks(*values[0]))
-            fail(GPUVEC_INVALID_ARGUMENT,
-                 "gpu::bit_not: ~ of masks would be -1 or -2, so never false; use !, && and ||");
-        if (count > 1 && (values[0]->shape.rank > 1 || values[1]->shape.rank > 1 || count > 2))
-            prepare_to_broadcast(info(checked).name, values);
-        return apply(checked, checked_type(type), std::move(values[0]), std::move(values[1]),
-                     std::move(values[2]));
+    return gpuvec_apply_releasing(op, type, operands, count, 0, expr);
+}
+
+gpuvec_status gpuvec_apply_releasing(int32_t op, int32_t type, const gpuvec_operand* operands,
+                                     int32_t count, uint32_t released, gpuvec_expr** expr) {
+    return guarded([&] {
+        gpuvec_expr*& out = required(expr, "expr");
+        out = to_handle(materialise_if_costly(applied(op, type, operands, count), default_device));
+        for (const gpuvec_operand& operand : std::span(operands, static_cast<std::size_t>(count))) {
+            if ((released & 1) != 0 && operand.kind == GPUVEC_OPERAND_EXPR)
+                if (HandleEntry* entry = find_entry(HandleKind::expr, operand.as.expr))
+                    release_expr(*entry, operand.as.expr);
+            released >>= 1;
+        }
     });
 }
 
@@ -118,13 +141,8 @@ gpuvec_status gpuvec_expr_retain(const gpuvec_expr* expr) {
     });
 }
 
-// As one function, it looks up its thread's variables once.
-[[gnu::flatten]] gpuvec_status gpuvec_expr_release(const gpuvec_expr* expr) {
+gpuvec_status gpuvec_expr_release(const gpuvec_expr* expr) {
     return guarded_lightly([&] {
-        if (!expr) return;
-        HandleEntry& entry = entry_of(HandleKind::expr, expr, "expr");
-        if (Recording* recording = Recording::current(); recording && entry.references == 1)
-            recording->expressions.note_last_release(expr);
-        release(static_cast<const Node*>(release_handle(entry)));
+        if (expr) release_expr(entry_of(HandleKind::expr, expr, "expr"), expr);
     });
 }

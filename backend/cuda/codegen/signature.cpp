@@ -77,7 +77,6 @@ Skeleton shape_of(Epilogue::Kind epilogue, bool is_2d, const Traits& traits) {
         return {Geometry::of_large_arrays(traits.is_wide).tile_size() / span_threads, 0,
                 span_threads};
     // Joining the threads' states costs the same however few elements each has had.
-    if (traits.bytes == 0 && getenv("X_ITEMS")) return {8, 4, span_threads}; // KNOB
     if (traits.bytes == 0 && !traits.loops)
         return {max >= 32 && !traits.is_wide ? 16 : reductions::group_size, 3, span_threads};
     const bool is_light = max >= 16 && traits.widest <= 4 && !traits.is_spread;
@@ -102,6 +101,8 @@ Skeleton Signature::skeleton() const {
     // At this bound two more live registers do the same, so time a CSR product after any change.
     if (epilogue == Epilogue::segments && skeleton.items == 4 && traits.length <= 8)
         skeleton.min_blocks = 6;
+    // With any bound it spends registers on overlapping the rounds of a loop.
+    if (traits.loops) skeleton.min_blocks = 1;
     // A program that mostly loads keeps memory busy by itself.
     if (epilogue == Epilogue::segments || epilogue == Epilogue::select ||
         traits.length > traits.bytes)

@@ -17,7 +17,7 @@ public:
     explicit Skeletons(const Signature& signature)
         : signature_(signature), skeleton_(signature.skeleton()), offsets_(signature),
           word_(bits_of(signature.combiner.type)), tile_(block_index()) {
-        when(order(Type::u32, offsetof(Order, is_backwards)) == 1,
+        when(is_set(offsets_.order + offsetof(Order, is_backwards)),
              [this] { assign(tile_, variable(Type::u32, {Type::u32, "%nctaid.x"}) + ~tile_); });
     }
 
@@ -184,7 +184,7 @@ private:
 std::string gpuvec::cuda::ptx_of(const Signature& signature, const ptx::PartSet& parts) {
     ptx::Kernel kernel(parts); // NOLINT(misc-const-correctness): the skeleton adds to it
     ptx::KernelShape shape = ptx::Skeletons(signature).write();
-    if (const char* k = getenv("X_MINB")) shape.min_blocks = atoi(k); // KNOB
-    if (parts.architecture < 80) shape.min_blocks = 0; // Turing holds too few threads
+    if (parts.architecture < 80 && shape.min_blocks * shape.threads > 1024)
+        shape.min_blocks = 0; // Turing holds too few threads
     return kernel.module(shape);
 }

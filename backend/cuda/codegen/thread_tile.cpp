@@ -217,9 +217,7 @@ std::vector<Loaded> ThreadTile::read(std::span<const Array> arrays, bool pass) c
     };
     if (items_ == 1 || arrays.empty()) aligned();
     else if (is_2d()) when(is_whole(), aligned, checked);
-    else
-        when(is_whole() & (argument(Type::u32, offsetof(Extent, is_aligned)) == 1), aligned,
-             unaligned);
+    else when(is_whole() & is_set(offsetof(Extent, is_aligned)), aligned, unaligned);
     return loaded;
 }
 

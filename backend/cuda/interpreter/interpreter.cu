@@ -1,5 +1,5 @@
-// Compiled once for each GPUVEC_VARIANT with many items, so that the builds run side by side, and
-// once for those with few.
+// Compiled once for each large GPUVEC_VARIANT, so that the builds run side by side, and once for
+// the rest.
 #include "cuda/interpreter/instructions.hpp"
 
 // The host's pass would take seconds to read these.
@@ -35,7 +35,8 @@ template <Variant variant> const void* interpreter_kernel() {
     return reinterpret_cast<const void*>(interpreter<variant>);
 }
 
-#ifdef GPUVEC_FEW_ITEMS
+#ifndef GPUVEC_VARIANT
+template const void* interpreter_kernel<Variant::lean>();
 template const void* interpreter_kernel<Variant::one_item>();
 template const void* interpreter_kernel<Variant::one_item_short>();
 template const void* interpreter_kernel<Variant::looping>();

@@ -111,6 +111,10 @@ Value operator==(const Value& a, const Value& b);
 Value operator<(const Value& a, const Value& b);
 Value operator<=(const Value& a, const Value& b);
 
+/// Whether the 32-bit argument at that offset is not 0. In this form it needs no register.
+inline Value is_set(std::size_t offset) {
+    return instruction(Type::boolean, "setp.ne.s32", argument(Type::i32, offset), 0);
+}
 inline Value thread_index() { return variable(Type::u32, {Type::u32, "%tid.x"}); }
 inline Value block_index() { return variable(Type::u32, {Type::u32, "%ctaid.x"}); }
 

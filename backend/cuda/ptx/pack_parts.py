@@ -50,6 +50,7 @@ def part_of(kernel: str, definitions: list[str]) -> tuple[int, str]:
     for pattern, replacement in (
         (r"#key.*\n|" + LOCAL_ARRAY, ""),
         (r"__local_depot\d+", "depot"),
+        (r'\.pragma "used_bytes_mask.*\n', ""),  # a hint that older drivers do not know
         (re.escape(name_of(kernel)) + "_param_", "#a"),
         (r"\$L__BB\d+", "$L"),
         (r"\bret;", "bra $end;"),

@@ -217,6 +217,11 @@ GPUVEC_API gpuvec_status gpuvec_write(gpuvec_array* array, const void* host, uin
  * true when not zero, and shift counts and comparisons of integers go by value. */
 GPUVEC_API gpuvec_status gpuvec_apply(int32_t op, int32_t type, const gpuvec_operand* operands,
                                       int32_t count, gpuvec_expr** expr);
+/* The same. If it succeeds, it then releases each expression whose bit is set in `released`: 1 for
+ * the first operand. */
+GPUVEC_API gpuvec_status gpuvec_apply_releasing(int32_t op, int32_t type,
+                                                const gpuvec_operand* operands, int32_t count,
+                                                uint32_t released, gpuvec_expr** expr);
 
 /* A complex number converts only to a complex type or to bool. */
 enum {

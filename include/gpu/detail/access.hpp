@@ -26,6 +26,7 @@ struct access {
     template <class X> static auto required_handle(X& array) { return array.required_handle(); }
     template <class X> static void recorded_handle(const X& array) { array.recorded_handle(); }
     template <class X> static void release(X& expression) { expression.release(); }
+    template <class X> static void forget(X& expression) { expression.forget(); }
     template <class X> static void pin(const X& scalar) { scalar.pin(); }
     template <class X> static auto operand(const X& object) { return object.operand(); }
 };

@@ -3,6 +3,8 @@
 #include <gpu/detail/promotion.hpp>
 #include <gpu/expr.hpp>
 
+#include <array>
+
 namespace gpu::detail {
 
 constexpr bool takes_complex(std::int32_t op) {
@@ -28,8 +30,17 @@ template <class T, class Result = T, class... Xs>
 expr<Result, rank_of<Xs...>> apply(operation<T> op, Xs&&... values) {
     const gpuvec_operand list[] = {to_operand(values)...}; // NOLINT(*-avoid-c-arrays)
     gpuvec_expr* result = nullptr;
-    check(gpuvec_apply(op.number, type_number<T>, list, std::int32_t{sizeof...(Xs)}, &result));
-    (release_if_expiring<Xs>(values), ...);
+    const std::array<const void*, 3> given_up{
+        (is_expiring<Xs> ? static_cast<const void*>(&values) : nullptr)...};
+    std::uint32_t released = 0;
+    // An object that is given up twice holds one reference.
+    for (std::size_t i = 0; i < given_up.size(); ++i)
+        if (given_up[i] && (i < 1 || given_up[i] != given_up[0]) &&
+            (i < 2 || given_up[i] != given_up[1]))
+            released |= 1U << i;
+    check(gpuvec_apply_releasing(op.number, type_number<T>, list, std::int32_t{sizeof...(Xs)},
+                                 released, &result));
+    (forget_if_expiring<Xs>(values), ...);
     return access::make<expr<Result, rank_of<Xs...>>>(result);
 }
 

@@ -85,6 +85,11 @@ template <class X> void release_if_expiring([[maybe_unused]] std::remove_referen
     if constexpr (is_expiring<X>) access::release(value);
 }
 
+/// The same, where the library has released it already.
+template <class X> void forget_if_expiring([[maybe_unused]] std::remove_reference_t<X>& value) {
+    if constexpr (is_expiring<X>) access::forget(value);
+}
+
 template <operand X> gpuvec_operand to_operand(const X& value) {
     if constexpr (device_value<X>) {
         if constexpr (std::is_same_v<X, scalar<element_of<X>>>) access::pin(value);
