@@ -22,6 +22,15 @@ public:
     /// True if that was the last reference.
     bool drop() const noexcept { return count_.fetch_sub(1, std::memory_order_acq_rel) == 1; }
 
+    // These two are for an object that no other thread can reach.
+    void retain_alone() const noexcept { count_.store(use_count() + 1, std::memory_order_relaxed); }
+    /// False, having done nothing, if it would be the last reference.
+    bool drop_alone() const noexcept {
+        const std::uint32_t count = use_count();
+        if (count > 1) count_.store(count - 1, std::memory_order_relaxed);
+        return count > 1;
+    }
+
     std::uint32_t use_count() const noexcept { return count_.load(std::memory_order_acquire); }
 
 private:
@@ -51,6 +60,11 @@ public:
     }
     static Ref share(T& object) noexcept {
         object.retain();
+        return adopt(&object);
+    }
+
+    static Ref share_alone(T& object) noexcept {
+        object.retain_alone();
         return adopt(&object);
     }
 

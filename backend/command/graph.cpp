@@ -32,7 +32,6 @@ void Graph::finish() {
 
 void Graph::replay() {
     for (const auto& step : steps_before_) step();
-    trace(device_.facts().id, ": graph: ", commands_.size(), " kernels");
     Command whole(device_);
     whole.add(regions_.accesses(), fault_slot_);
     std::size_t kernels = commands_.size();
@@ -42,6 +41,7 @@ void Graph::replay() {
         else
             for (const RecordedCommand& command : commands_) command.run(stream);
     });
+    trace(device_.facts().id, ": graph: ", kernels, " kernels");
     device_.usage().kernels.fetch_add(kernels, std::memory_order_relaxed);
 }
 

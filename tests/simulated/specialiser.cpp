@@ -85,7 +85,8 @@ TEST_CASE("a kernel that is compiled in the background is loaded only when the G
 TEST_CASE("a graph that has no memory to change over goes on as it was, until it is precompiled") {
     const JitScope automatic(jit_mode::automatic);
     const gpu::device device = gpu::default_device();
-    const gpu::vector<int> x(100'000, 2);
+    const gpu::vector<int> x =
+        std::vector<int>(100'000, 2); // no kernel, which might be specialised
     gpu::scalar<std::int64_t> total;
     gpu::graph step([&] { total = gpu::sum(x * x * x - x); });
     REQUIRE(gpu::precompile([&] { total = gpu::sum(x * x * x - x); }));

@@ -47,11 +47,17 @@ bool joins_masks(const Node& value) {
     return narrows ? constant(Type::f32, operand->as.f) : to_expr(operand);
 }
 
-Expr applied(int32_t op, int32_t type, const gpuvec_operand* operands, int32_t count) {
-    const Op checked = checked_op(op, count);
-    std::array<Expr, 3> values;
-    for (std::size_t index = 0; index < static_cast<std::size_t>(count); ++index)
-        values[index] = operand_of(checked, type, operands + index);
+/// The entry of an operation that nothing else refers to, as most temporaries are. No other thread
+/// can reach it, so counting its references needs no atomic operation.
+[[gnu::always_inline]] inline HandleEntry* entry_if_alone(const gpuvec_operand* operand) {
+    if (!operand || operand->kind != GPUVEC_OPERAND_EXPR || Recording::current()) return nullptr;
+    HandleEntry* entry = find_entry(HandleKind::expr, operand->as.expr);
+    const auto* node = entry ? static_cast<const Node*>(entry->object) : nullptr;
+    return node && node->kind == Kind::operation && node->use_count() == 1 ? entry : nullptr;
+}
+
+Expr applied(Op checked, int32_t type, std::array<Expr, 3>&& values) {
+    const int count = info(checked).arity;
     if (checked == Op::bit_not && joins_masks(*values[0]))
         fail(GPUVEC_INVALID_ARGUMENT,
              "gpu::bit_not: ~ of masks would be -1 or -2, so never false; use !, && and ||");
@@ -79,12 +85,25 @@ gpuvec_status gpuvec_apply_releasing(int32_t op, int32_t type, const gpuvec_oper
                                      int32_t count, uint32_t released, gpuvec_expr** expr) {
     return guarded([&] {
         gpuvec_expr*& out = required(expr, "expr");
-        out = to_handle(materialise_if_costly(applied(op, type, operands, count), default_device));
-        for (const gpuvec_operand& operand : std::span(operands, static_cast<std::size_t>(count))) {
-            if ((released & 1) != 0 && operand.kind == GPUVEC_OPERAND_EXPR)
-                if (HandleEntry* entry = find_entry(HandleKind::expr, operand.as.expr))
-                    release_expr(*entry, operand.as.expr);
-            released >>= 1;
+        const Op checked = checked_op(op, count);
+        const auto arity = static_cast<std::size_t>(count);
+        std::array<HandleEntry*, 3> alone{};
+        std::array<Expr, 3> values;
+        for (std::size_t i = 0; i < arity; ++i) {
+            if ((released >> i & 1) != 0) alone[i] = entry_if_alone(operands + i);
+            values[i] = alone[i] ? Expr::share_alone(*static_cast<const Node*>(alone[i]->object))
+                                 : operand_of(checked, type, operands + i);
+        }
+        out = to_handle(
+            materialise_if_costly(applied(checked, type, std::move(values)), default_device));
+        for (std::size_t i = 0; i < arity; ++i) {
+            if (alone[i]) {
+                const auto* node = static_cast<const Node*>(release_handle(*alone[i]));
+                if (!node->drop_alone()) release(node);
+            } else if ((released >> i & 1) != 0 && operands[i].kind == GPUVEC_OPERAND_EXPR) {
+                if (HandleEntry* entry = find_entry(HandleKind::expr, operands[i].as.expr))
+                    release_expr(*entry, operands[i].as.expr);
+            }
         }
     });
 }
