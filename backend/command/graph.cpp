@@ -48,8 +48,8 @@ void Graph::replay() {
 void require_not_recording(std::string_view action) {
     if (Current<Graph>::get())
         fail(GPUVEC_INVALID_ARGUMENT, action,
-             ": that cannot be done while a gpu::graph is recording, since its work has not run; "
-             "do it before the recording or after a replay");
+             ": that cannot be done while a gpu::graph is recording, or in gpu::precompile, since "
+             "the work has not run; do it before or afterwards");
 }
 
 } // namespace gpuvec

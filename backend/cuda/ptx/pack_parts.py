@@ -27,7 +27,8 @@ def statements(ptx: str) -> Iterator[str]:
 
 @cache
 def name_of(definition: str) -> str:
-    return re.findall(r"(?<![.\w])[A-Za-z_$][\w$]*", re.sub(r"\(.*?\)", "", definition))[0]
+    names: list[str] = re.findall(r"(?<![.\w])[A-Za-z_$][\w$]*", re.sub(r"\(.*?\)", "", definition))
+    return names[0]
 
 
 def needed_by(code: str, definitions: list[str]) -> int:
@@ -70,10 +71,13 @@ def tables_of(ptx: str) -> tuple[str, str]:
     definitions = [each for each in module if not re.search(r"\.entry|\.extern", each)]
     rows = [row for _, row in sorted(part_of(kernel, definitions) for kernel in kernels)]
     texts = ",\n".join(map(literal, definitions))
-    return (
+    arrays = (
         f"constexpr std::array<std::string_view, {len(definitions)}> "
         f"definitions_{architecture}{{{texts}}};\n"
-        f"constexpr std::array<Part, {len(rows)}> parts_{architecture}{{{{{', '.join(rows)}}}}};\n",
+        f"constexpr std::array<Part, {len(rows)}> parts_{architecture}{{{{{', '.join(rows)}}}}};\n"
+    )
+    return (
+        arrays,
         f"{{{architecture}, {version}, definitions_{architecture}, parts_{architecture}}}",
     )
 
