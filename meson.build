@@ -19,6 +19,7 @@ subdir('backend')
 meson.override_dependency('gpuvec', gpuvec_dep)
 
 install_subdir('include/gpu', install_dir: get_option('includedir'), install_tag: 'devel')
+install_data('backend/package/gpuvec_gdb.py', install_dir: get_option('datadir') / 'gpuvec', install_tag: 'devel')
 install_data('LICENSE', install_dir: get_option('datadir') / 'doc/gpuvec')
 
 with_tests = get_option('tests').disable_auto_if(meson.is_subproject()).allowed()

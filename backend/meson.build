@@ -78,12 +78,13 @@ foreach room, names : {
   'base': ['library'],
   'runtime': ['memory_limit', 'notifier'],
   'expr': ['complex_arithmetic', 'complex_functions'],
+  'files': ['npy', 'npy_header', 'replacement'],
   'algorithms/order': ['sort_lines'],
   'algorithms/segmented': ['groups'],
   'algorithms/linalg': ['decompose', 'factoring', 'least_squares', 'lu', 'matching', 'matmul',
     'pseudo_inverse', 'rank', 'refine', 'scaling', 'solve', 'svd'],
   'api': ['recorded_arrays', 'recorded_draws', 'recorded_expressions', 'recording'],
-  'api/entry': ['draws', 'graphs', 'groups', 'numerics', 'rearranging', 'runtime'],
+  'api/entry': ['draws', 'files', 'graphs', 'groups', 'numerics', 'rearranging', 'runtime'],
 }
   foreach name : names
     cold_sources += room / name + '.cpp'

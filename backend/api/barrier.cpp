@@ -66,7 +66,8 @@ const char* gpuvec_status_name(gpuvec_status status) {
                                       "upload_failed",
                                       "launch_failed",
                                       "wait_failed",
-                                      "download_failed"};
+                                      "download_failed",
+                                      "file_error"};
     const auto index = static_cast<std::size_t>(status);
     return index < names.size() ? names[index] : "unknown";
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <filesystem>
 #include <string>
 
 namespace gpuvec::platform {
@@ -33,5 +34,8 @@ std::string processor_name();
 
 /// False where the process has no memory, and for a GPU's, which is mapped without access.
 bool is_readable(std::uintptr_t address);
+
+/// Returns once what was written to the file would outlast a loss of power.
+std::error_code flush_to_disk(const std::filesystem::path& path);
 
 } // namespace gpuvec::platform

@@ -4,6 +4,7 @@
 #include "platform/quiet_thread.hpp"
 
 #include <dlfcn.h>
+#include <fcntl.h>
 #include <link.h>
 #include <malloc.h>
 #include <pthread.h>
@@ -134,6 +135,13 @@ bool is_readable(std::uintptr_t address) {
            (syscall(SYS_rt_sigprocmask, no_action, address - address % set_bytes, nullptr,
                     set_bytes) == 0 ||
             errno != EFAULT);
+}
+
+std::error_code flush_to_disk(const std::filesystem::path& path) {
+    const int file = open(path.c_str(), O_WRONLY | O_CLOEXEC);
+    const int error = file >= 0 && fsync(file) == 0 ? 0 : errno;
+    if (file >= 0) close(file);
+    return {error, std::generic_category()};
 }
 
 void* load_library(const char* file) { return dlopen(file, RTLD_LAZY | RTLD_LOCAL); }

@@ -67,6 +67,15 @@ bool is_readable(std::uintptr_t address) {
            region.State == MEM_COMMIT && region.Protect != PAGE_NOACCESS;
 }
 
+std::error_code flush_to_disk(const std::filesystem::path& path) {
+    auto* const file = CreateFileW(path.c_str(), GENERIC_WRITE, FILE_SHARE_READ, nullptr,
+                                   OPEN_EXISTING, FILE_ATTRIBUTE_NORMAL, nullptr);
+    const bool is_open = file != INVALID_HANDLE_VALUE;
+    const DWORD error = is_open && FlushFileBuffers(file) != 0 ? 0 : GetLastError();
+    if (is_open) CloseHandle(file);
+    return {static_cast<int>(error), std::system_category()};
+}
+
 void* load_library(const char* file) { return LoadLibraryA(file); }
 
 std::string load_error(const char* file) {

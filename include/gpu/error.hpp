@@ -26,6 +26,7 @@ enum class errc : std::int32_t {
     launch_failed = GPUVEC_LAUNCH_FAILED,
     wait_failed = GPUVEC_WAIT_FAILED,
     download_failed = GPUVEC_DOWNLOAD_FAILED,
+    file_error = GPUVEC_FILE_ERROR,
 };
 
 /// "size_mismatch"

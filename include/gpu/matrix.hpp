@@ -38,18 +38,42 @@ public:
     matrix(const Range& host, count height, count width) : matrix(height, width, uninitialized) {
         this->upload(std::begin(host), std::end(host), 0);
     }
+    /// From host memory that holds the columns end to end.
+    template <detail::range_of<T> Range>
+    matrix(const Range& host, count height, count width, column_major_t /*order*/)
+        : matrix(height, width, uninitialized) {
+        this->upload_columns(host);
+    }
     /// Copies `height * width` host elements, row by row.
     template <class Pointer>
-        requires std::is_pointer_v<Pointer> && detail::same_element<std::iter_value_t<Pointer>, T>
+        requires detail::source_for<std::remove_pointer_t<Pointer>, T> && std::is_pointer_v<Pointer>
     matrix(const Pointer& host, count height, count width)
-        : matrix(host, height, width, pitch_bytes(width.value * sizeof(T))) {}
+        : matrix(host, height, width, pitch_bytes(width.value * sizeof *host)) {}
+    /// Copies `height * width` host elements, column by column.
+    template <class Pointer>
+        requires detail::source_for<std::remove_pointer_t<Pointer>, T> && std::is_pointer_v<Pointer>
+    matrix(const Pointer& host, count height, count width, column_major_t order)
+        : matrix(host, height, width, pitch_bytes(height.value * sizeof *host), order) {}
 
-    /// From a host image.
-    template <detail::same_element<T> Element>
-    matrix(const Element* host, count height, count width, pitch_bytes pitch)
+    /// From a host image. With gpu::column_major, the pitch is that of its columns.
+    template <detail::source_for<T> Element, std::same_as<column_major_t>... Order>
+    matrix(const Element* host, count height, count width, pitch_bytes pitch, Order... order)
         : matrix(height, width, uninitialized) {
-        this->upload_rows(host, pitch);
+        this->upload_rows(host, pitch, order...);
     }
+
+    /// From an Eigen matrix, block or map, in either order.
+    template <detail::table_of<T> Table>
+    matrix(const Table& host) : matrix(host.rows(), host.cols(), uninitialized) {
+        this->upload_table(host);
+    }
+    template <detail::host_table Table>
+        requires(!detail::table_of<Table, T>)
+    matrix(const Table&) = delete; // can lose values: upload it as it is, then use gpu::cast
+
+    template <detail::nested_ranges Rows>
+        requires(!detail::device_value<Rows>)
+    matrix(const Rows&) = delete; // join the rows in one std::vector: matrix(flat, rows, cols)
 
     /// A deep copy, on the same device.
     matrix(const matrix& other) = default;
@@ -78,14 +102,30 @@ public:
         const device_scope here(this->device());
         return base::template operator= <const matrix&>(matrix(lists));
     }
+    /// Uploads an Eigen matrix, block or map, and takes its shape. Waits.
+    template <detail::table_of<T> Table> matrix& operator=(const Table& host) {
+        const device_scope here(this->device());
+        return base::template operator= <const matrix&>(matrix(host));
+    }
 
-    /// From a host range that holds the rows end to end, or from a host image. The shape stays.
+    /// From a host range that holds the rows end to end. The shape stays.
     template <detail::range_of<T> Range> void assign(const Range& host) {
         this->upload(std::begin(host), std::end(host), 0);
     }
-    /// Copies a host image of this shape, whose rows are `pitch` apart.
-    template <detail::same_element<T> Element> void assign(const Element* host, pitch_bytes pitch) {
-        this->upload_rows(host, pitch);
+    /// From a host range that holds the columns end to end.
+    template <detail::range_of<T> Range> void assign(const Range& host, column_major_t /*order*/) {
+        this->upload_columns(host);
+    }
+    /// From a host image of this shape. With gpu::column_major, the pitch is that of its columns.
+    template <detail::source_for<T> Element, std::same_as<column_major_t>... Order>
+    void assign(const Element* host, pitch_bytes pitch, Order... order) {
+        this->upload_rows(host, pitch, order...);
+    }
+    /// From an Eigen matrix, block or map of this shape.
+    template <detail::elements_in_unknown_order Table>
+        requires detail::table_of<Table, T>
+    void assign(const Table& host) {
+        this->upload_table(host);
     }
 
 private:
@@ -95,6 +135,8 @@ private:
 
 template <detail::of_rank<2> X> matrix(const X&) -> matrix<detail::element_of<X>>;
 template <detail::of_rank<2> X> matrix(std::initializer_list<X>) -> matrix<detail::element_of<X>>;
+template <detail::host_table Table>
+matrix(const Table&) -> matrix<std::remove_const_t<detail::stored_in<const Table>>>;
 template <detail::host_number T> matrix(detail::count, detail::count, T) -> matrix<T>;
 template <class T> matrix(std::initializer_list<std::initializer_list<T>>) -> matrix<T>;
 

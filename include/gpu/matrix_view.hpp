@@ -33,11 +33,23 @@ public:
     }
 
     using base::assign;
-    /// Writes through from a host image. Waits.
-    template <detail::same_element<plain> Element>
+    /// Writes through from a host range that holds the columns end to end. Waits.
+    template <detail::range_of<plain> Range>
         requires(!std::is_const_v<T>)
-    void assign(const Element* host, pitch_bytes pitch) {
-        this->upload_rows(host, pitch);
+    void assign(const Range& host, column_major_t /*order*/) {
+        this->upload_columns(host);
+    }
+    /// Writes through from a host image. With gpu::column_major, the pitch is that of its columns.
+    template <detail::source_for<plain> Element, std::same_as<column_major_t>... Order>
+        requires(!std::is_const_v<T>)
+    void assign(const Element* host, pitch_bytes pitch, Order... order) {
+        this->upload_rows(host, pitch, order...);
+    }
+    /// Writes through from an Eigen matrix, block or map of this shape. Waits.
+    template <detail::elements_in_unknown_order Table>
+        requires(!std::is_const_v<T> && detail::table_of<Table, plain>)
+    void assign(const Table& host) {
+        this->upload_table(host);
     }
 
     /// The distance from one row to the next, in elements.

@@ -17,32 +17,52 @@ inline constexpr std::size_t most_printed = 1000;
 inline constexpr std::size_t printed_edge = 3;
 
 /// Brackets round what `items(first, count)` prints of `size` items.
-template <class Stream, class Items>
-void print_list(Stream& out, std::size_t size, bool elides, const Items& items) {
-    out << '[';
+template <class Text, class Items>
+void print_list(const Text& text, std::size_t size, bool elides, const Items& items) {
+    text("[");
     if (elides && size > 2 * printed_edge) {
         items(0, printed_edge);
-        out << ", ...";
+        text(", ...");
         items(size - printed_edge, printed_edge);
     } else {
         items(0, size);
     }
-    out << ']';
+    text("]");
 }
 
-/// The `size` elements from `start` on.
-template <class T, class Stream, class Width>
-void print_line(Stream& out, Width width, const gpuvec_operand& source, std::size_t start,
-                std::size_t size, bool elides) {
-    print_list(out, size, elides, [&](std::size_t first, std::size_t elements) {
-        std::vector<host_storage<T>> host(elements);
-        check(gpuvec_read(&source, start + first, elements, host.data()));
-        for (std::size_t i = 0; i < elements; ++i) {
-            if (first + i > 0) out << ", ";
-            out.width(width);
-            out << static_cast<printed<T>>(host[i]);
+/// Gives the punctuation to `text` and the elements to `number`, in their order.
+template <class X, class Text, class Number>
+void print(const X& value, const Text& text, const Number& number) {
+    using T = element_of<X>;
+    if constexpr (host_value<X>) {
+        number(static_cast<printed<T>>(T(value)));
+    } else if constexpr (rank_of<X> == 0) {
+        number(static_cast<printed<T>>(value.get()));
+    } else {
+        const gpuvec_operand source = to_operand(value);
+        const bool elides = value.size() > most_printed;
+        const auto line = [&](std::size_t start, std::size_t size) {
+            print_list(text, size, elides, [&](std::size_t first, std::size_t elements) {
+                std::vector<host_storage<T>> host(elements);
+                check(gpuvec_read(&source, start + first, elements, host.data()));
+                for (std::size_t i = 0; i < elements; ++i) {
+                    if (first + i > 0) text(", ");
+                    number(static_cast<printed<T>>(host[i]));
+                }
+            });
+        };
+        if constexpr (rank_of<X> == 1) {
+            line(0, value.size());
+        } else {
+            print_list(text, value.rows(), elides || value.rows() > most_printed,
+                       [&, cols = value.cols()](std::size_t first, std::size_t rows) {
+                           for (std::size_t row = first; row < first + rows; ++row) {
+                               if (row > 0) text(", ");
+                               line(row * cols, cols);
+                           }
+                       });
         }
-    });
+    }
 }
 
 } // namespace detail
@@ -52,25 +72,13 @@ void print_line(Stream& out, Width width, const gpuvec_operand& source, std::siz
 template <class Char, class Traits, detail::device_value X>
 std::basic_ostream<Char, Traits>& operator<<(std::basic_ostream<Char, Traits>& out,
                                              const X& value) {
-    using T = detail::element_of<X>;
-    if constexpr (detail::rank_of<X> == 0) {
-        out << static_cast<detail::printed<T>>(value.get());
-    } else {
-        const gpuvec_operand source = detail::to_operand(value);
-        const bool elides = value.size() > detail::most_printed;
-        const auto width = out.width(0);
-        if constexpr (detail::rank_of<X> == 1) {
-            detail::print_line<T>(out, width, source, 0, value.size(), elides);
-        } else {
-            const std::size_t cols = value.cols();
-            detail::print_list(out, value.rows(), elides || value.rows() > detail::most_printed,
-                               [&](std::size_t first, std::size_t rows) {
-                                   for (std::size_t row = first; row < first + rows; ++row)
-                                       detail::print_line<T>(out << (row > 0 ? ", " : ""), width,
-                                                             source, row * cols, cols, elides);
-                               });
-        }
-    }
+    const auto width = out.width(0);
+    detail::print(
+        value, [&out](const char* text) { out << text; },
+        [&](auto element) {
+            out.width(width);
+            out << element;
+        });
     return out;
 }
 

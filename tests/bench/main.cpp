@@ -87,8 +87,8 @@ class EmptyCaches {
 public:
     EmptyCaches() {
         if (!mkdtemp(path_.data())) throw std::runtime_error("cannot create " + path_);
-        setenv("CUDA_CACHE_PATH", path_.c_str(),
-               1); // NOLINT(concurrency-mt-unsafe): there is one thread
+        // NOLINTNEXTLINE(concurrency-mt-unsafe): there is no other thread yet
+        setenv("CUDA_CACHE_PATH", path_.c_str(), 1);
     }
     EmptyCaches(const EmptyCaches&) = delete;
     EmptyCaches& operator=(const EmptyCaches&) = delete;

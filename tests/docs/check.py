@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Checks README.md and docs/: samples compile, the reference is complete, and links lead somewhere.
 
-It needs gcc, g++, clang++-19 and Qt 6's headers, and no build.
+It needs gcc, g++, clang++-19 and the headers of Qt 6, Eigen and OpenCV, and no build.
 """
 
 import os

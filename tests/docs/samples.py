@@ -87,6 +87,7 @@ def problems(unit: Unit) -> list[str]:
     if "#include <Q" in unit.source:
         qt = subprocess.check_output(["pkg-config", "--cflags", "Qt6Core"], text=True)
         command += qt.replace("-I", "-isystem ").split()
+    command += ["-isystem", "/usr/include/eigen3", "-isystem", "/usr/include/opencv4"]
     done = subprocess.run(
         command, input=unit.source, cwd=ROOT, capture_output=True, text=True, check=False
     )

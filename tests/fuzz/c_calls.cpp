@@ -150,7 +150,7 @@ constexpr auto statistics = list_of<up_to<GPUVEC_STAT_STDDEV>>;
 
 const std::vector<Row> table{
     // core.h
-    ROW(ask_facts, up_to<GPUVEC_DOWNLOAD_FAILED>),
+    ROW(ask_facts, up_to<GPUVEC_FILE_ERROR>),
     ROW(gpuvec_info, host_of<char>, length, out<std::uint64_t>),
     ROW(gpuvec_set_log_handler, log_handler, session_of, deleter),
     ROW(gpuvec_gpu_count, out<std::int32_t>),

@@ -23,7 +23,7 @@ cuda::ptx::PartSet parts() {
 }
 
 struct Trial {
-    std::uint32_t add(const Step& step) {
+    std::uint32_t add(const gpuvec::Step& step) {
         plan.steps.push_back(step);
         return static_cast<std::uint32_t>(plan.steps.size() - 1);
     }
@@ -77,11 +77,11 @@ TEST_CASE("every operation assembles, pasted or called") {
             const auto op = static_cast<Op>(index % op_limit);
             if (!has_kernel(op, type)) continue;
             const std::uint32_t second = index >= op_limit ? constant : inputs[1];
-            const Step step{Kind::operation,
-                            op,
-                            type,
-                            static_cast<std::uint8_t>(info(op).arity),
-                            {inputs[0], second, inputs[2]}};
+            const gpuvec::Step step{Kind::operation,
+                                    op,
+                                    type,
+                                    static_cast<std::uint8_t>(info(op).arity),
+                                    {inputs[0], second, inputs[2]}};
             trial.end(Kind::output, step.compute_type(), trial.add(step));
         }
         trial.assembles({Epilogue::store});

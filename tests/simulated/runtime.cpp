@@ -219,7 +219,7 @@ cudaError_t cudaFuncSetAttribute(const void*, cudaFuncAttribute, int) {
     return call_in_context(__func__, [] {});
 }
 
-const void* gpuvec::cuda::code_probe() { return &current_context; }
+const void* gpuvec::cuda::code_probe() { return static_cast<const void*>(&current_context); }
 const void* gpuvec::cuda::machine_code_probe() { return nullptr; }
 
 cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, const void* kernel) {

@@ -112,7 +112,7 @@ void sort_in_place(const Call& call, std::span<const View> columns, Direction di
     else sort_copies(call, columns, direction);
 }
 
-View sorted(const Call& call, Expr value, Direction direction) {
+View sorted(const Call& call, const Expr& value, Direction direction) {
     call.require_ordered(value->type);
     const bool is_stored = is_contiguous_leaf(*value);
     View out = is_stored ? call.allocate(value->type, value->shape.size) : call.evaluated(*value);

@@ -7,7 +7,7 @@ namespace gpuvec {
 
 /// The first column holds the keys.
 void sort_in_place(const Call& call, std::span<const View> columns, Direction direction);
-View sorted(const Call& call, Expr value, Direction direction);
+View sorted(const Call& call, const Expr& value, Direction direction);
 
 struct Ranking {
     View values;

@@ -15,7 +15,7 @@ public:
     /// Whether the library has parts for the GPU. The other members need that.
     bool exists() const { return parts_.has_value(); }
     std::string ptx_of(const Signature& signature) const {
-        return cuda::ptx_of(signature, *parts_);
+        return cuda::ptx_of(signature, *parts_); // NOLINT(*-unchecked-optional-access)
     }
 
     /// The cubin, or nothing once the process is exiting. Any thread may call it, and it waits.

@@ -64,8 +64,8 @@ void access(std::string_view verb, const Address& address, Type element,
     const Value memory{element, text("[", address.base, "+", address.offset, "]")};
     const Value registers{element,
                           values.size() > 1 ? text("{", listed(values), "}") : listed(values)};
-    if (verb == "ld") emit(opcode, registers, memory);
-    else emit(opcode, memory, registers);
+    const bool loads = verb == "ld";
+    emit(opcode, loads ? registers : memory, loads ? memory : registers);
 }
 
 } // namespace

@@ -49,7 +49,8 @@ enum {
     GPUVEC_UPLOAD_FAILED = 13,
     GPUVEC_LAUNCH_FAILED = 14,
     GPUVEC_WAIT_FAILED = 15,
-    GPUVEC_DOWNLOAD_FAILED = 16
+    GPUVEC_DOWNLOAD_FAILED = 16,
+    GPUVEC_FILE_ERROR = 17 /* a file cannot be read or written, or is damaged */
 };
 
 GPUVEC_API uint32_t gpuvec_abi_version(void);

@@ -10,6 +10,7 @@
 
 #include <gpu/c/algorithms.h>
 #include <gpu/c/core.h>
+#include <gpu/c/files.h>
 #include <gpu/c/matrices.h>
 #include <gpu/c/numerics.h>
 #include <gpu/c/programs.h>

@@ -83,8 +83,37 @@ protected:
         });
     }
 
-    void upload_rows(const void* host, pitch_bytes pitch) {
-        check(gpuvec_write_rows(required_handle(), host, pitch.value));
+    /// Elements of another type are converted on the device.
+    template <class Element> void upload_rows(const Element* host, pitch_bytes pitch) {
+        if constexpr (same_element<Element, T>) {
+            check(gpuvec_write_rows(required_handle(), host, pitch.value));
+        } else {
+            const device_scope here(this->device());
+            array<Element, 2> staged(array<Element, 2>::create(this->rows(), this->cols()));
+            staged.upload_rows(host, pitch);
+            const gpuvec_operand source = access::operand(staged);
+            check(gpuvec_assign(required_handle(), &source, 0));
+        }
+    }
+
+    /// Writing its rows writes the columns of this.
+    array columns() { return array(view_handle(gpuvec_array_transpose)); }
+
+    template <class Element>
+    void upload_rows(const Element* host, pitch_bytes pitch, column_major_t /*order*/) {
+        columns().upload_rows(host, pitch);
+    }
+
+    template <class Range> void upload_columns(const Range& host) {
+        columns().upload(std::begin(host), std::end(host), 0);
+    }
+
+    template <class Table> void upload_table(const Table& host) {
+        require_shape("gpu::assign", host, this->rows(), this->cols());
+        if (with_pitch(host, [this](auto... place) { this->upload_rows(place...); })) return;
+        std::vector<std::remove_const_t<stored_in<const Table>>> staged;
+        for_each_element(host, [&staged](const auto& element) { staged.push_back(element); });
+        upload(staged.begin(), staged.end(), 0);
     }
 
     /// The lists must all be as long as a row.
@@ -103,6 +132,7 @@ protected:
 
 private:
     friend access;
+    template <class, int> friend class array;
 };
 
 } // namespace gpu::detail

@@ -10,8 +10,50 @@ void sum(...) = delete;  // takes a gpu vector, or a matrix with gpu::per_row or
 void mean(...) = delete; // takes a gpu vector, or a matrix with gpu::per_row or per_column
 void sort(...) = delete; // takes a writable vector, then gpu::descending; see sorted, argsort
 
+template <class...>
+void inclusive_scan(...) = delete; // combines by gpu::op::add and its like; a matrix needs an axis
+template <class...>
+void exclusive_scan(...) = delete; // combines by gpu::op::add and its like; a matrix needs an axis
+template <class...>
+void inclusive_scan_by_key(...) = delete; // takes vectors, then gpu::op::add or its like
+template <class...>
+void exclusive_scan_by_key(...) = delete; // takes vectors, then gpu::op::add or its like
+template <class...>
+void reduce_by_key(...) = delete; // takes vectors, then gpu::op::add or its like
+template <class...>
+void segment_reduce(...) = delete;                  // takes vectors, then gpu::op::add or its like
+template <class...> void segment_sum(...) = delete; // takes vectors: use gpu::flatten on a matrix
+
+void sorted(...) = delete;  // takes a vector, or a matrix with gpu::per_row or per_column
+void argsort(...) = delete; // takes a vector, or a matrix with gpu::per_row or per_column
+
+void diff(...) = delete;           // takes vectors (gpu::flatten a matrix), or check the arguments
+void gather(...) = delete;         // takes vectors (gpu::flatten a matrix), or check the arguments
+void group_by(...) = delete;       // takes vectors (gpu::flatten a matrix), or check the arguments
+void is_sorted(...) = delete;      // takes vectors (gpu::flatten a matrix), or check the arguments
+void lower_bound(...) = delete;    // takes vectors (gpu::flatten a matrix), or check the arguments
+void merge(...) = delete;          // takes vectors (gpu::flatten a matrix), or check the arguments
+void repeat(...) = delete;         // takes vectors (gpu::flatten a matrix), or check the arguments
+void run_lengths(...) = delete;    // takes vectors (gpu::flatten a matrix), or check the arguments
+void scatter(...) = delete;        // takes vectors (gpu::flatten a matrix), or check the arguments
+void scatter_add(...) = delete;    // takes vectors (gpu::flatten a matrix), or check the arguments
+void set_difference(...) = delete; // takes vectors (gpu::flatten a matrix), or check the arguments
+void set_intersection(...) =
+    delete; // takes vectors (gpu::flatten a matrix), or check the arguments
+void set_symmetric_difference(...) =
+    delete;                     // takes vectors (gpu::flatten a matrix), or check the arguments
+void set_union(...) = delete;   // takes vectors (gpu::flatten a matrix), or check the arguments
+void sort_by_key(...) = delete; // takes vectors (gpu::flatten a matrix), or check the arguments
+void tile(...) = delete;        // takes vectors (gpu::flatten a matrix), or check the arguments
+void top_k(...) = delete;       // takes vectors (gpu::flatten a matrix), or check the arguments
+void unique(...) = delete;      // takes vectors (gpu::flatten a matrix), or check the arguments
+void upper_bound(...) = delete; // takes vectors (gpu::flatten a matrix), or check the arguments
+
 void make_complex(...) = delete; // include <gpu/complex.hpp>, or check the arguments
 void polar(...) = delete;        // include <gpu/complex.hpp>, or check the arguments
+
+template <class T, int = 1> void load_npy(...) = delete; // include <gpu/npy.hpp>, and give a path
+void save_npy(...) = delete; // include <gpu/npy.hpp>, and give a path and a gpu value
 
 void fft(...) = delete;       // include <gpu/fft.hpp>, or check the arguments
 void ifft(...) = delete;      // include <gpu/fft.hpp>, or check the arguments

@@ -52,16 +52,6 @@ concept host_range = requires(Range& range) {
     requires element<std::remove_const_t<stored_in<Range>>>;
 };
 
-template <class Range, class T>
-concept writable_range_of = host_range<Range> && same_element<stored_in<Range>, T>;
-
-/// Named for the compiler's message about a deleted function.
-template <class Table>
-concept elements_in_unknown_order = !host_range<Table> && requires(Table& table) {
-    std::data(table);
-    table.rows();
-};
-
 /// Whether its elements follow one another from data() on.
 template <class Range> bool is_contiguous(Range& range) {
     using Iterator = decltype(std::begin(range));

@@ -2,25 +2,12 @@
 #pragma once
 
 #include <gpu/detail/count.hpp>
-#include <gpu/detail/host_range.hpp>
+#include <gpu/detail/host_table.hpp>
 #include <gpu/device.hpp>
 
 #include <cstddef>
 #include <utility>
 #include <vector>
-
-namespace gpu {
-
-/// The distance from one row of a host image to the next. Negative if the rows go up in memory.
-struct pitch_bytes {
-    /// From any integer.
-    template <std::integral Integer>
-    constexpr explicit pitch_bytes(Integer bytes) : value(static_cast<std::int64_t>(bytes)) {}
-
-    std::int64_t value;
-};
-
-} // namespace gpu
 
 namespace gpu::detail {
 
@@ -94,26 +81,65 @@ public:
         else return host;
     }
 
-    /// Into a host range of the same size and element type. Waits.
+    /// Into a host range of the same size, whose elements can hold these. Waits.
     template <writable_range_of<T> Range> void copy_to(Range&& host) const {
         const auto room = static_cast<std::size_t>(std::size(host));
-        if (room != size())
-            throw error(errc::size_mismatch, "copy_to: sizes differ: the destination has " +
-                                                 std::to_string(room) + " elements and the value " +
-                                                 std::to_string(size()));
-        fill_range(host, [this, room](void* elements) { read(0, room, elements); });
+        fill_range(host, [&](void* elements) { read_all<stored_in<Range>>(elements, room); });
     }
-    template <elements_in_unknown_order Table>
-    void copy_to(Table&&) const = delete; // not a range: if it is row-major, pass a std::span of it
-
+    /// Into the `room` elements at `host`, which must be as many. Waits.
+    template <destination_for<T> Element> void copy_to(Element* host, count room) const {
+        read_all<Element>(host, room.value);
+    }
     /// Into the rows of a host image, whose padding is left alone. Waits.
-    template <same_element<T> Element>
+    template <destination_for<T> Element>
     void copy_to(Element* host, pitch_bytes pitch) const
         requires(Rank == 2)
     {
-        const gpuvec_operand self = operand();
-        check(gpuvec_read_rows(&self, host, pitch.value));
+        as<Element>([&](const gpuvec_operand& value) {
+            check(gpuvec_read_rows(&value, host, pitch.value));
+        });
     }
+
+    /// Column after column. Waits.
+    template <writable_range_of<T> Range>
+    void copy_to(Range&& host, column_major_t /*order*/) const
+        requires(Rank == 2)
+    {
+        transposed().copy_to(host);
+    }
+    /// Column after column, given the number of elements or the pitch of the columns. Waits.
+    template <destination_for<T> Element, class Extent>
+    void copy_to(Element* host, Extent room_or_pitch, column_major_t /*order*/) const
+        requires(Rank == 2)
+    {
+        transposed().copy_to(host, room_or_pitch);
+    }
+
+    /// Into an Eigen matrix, block or map of this shape, in either order. Waits.
+    template <elements_in_unknown_order Table>
+        requires(Rank == 2 && writable_table_of<Table, T>)
+    void copy_to(Table&& host) const {
+        require_shape("copy_to", host, rows(), cols());
+        if (with_pitch(host, [this](auto... place) { this->copy_to(place...); })) return;
+        auto staged = allocate_on_host<stored_in<Table>>(size());
+        read_all<stored_in<Table>>(staged.data(), staged.size());
+        for_each_element(host, [next = staged.begin()](auto& to) mutable { to = *next++; });
+    }
+
+    template <elements_in_unknown_order Table>
+        requires(!too_narrow_for<Table, T> && (Rank != 2 || !writable_table_of<Table, T>))
+    void copy_to(Table&&) const = delete; // needs a range, or for a matrix a writable Eigen matrix
+
+    template <too_narrow_for<T> Host>
+    void copy_to(Host&&, ...) const = delete; // can lose values: use gpu::cast or gpu::saturate
+
+    template <element Element, class... Rest>
+        requires(!fits_in<T, Element>)
+    void copy_to(Element*, Rest...) const = delete; // can lose values: use gpu::cast or saturate
+
+    template <class Pointer>
+        requires std::is_pointer_v<Pointer>
+    void copy_to(const Pointer&) const = delete; // give the size too: copy_to(pointer, n)
 
     /// Checked. Computes this element alone, and waits.
     T operator[](count index) const
@@ -226,6 +252,35 @@ protected:
 
 private:
     friend access;
+    template <class, int> friend class readable;
+
+    /// Calls `use` with this value as elements of another type, or of its own.
+    template <class Element, class Use> void as(const Use& use) const {
+        const gpuvec_operand self = operand();
+        if constexpr (same_element<Element, T>) {
+            use(self);
+        } else {
+            gpuvec_expr* handle = nullptr;
+            check(gpuvec_convert(GPUVEC_CAST, type_number<Element>, &self, &handle));
+            use(readable<Element, Rank>(handle).operand());
+        }
+    }
+
+    readable transposed() const {
+        const gpuvec_operand self = operand();
+        gpuvec_expr* handle = nullptr;
+        check(gpuvec_transpose(&self, &handle));
+        return readable(handle);
+    }
+
+    template <class Element> void read_all(void* host, std::uint64_t room) const {
+        if (room != size())
+            throw error(errc::size_mismatch, "copy_to: sizes differ: the destination has " +
+                                                 std::to_string(room) + " elements and the value " +
+                                                 std::to_string(size()));
+        as<Element>(
+            [&](const gpuvec_operand& value) { check(gpuvec_read(&value, 0, room, host)); });
+    }
 
     void read(std::uint64_t first, std::uint64_t elements, void* host) const {
         const gpuvec_operand self = operand();

@@ -1,0 +1,56 @@
+#include "files/replacement.hpp"
+
+#include "base/error.hpp"
+#include "platform/host.hpp"
+
+#include <cerrno>
+#include <random>
+
+namespace gpuvec {
+
+Replacement::Replacement(std::string caller, const std::filesystem::path& target)
+    : caller_(std::move(caller)) {
+    std::error_code error;
+    target_ = weakly_canonical(target, error); // a link stays, and its file is replaced
+    require_none(error);
+    const std::filesystem::file_status old = status(target_, error);
+    if (!target_.has_filename() || (exists(old) && !is_regular_file(old)))
+        fail(GPUVEC_FILE_ERROR, caller_, ": that is no ordinary file");
+    // Renaming would get round a file's protection.
+    if (exists(old)) require_good(std::ofstream(target_, std::ios::app));
+
+    std::random_device random;
+    temporary_ = target_.parent_path() / text(".gpuvec-", random(), "-", random(), ".tmp");
+    file_.open(temporary_, std::ios::binary);
+    require_good(file_);
+    // Some file systems have no permissions to set.
+    if (exists(old)) permissions(temporary_, old.permissions(), error);
+}
+
+Replacement::~Replacement() {
+    file_.close();
+    std::error_code ignored;
+    remove(temporary_, ignored);
+}
+
+void Replacement::write(std::string_view bytes) {
+    require_good(file_.write(bytes.data(), static_cast<std::streamsize>(bytes.size())));
+}
+
+void Replacement::commit() {
+    file_.close();
+    require_good(file_);
+    std::error_code error = platform::flush_to_disk(temporary_);
+    if (!error) rename(temporary_, target_, error);
+    require_none(error);
+}
+
+void Replacement::require_good(const std::ios& stream) const {
+    if (!stream) require_none({errno != 0 ? errno : EIO, std::generic_category()});
+}
+
+void Replacement::require_none(const std::error_code& error) const {
+    if (error) fail(GPUVEC_FILE_ERROR, caller_, ": ", error.message());
+}
+
+} // namespace gpuvec
