@@ -8,11 +8,16 @@
 
 namespace gpuvec {
 
-Replacement::Replacement(std::string caller, const std::filesystem::path& target)
-    : caller_(std::move(caller)) {
+Replacement::Replacement(std::string caller, std::filesystem::path target)
+    : caller_(std::move(caller)), target_(std::move(target)) {
     std::error_code error;
-    target_ = weakly_canonical(target, error); // a link stays, and its file is replaced
-    require_none(error);
+    // A link stays, and its file is replaced or made.
+    constexpr int most_links = 40; // as in Linux
+    for (int links = 0; is_symlink(target_, error); ++links) {
+        if (links == most_links)
+            require_none(make_error_code(std::errc::too_many_symbolic_link_levels));
+        target_ = target_.parent_path() / read_symlink(target_);
+    }
     const std::filesystem::file_status old = status(target_, error);
     if (!target_.has_filename() || (exists(old) && !is_regular_file(old)))
         fail(GPUVEC_FILE_ERROR, caller_, ": that is no ordinary file");

@@ -11,7 +11,7 @@ namespace gpuvec {
 class Replacement {
 public:
     /// `caller` begins the messages.
-    Replacement(std::string caller, const std::filesystem::path& target);
+    Replacement(std::string caller, std::filesystem::path target);
     Replacement(const Replacement&) = delete;
     Replacement& operator=(const Replacement&) = delete;
     ~Replacement();

@@ -76,6 +76,16 @@ class Printer:
         places = divmod(index, self.shape[1]) if len(self.shape) == 2 else (index,)
         return "".join(f"[{place}]" for place in places)
 
+    def shown(self, data: bytes) -> gdb.Value:
+        name = str(self.element.strip_typedefs().unqualified())
+        if name.endswith("half_float<5>"):
+            data = struct.pack("=f", *struct.unpack("=e", data))
+        elif name.endswith("half_float<8>"):
+            data = bytes(2) + data
+        else:
+            return gdb.Value(data, self.element)
+        return gdb.Value(data, gdb.lookup_type("float"))
+
     def children(self) -> Iterator[tuple[str, gdb.Value]]:
         """A chunk at a time, since gdb stops at its limit of elements."""
         width = self.element.sizeof
@@ -83,8 +93,8 @@ class Printer:
             count = min(CHUNK, self.size - first)
             data = ask("gpuvec_read", self.operand, (first, count), bytes(count * width))
             for index in range(count):
-                element = gdb.Value(data[index * width : (index + 1) * width], self.element)
-                yield self.label(first + index), element
+                element = data[index * width : (index + 1) * width]
+                yield self.label(first + index), self.shown(element)
 
 
 def printer_for(value: gdb.Value) -> Printer | None:

@@ -32,6 +32,14 @@ public:
         return *this;
     }
 
+    /// Writes through from an Eigen matrix, block or map of this shape. Waits.
+    template <detail::table_of<plain> Table>
+        requires(!std::is_const_v<T>)
+    matrix_view& operator=(const Table& host) {
+        this->upload_table(host);
+        return *this;
+    }
+
     using base::assign;
     /// Writes through from a host range that holds the columns end to end. Waits.
     template <detail::range_of<plain> Range>

@@ -11,5 +11,7 @@ int main() {
     const gpu::scalar<float> total = gpu::sum(vector);
     const gpu::vector<int> none;
     const gpu::vector<int> many = gpu::iota<int>(1000);
+    const auto halves = gpu::cast<gpu::half>(vector.slice(1, 1));
+    const auto brains = gpu::cast<gpu::bfloat16>(-vector.slice(1, 1));
     return std::raise(SIGTRAP);
 }

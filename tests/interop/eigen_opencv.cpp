@@ -32,6 +32,9 @@ template <class Whole, class Part> void check_both_ways(Whole& whole, Part part)
     assigned = part;
     check_equal(assigned, part);
     same.copy_to(part);
+    assigned.block(0, 0, part.rows(), part.cols()) = part;
+    check_equal(assigned, part);
+    assigned = 0;
     assigned.assign(part);
     check_equal(assigned, part);
     CHECK(whole.sum() == total);

@@ -77,6 +77,7 @@ struct Operands {
 // MISUSE floats.copy_to(host) => can lose values
 // MISUSE floats.copy_to(host.data(), 3) => can lose values
 // MISUSE table.copy_to(host, gpu::column_major) => can lose values
+// MISUSE float* p = nullptr; table.copy_to(p, gpu::column_major) => or a pointer and size
 // MISUSE ints.copy_to(host.data()) => give the size too
 // MISUSE gpu::matrix<int> m(std::vector<std::vector<int>>{}) => join the rows
 // MISUSE auto v = gpu::inclusive_scan(ints, [](int a, int b) { return a + b; }) => combines by

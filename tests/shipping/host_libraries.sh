@@ -26,7 +26,8 @@ debugged() {
     for line in "vector = gpu::vector<float> of 3 on cpu = {[0] = 1, [1] = 2.5, [2] = 4}" \
         "matrix = gpu::matrix<int> of 2 x 2 on cpu = {[0][0] = 1, [0][1] = 2, [1][0] = 3, [1][1] = 4}" \
         "> of 2 on cpu = {[0] = 2, [1] = 4}" "of 3 on cpu = {[0] = 2, [1] = 5, [2] = 8}" \
-        "total = gpu::scalar<float> on cpu = {[0] = 7.5}" "none = gpu::vector<int> (empty)" "[299] = 299...}"; do
+        "total = gpu::scalar<float> on cpu = {[0] = 7.5}" "none = gpu::vector<int> (empty)" "[299] = 299...}" \
+        "{[0] = 2.5}" "{[0] = -2.5}"; do
         mentions "$line" || return
     done
 }

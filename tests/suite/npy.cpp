@@ -149,5 +149,14 @@ TEST_CASE("a save keeps a file's permissions, and a link to it") {
     CHECK_ELEMENTS(gpu::load_npy<int>(path), int, 0, 1);
     CHECK(fs::status(path).permissions() == private_file);
     CHECK(fs::is_symlink(folder / "link"));
+
+    fs::remove(path);
+    fs::create_symlink("link", folder / "second link");
+    gpu::save_npy(folder / "second link", gpu::iota<int>(1));
+    CHECK_ELEMENTS(gpu::load_npy<int>(path), int, 0);
+    fs::create_symlink("cycle", folder / "cycle");
+    CHECK_ERROR(gpu::save_npy(folder / "cycle", gpu::iota<int>(1)), file_error, "cycle: ");
+    fs::create_symlink("absent/../detour", folder / "detour");
+    CHECK_ERROR(gpu::save_npy(folder / "detour", gpu::iota<int>(1)), file_error, "detour: ");
 }
 #endif

@@ -243,7 +243,7 @@ __global__ void row_and_column(const __grid_constant__ Pitched array) {
 
 /// A bad index.
 __global__ void report(const __grid_constant__ Table table) {
-    name_part<key<PartName::report>>();
+    name_part<key<PartName::report>>(); // NOLINTNEXTLINE(performance-no-int-to-ptr)
     gpuvec::report(reinterpret_cast<Fault*>(table.fault), FaultSource::gather, input<i64, 0>(),
                    table.size);
 }

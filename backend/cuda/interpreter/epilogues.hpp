@@ -18,7 +18,7 @@ GPUVEC_METHOD void run_epilogue(const ReduceEpilogue& epilogue, Staged<Word> sta
 template <class F, class Word>
 GPUVEC_METHOD void run_epilogue(const LineEpilogue& epilogue, const Tiling2D& tiling,
                                 Staged<Word> staged, ThreadTile thread_tile);
-template <class Word>
+template <class Word> // NOLINTNEXTLINE(*-redundant-declaration): select.cuh may come first
 GPUVEC_METHOD void run_epilogue(const SelectEpilogue& epilogue, Staged<Word> staged,
                                 ThreadTile thread_tile);
 template <class F, class Word>

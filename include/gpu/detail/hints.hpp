@@ -8,7 +8,7 @@ void(min)(...) = delete; // of two operands: gpu::minimum; along an axis: gpu::p
 void(max)(...) = delete; // of two operands: gpu::maximum; along an axis: gpu::per_row
 void sum(...) = delete;  // takes a gpu vector, or a matrix with gpu::per_row or per_column
 void mean(...) = delete; // takes a gpu vector, or a matrix with gpu::per_row or per_column
-void sort(...) = delete; // takes a writable vector, then gpu::descending; see sorted, argsort
+void sort(...) = delete; // takes a writable vector, or a matrix with an axis; see gpu::sorted
 
 template <class...>
 void inclusive_scan(...) = delete; // combines by gpu::op::add and its like; a matrix needs an axis

@@ -141,6 +141,8 @@ public:
         requires std::is_pointer_v<Pointer>
     void copy_to(const Pointer&) const = delete; // give the size too: copy_to(pointer, n)
 
+    void copy_to(...) const = delete; // takes an Eigen matrix alone, a range, or a pointer and size
+
     /// Checked. Computes this element alone, and waits.
     T operator[](count index) const
         requires(Rank == 1)
