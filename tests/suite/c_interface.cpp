@@ -257,7 +257,8 @@ TEST_CASE("each status has a name") {
     CHECK(std::string(gpuvec_status_name(GPUVEC_OK)) == "ok");
     CHECK(std::string(gpu::error_name(gpu::errc::no_device)) == "no_device");
     CHECK(std::string(gpuvec_status_name(GPUVEC_DOWNLOAD_FAILED)) == "download_failed");
-    CHECK(std::string(gpuvec_status_name(17)) == "unknown");
+    CHECK(std::string(gpuvec_status_name(GPUVEC_FILE_ERROR)) == "file_error");
+    CHECK(std::string(gpuvec_status_name(GPUVEC_FILE_ERROR + 1)) == "unknown");
     CHECK(std::string(gpuvec_status_name(-1)) == "unknown");
 }
 
