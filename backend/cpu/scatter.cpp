@@ -40,7 +40,7 @@ void add_at(Target<T> target, std::int64_t size, IndexOf index_of, ValueOf value
 
     // A small target is copied for each thread, with a gap so that no two share a cache line.
     const std::int64_t pitch = target.size + 16;
-    std::vector<T> copies(static_cast<std::size_t>(parts * pitch), ops::negate(T(0)));
+    std::vector<T> copies(static_cast<std::size_t>(parts * pitch), T(-0.0));
     in_parts(parts, size, [=, all = copies.data()](int part, std::int64_t begin, std::int64_t end) {
         T* own = all + part * pitch;
         for (std::int64_t i = begin; i < end; ++i)

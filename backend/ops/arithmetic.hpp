@@ -38,6 +38,19 @@ template <class T> GPUVEC_INLINE T negate(T a) {
     else return subtract(T(0), a);
 }
 
+#ifdef __CUDA_ARCH__
+// Not with neg: ptxas 13.0 may fold that into a choice between 0 and a constant, and lose the sign
+// of the zero.
+GPUVEC_INLINE f32 negate(f32 a) {
+    asm("mul.rn.f32 %0, %0, 0fBF800000;" : "+f"(a));
+    return a;
+}
+GPUVEC_INLINE f64 negate(f64 a) {
+    asm("mul.rn.f64 %0, %0, 0dBFF0000000000000;" : "+d"(a));
+    return a;
+}
+#endif
+
 /// 0 and -1, the divisors that can trap.
 template <class T> GPUVEC_INLINE bool can_trap(T divisor) {
     return is_signed<T> ? wrapping<T>(divisor) + 1 <= 1 : divisor == 0;

@@ -129,9 +129,7 @@ template <class T> GPUVEC_INLINE f64 distance_of(T x, T min, [[maybe_unused]] f6
 
 // `clear` gives the accumulator that changes no bit of one before it. For a sum that is -0, not 0.
 
-template <class T> GPUVEC_INLINE void clear(Sum<T>& accumulator) {
-    accumulator = {ops::negate(T(0))};
-}
+template <class T> GPUVEC_INLINE void clear(Sum<T>& accumulator) { accumulator = {T(-0.0)}; }
 template <class T> GPUVEC_INLINE void clear(Product<T>& accumulator) { accumulator = {1}; }
 template <class T> GPUVEC_INLINE void clear(Min<T>& accumulator) { accumulator = {highest<T>}; }
 template <class T> GPUVEC_INLINE void clear(Extremes<T>& accumulator) {
@@ -144,7 +142,7 @@ template <class T> GPUVEC_INLINE void clear(ArgMin<T>& accumulator) {
     accumulator = {0, highest<T>};
 }
 template <class T> GPUVEC_INLINE void clear(LongSum<T>& accumulator) {
-    accumulator = {ops::negate(ops::wrapping<T>(0)), -0.0};
+    accumulator = {ops::wrapping<T>(-0.0), -0.0};
 }
 GPUVEC_INLINE void clear(Squares& accumulator) { accumulator = {0, min_unit}; }
 template <class T> GPUVEC_INLINE void clear(Moments<T>& accumulator) {
@@ -256,7 +254,7 @@ inline constexpr int group_size = 8;
 template <class Accumulator, class T> GPUVEC_INLINE T padding(T earlier) {
     if constexpr (std::is_same_v<Accumulator, Product<T>>) return 1;
     else if constexpr (requires { Accumulator::value; } && !std::is_same_v<Accumulator, ArgMin<T>>)
-        return ops::negate(T(0));
+        return T(-0.0);
     else return earlier;
 }
 
@@ -295,7 +293,7 @@ GPUVEC_INLINE Accumulator of_group(const T* x, int left, i64 index) {
         const auto range = tree<group_size>(
             [&](int i) { return lift<Extremes<T>>(i < left ? x[i] : x[0], index); });
         const auto sum = tree<group_size>(
-            [&](int i) { return lift<LongSum<T>>(i < left ? x[i] : ops::negate(T(0)), index); });
+            [&](int i) { return lift<LongSum<T>>(i < left ? x[i] : T(-0.0), index); });
         const f64 unit = ops::maximum(unit_for<1>(&range.min), unit_for<1>(&range.max));
         const f64 scale = reciprocal_of(unit);
         const Moments<T> above =

@@ -1,4 +1,5 @@
 // Tests that need several gigabytes.
+#include "support/check.hpp"
 #include "support/programs.hpp"
 
 #include <algorithm>
@@ -73,7 +74,7 @@ TEST_CASE("a split program and a strided download work in bounded pieces") {
 
 TEST_CASE("only a destination with elements to keep takes a copy for a program in chunks") {
     const JitScope interpreted(gpu::jit_mode::off); // a specialised one needs no chunks
-    constexpr i64 rows = 301, cols = 299; // two chunks, with 700 waiting values
+    constexpr i64 rows = 301, cols = 299;           // two chunks, with 700 waiting values
     gpu::matrix<i64> m(rows, cols + 1, 5);
     auto block = m.block(0, 1, rows, cols);
     const auto program = [&block] {

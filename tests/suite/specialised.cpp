@@ -118,6 +118,21 @@ TEST_CASE("a bound of two narrowed numbers keeps all its bits in every item") {
     }
 }
 
+TEST_CASE_TEMPLATE("a false that is negated as a number is minus zero", T, float, double) {
+    const JitScope scope(jit_mode::sync);
+    const auto zeros = gpu::cast<T>(gpu::vector<int>(91, 3) > 5);
+    const auto check = [](const auto& odd_function) {
+        for (const T value : odd_function.to_host()) CHECK((value == 0 && std::signbit(value)));
+    };
+    check(gpu::sinh(-zeros));
+    check(gpu::tan(gpu::cast<float>(gpu::cast<gpu::half>(gpu::sinh(-zeros)))) + -zeros);
+    check(gpu::tanh(-zeros));
+    check(gpu::asinh(-zeros));
+    check(gpu::cbrt(-zeros));
+    check(gpu::erf(-zeros));
+    check(gpu::copysign(zeros, -zeros));
+}
+
 TEST_CASE("one kernel divides by every constant") {
     const JitScope sync(jit_mode::sync);
     const std::vector<int> dividends{INT32_MIN, INT32_MIN + 1, -1000,    -7, -1, 0, 1, 6,
