@@ -60,6 +60,9 @@ FourierPlan make_cufft_plan(const FourierShape& shape, const Queue& queue) {
     cufft().run(queue, "cufftMakePlanMany64", plan.handle, rank, sizes.data() + 2 - rank,
                 is_strided ? &in_length : nullptr, batch, 1LL, is_strided ? &out_length : nullptr,
                 batch, 1LL, transform_type(shape), batch, &plan.workspace_bytes);
+    // Planning uploads tables on the default stream, which ours do not follow, and such a copy may
+    // return before it has landed.
+    queue.check(cudaStreamSynchronize(cudaStreamLegacy));
     return plan;
 }
 
