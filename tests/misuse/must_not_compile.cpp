@@ -71,7 +71,7 @@ struct Operands {
 // MISUSE gpu::sort(fixed) => writable
 // MISUSE gpu::sort(ints + 1) => writable
 // MISUSE auto e = gpu::gather(ints, floats) => must be integers
-// MISUSE auto e = gpu::gather(ints, ints, gpu::boundary::skip) => read_rule
+// MISUSE auto e = gpu::gather(ints, ints, gpu::boundary::skip) => wrap, clamp or fill(x)
 // MISUSE gpu::scatter(ints, ints, floats) => use gpu::cast
 // MISUSE gpu::scatter_add(ints, ints, 0.5) => use gpu::cast
 // MISUSE floats.copy_to(host) => can lose values

@@ -28,15 +28,15 @@ void sorted(...) = delete;  // takes a vector, or a matrix with gpu::per_row or 
 void argsort(...) = delete; // takes a vector, or a matrix with gpu::per_row or per_column
 
 void diff(...) = delete;           // takes vectors (gpu::flatten a matrix), or check the arguments
-void gather(...) = delete;         // takes vectors (gpu::flatten a matrix), or check the arguments
+void gather(...) = delete;         // takes vectors, then gpu::boundary::wrap, clamp or fill(x)
 void group_by(...) = delete;       // takes vectors (gpu::flatten a matrix), or check the arguments
 void is_sorted(...) = delete;      // takes vectors (gpu::flatten a matrix), or check the arguments
 void lower_bound(...) = delete;    // takes vectors (gpu::flatten a matrix), or check the arguments
 void merge(...) = delete;          // takes vectors (gpu::flatten a matrix), or check the arguments
 void repeat(...) = delete;         // takes vectors (gpu::flatten a matrix), or check the arguments
 void run_lengths(...) = delete;    // takes vectors (gpu::flatten a matrix), or check the arguments
-void scatter(...) = delete;        // takes vectors (gpu::flatten a matrix), or check the arguments
-void scatter_add(...) = delete;    // takes vectors (gpu::flatten a matrix), or check the arguments
+void scatter(...) = delete;        // takes vectors, then gpu::boundary::wrap, clamp or skip
+void scatter_add(...) = delete;    // takes vectors, then gpu::boundary::wrap, clamp or skip
 void set_difference(...) = delete; // takes vectors (gpu::flatten a matrix), or check the arguments
 void set_intersection(...) =
     delete; // takes vectors (gpu::flatten a matrix), or check the arguments
