@@ -42,6 +42,7 @@ struct Operands {
     }
 };
 
+// clang-format off: a line that is wrapped would take those after it out of the tests
 // MISUSE gpu::vector<float> v(0.5) => a size or index is an integer
 // MISUSE gpu::vector<long double> v => an element must be bool
 // MISUSE gpu::vector<std::vector<int>> v => an element must be bool
@@ -80,32 +81,44 @@ struct Operands {
 // MISUSE float* p = nullptr; table.copy_to(p, gpu::column_major) => or a pointer and size
 // MISUSE ints.copy_to(host.data()) => give the size too
 // MISUSE gpu::matrix<int> m(std::vector<std::vector<int>>{}) => join the rows
-// MISUSE auto v = gpu::inclusive_scan(ints, [](int a, int b) { return a + b; }) => combines by
-// gpu::op::add MISUSE auto v = gpu::exclusive_scan<int>(ints, 0, std::less<>()) => combines by
-// gpu::op::add MISUSE auto v = gpu::sorted(table) => a matrix with gpu::per_row MISUSE auto v =
-// gpu::unique(table) => gpu::flatten a matrix MISUSE auto v = gpu::load_npy<int>("v.npy") =>
-// include <gpu/npy.hpp> MISUSE auto v = gpu::exclusive_scan(ints, 0.5) => use gpu::cast MISUSE auto
-// e = gpu::rng().uniform<int>(1) => for integers, use integers MISUSE gpu::vector<float> v = table
-// * 2 => use gpu::flatten MISUSE floats = table => use gpu::flatten MISUSE gpu::matrix<float> m =
-// floats => use gpu::reshape MISUSE if (table == table) {} => gpu::equal MISUSE auto v =
-// gpu::sum(floats, gpu::per_row) => a matrix with gpu::per_row MISUSE auto v =
-// gpu::variance(floats, gpu::per_row) => no matching function MISUSE floats = gpu::polar(1, floats)
-// => use gpu::cast MISUSE auto e = gpu::cast<float>(gpu::polar(1, floats)) => would drop the
-// imaginary parts MISUSE auto e = gpu::polar(1, floats) < 1 => needs_real_numbers MISUSE auto e =
-// gpu::amax(gpu::polar(1, floats)) => have no order MISUSE if (ints) {} => gpu::equal, any, all or
-// where MISUSE gpu::gather(ints, ints) = ints => an expression is no destination MISUSE
-// table.row(gpu::argmax(ints)) = floats => an expression is no destination MISUSE gpu::gather(ints,
-// ints) += 1 => const, or an expression MISUSE std::as_const(table).block(0, 0, 1, 1) = 0 => is
-// read-only MISUSE auto x = floats[ints > 0] => use .get(), gather or select MISUSE auto x =
-// table[0][1] => write m(i, j) MISUSE ints.push_back(1) => fill a std::vector MISUSE bytes = host
-// => upload it as it is MISUSE auto e = (gpu::max)(floats, 0) => gpu::maximum MISUSE auto v =
-// gpu::fft(floats) => include <gpu/fft.hpp> MISUSE auto m = gpu::matmul(table, table) => include
-// <gpu/linalg.hpp> MISUSE auto e = gpu::make_complex(floats, 0) => include <gpu/complex.hpp> MISUSE
-// gpu::tie(ints, floats) = {ints + 1, floats} => write std::tuple MISUSE gpu::host_transform(host,
-// [](int x) { return x; }, host) => declare its parameters auto MISUSE auto e = gpu::loop(2, ints,
-// [](auto x) { return x; }) => parameter for the round MISUSE ints = gpu::select(~(ints > 0), ints)
-// => so never false MISUSE gpu::reverse(ints) => nodiscard MISUSE auto e = 0 < floats < 1 => write
-// a < x && x < b MISUSE auto w = table.row(0); w = table.row(1) => w.assign(x) writes, w.rebind(x)
+// MISUSE auto v = gpu::inclusive_scan(ints, [](int a, int b) { return a + b; }) => combines by gpu::op::add
+// MISUSE auto v = gpu::exclusive_scan<int>(ints, 0, std::less<>()) => combines by gpu::op::add
+// MISUSE auto v = gpu::sorted(table) => a matrix with gpu::per_row
+// MISUSE auto v = gpu::unique(table) => gpu::flatten a matrix
+// MISUSE auto v = gpu::set_symmetric_difference(table, table) => gpu::flatten a matrix
+// MISUSE auto v = gpu::load_npy<int>("v.npy") => include <gpu/npy.hpp>
+// MISUSE auto v = gpu::exclusive_scan(ints, 0.5) => use gpu::cast
+// MISUSE auto e = gpu::rng().uniform<int>(1) => for integers, use integers
+// MISUSE gpu::vector<float> v = table * 2 => use gpu::flatten
+// MISUSE floats = table => use gpu::flatten
+// MISUSE gpu::matrix<float> m = floats => use gpu::reshape
+// MISUSE if (table == table) {} => gpu::equal
+// MISUSE auto v = gpu::sum(floats, gpu::per_row) => a matrix with gpu::per_row
+// MISUSE auto v = gpu::variance(floats, gpu::per_row) => no matching function
+// MISUSE floats = gpu::polar(1, floats) => use gpu::cast
+// MISUSE auto e = gpu::cast<float>(gpu::polar(1, floats)) => would drop the imaginary parts
+// MISUSE auto e = gpu::polar(1, floats) < 1 => needs_real_numbers
+// MISUSE auto e = gpu::amax(gpu::polar(1, floats)) => have no order
+// MISUSE if (ints) {} => gpu::equal, any, all or where
+// MISUSE gpu::gather(ints, ints) = ints => an expression is no destination
+// MISUSE table.row(gpu::argmax(ints)) = floats => an expression is no destination
+// MISUSE gpu::gather(ints, ints) += 1 => const, or an expression
+// MISUSE std::as_const(table).block(0, 0, 1, 1) = 0 => is read-only
+// MISUSE auto x = floats[ints > 0] => use .get(), gather or select
+// MISUSE auto x = table[0][1] => write m(i, j)
+// MISUSE ints.push_back(1) => fill a std::vector
+// MISUSE bytes = host => upload it as it is
+// MISUSE auto e = (gpu::max)(floats, 0) => gpu::maximum
+// MISUSE auto v = gpu::fft(floats) => include <gpu/fft.hpp>
+// MISUSE auto m = gpu::matmul(table, table) => include <gpu/linalg.hpp>
+// MISUSE auto e = gpu::make_complex(floats, 0) => include <gpu/complex.hpp>
+// MISUSE gpu::tie(ints, floats) = {ints + 1, floats} => write std::tuple
+// MISUSE gpu::host_transform(host, [](int x) { return x; }, host) => declare its parameters auto
+// MISUSE auto e = gpu::loop(2, ints, [](auto x) { return x; }) => parameter for the round
+// MISUSE ints = gpu::select(~(ints > 0), ints) => so never false
+// MISUSE gpu::reverse(ints) => nodiscard
+// MISUSE auto e = 0 < floats < 1 => write a < x && x < b
+// MISUSE auto w = table.row(0); w = table.row(1) => w.assign(x) writes, w.rebind(x)
 // MISUSE auto w = ints.slice(0, 1); w = fixed.slice(0, 1) => w.rebind(x)
 // MISUSE auto w = table.block(0, 0, 1, 1); w = gpu::transpose(w) => w.rebind(x)
 // MISUSE std::vector<gpu::view<int>> all; all.erase(all.begin()) => w.rebind(x)

@@ -27,27 +27,25 @@ template <class...> void segment_sum(...) = delete; // takes vectors: use gpu::f
 void sorted(...) = delete;  // takes a vector, or a matrix with gpu::per_row or per_column
 void argsort(...) = delete; // takes a vector, or a matrix with gpu::per_row or per_column
 
-void diff(...) = delete;           // takes vectors (gpu::flatten a matrix), or check the arguments
-void gather(...) = delete;         // takes vectors, then gpu::boundary::wrap, clamp or fill(x)
-void group_by(...) = delete;       // takes vectors (gpu::flatten a matrix), or check the arguments
-void is_sorted(...) = delete;      // takes vectors (gpu::flatten a matrix), or check the arguments
-void lower_bound(...) = delete;    // takes vectors (gpu::flatten a matrix), or check the arguments
-void merge(...) = delete;          // takes vectors (gpu::flatten a matrix), or check the arguments
-void repeat(...) = delete;         // takes vectors (gpu::flatten a matrix), or check the arguments
-void run_lengths(...) = delete;    // takes vectors (gpu::flatten a matrix), or check the arguments
-void scatter(...) = delete;        // takes vectors, then gpu::boundary::wrap, clamp or skip
-void scatter_add(...) = delete;    // takes vectors, then gpu::boundary::wrap, clamp or skip
-void set_difference(...) = delete; // takes vectors (gpu::flatten a matrix), or check the arguments
-void set_intersection(...) =
-    delete; // takes vectors (gpu::flatten a matrix), or check the arguments
-void set_symmetric_difference(...) =
-    delete;                     // takes vectors (gpu::flatten a matrix), or check the arguments
-void set_union(...) = delete;   // takes vectors (gpu::flatten a matrix), or check the arguments
-void sort_by_key(...) = delete; // takes vectors (gpu::flatten a matrix), or check the arguments
-void tile(...) = delete;        // takes vectors (gpu::flatten a matrix), or check the arguments
-void top_k(...) = delete;       // takes vectors (gpu::flatten a matrix), or check the arguments
-void unique(...) = delete;      // takes vectors (gpu::flatten a matrix), or check the arguments
-void upper_bound(...) = delete; // takes vectors (gpu::flatten a matrix), or check the arguments
+void diff(...) = delete;             // takes vectors: gpu::flatten a matrix
+void gather(...) = delete;           // takes vectors, then gpu::boundary::wrap, clamp or fill(x)
+void group_by(...) = delete;         // takes vectors: gpu::flatten a matrix
+void is_sorted(...) = delete;        // takes vectors: gpu::flatten a matrix
+void lower_bound(...) = delete;      // takes vectors: gpu::flatten a matrix
+void merge(...) = delete;            // takes vectors: gpu::flatten a matrix
+void repeat(...) = delete;           // takes vectors: gpu::flatten a matrix
+void run_lengths(...) = delete;      // takes vectors: gpu::flatten a matrix
+void scatter(...) = delete;          // takes vectors, then gpu::boundary::wrap, clamp or skip
+void scatter_add(...) = delete;      // takes vectors, then gpu::boundary::wrap, clamp or skip
+void set_difference(...) = delete;   // takes vectors: gpu::flatten a matrix
+void set_intersection(...) = delete; // takes vectors: gpu::flatten a matrix
+void set_symmetric_difference(...) = delete; // takes vectors: gpu::flatten a matrix
+void set_union(...) = delete;                // takes vectors: gpu::flatten a matrix
+void sort_by_key(...) = delete;              // takes vectors: gpu::flatten a matrix
+void tile(...) = delete;                     // takes vectors: gpu::flatten a matrix
+void top_k(...) = delete;                    // takes vectors: gpu::flatten a matrix
+void unique(...) = delete;                   // takes vectors: gpu::flatten a matrix
+void upper_bound(...) = delete;              // takes vectors: gpu::flatten a matrix
 
 void make_complex(...) = delete; // include <gpu/complex.hpp>, or check the arguments
 void polar(...) = delete;        // include <gpu/complex.hpp>, or check the arguments
