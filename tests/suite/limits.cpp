@@ -1,6 +1,7 @@
 // Work that is large but within the limits, and the limits that are cheap to reach.
 #include "support/check.hpp"
 #include "support/long_programs.hpp"
+#include "support/programs.hpp"
 
 #include <gpu/fft.hpp>
 #include <gpu/linalg.hpp>
@@ -8,18 +9,6 @@
 using namespace test;
 
 namespace {
-
-/// With GPUVEC_JIT=sync, each of a long program's many pieces would be compiled.
-class Interpreted {
-public:
-    Interpreted() = default;
-    Interpreted(const Interpreted&) = delete;
-    Interpreted& operator=(const Interpreted&) = delete;
-    ~Interpreted() { gpu::set_jit(earlier_); }
-
-private:
-    gpu::jit_mode earlier_ = gpu::set_jit(gpu::jit_mode::off);
-};
 
 /// Adds 1 in the innermost.
 gpu::expr<int> nested_loops(const gpu::expr<int>& state, int depth) {
@@ -36,7 +25,8 @@ TEST_CASE("programs of 100,000 nodes work, whatever their shape") {
 #else
     constexpr u32 nodes = 100'000;
 #endif
-    const Interpreted interpreted;
+    // With GPUVEC_JIT=sync, each of a long program's many pieces would be compiled.
+    const JitScope interpreted(gpu::jit_mode::off);
     for (const long_programs::Program& program : long_programs::all) {
         INFO(std::string(program.name));
         CHECK(program.run(nodes));
@@ -91,7 +81,7 @@ TEST_CASE("a crowd of expressions beside many writes is copied once, if there is
 }
 
 TEST_CASE("loops nest 32 deep, and no deeper") {
-    const Interpreted interpreted;
+    const JitScope interpreted(gpu::jit_mode::off);
     const gpu::vector<int> x{1, 2};
     CHECK_ERROR(nested_loops(x, 33), limit_exceeded, "limit of 32 loops within each other");
     CHECK_NOTHROW(static_cast<void>(nested_loops(x, 32)));
