@@ -1,5 +1,5 @@
 project('gpuvec', 'cpp',
-  version: '0.1.0',
+  version: '0.2.0',
   license: 'Apache-2.0',
   meson_version: '>=1.0.1',
   default_options: ['cpp_std=c++20', 'buildtype=release', 'warning_level=3'],
@@ -19,7 +19,8 @@ subdir('backend')
 meson.override_dependency('gpuvec', gpuvec_dep)
 
 install_subdir('include/gpu', install_dir: get_option('includedir'), install_tag: 'devel')
-install_data('backend/package/gpuvec_gdb.py', install_dir: get_option('datadir') / 'gpuvec', install_tag: 'devel')
+install_data('backend/package/gpuvec_gdb.py', 'backend/package/gpuvec.natvis',
+  install_dir: get_option('datadir') / 'gpuvec', install_tag: 'devel')
 install_data('LICENSE', install_dir: get_option('datadir') / 'doc/gpuvec')
 
 with_tests = get_option('tests').disable_auto_if(meson.is_subproject()).allowed()
@@ -31,6 +32,7 @@ endif
 summary({
   'CUDA backend': nvcc.found(),
   'GPU architectures': nvcc.found() ? cuda_archs : 'none',
+  'PTX for GPUs from': nvcc.found() ? oldest_ptx : 'none',
   'Profiler ranges (NVTX)': has_nvtx,
   'CPU threads (OpenMP)': openmp.found(),
   'CPU SIMD levels': simd_levels.keys(),

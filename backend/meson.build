@@ -26,6 +26,8 @@ if cpp.get_argument_syntax() == 'msvc'
 else
   backend_args += cpp.get_supported_arguments(
     '-fno-fast-math', '-ffp-contract=off', '-fno-math-errno', '-fno-trapping-math', '-fno-strict-aliasing', '-fno-gnu-unique', '-fno-plt')
+  # `rep stos` is slow to start, and a statement clears many small structs.
+  backend_args += cpp.get_supported_arguments('-mstringop-strategy=libcall')
 endif
 # Unoptimised, the host's one unit has more sections than an ordinary object of Windows can hold.
 backend_args += for_windows ? ['-DNOMINMAX'] + cpp.get_supported_arguments('-Wa,-mbig-obj') : []
@@ -56,11 +58,11 @@ foreach room, names : {
   'memory': ['aliases', 'buffer', 'graph_memory', 'index_map', 'late_errors', 'layout', 'memos', 'overlap', 'shape', 'view'],
   'expr': ['apply', 'complex', 'constant', 'convert', 'leaf', 'loop', 'node', 'rearrange', 'sources'],
   'command': ['command', 'graph'],
-  'lower': ['loop_steps', 'planner', 'split'],
+  'lower': ['loop_steps', 'planner', 'reach', 'split'],
   'exec': ['array', 'copy', 'copy_on_write', 'evaluate', 'host_transform', 'materialise', 'run', 'sharing', 'transfer'],
   'algorithms': ['operands', 'staging'],
   'algorithms/reduce': ['accumulate', 'combiners', 'reduce'],
-  'algorithms/index': ['gather', 'random', 'scatter', 'select'],
+  'algorithms/index': ['gather', 'movements', 'random', 'scatter', 'select'],
   'algorithms/order': ['search', 'sort'],
   'algorithms/segmented': ['histogram', 'runs', 'scan'],
   'algorithms/linalg': ['fourier'],
@@ -77,8 +79,10 @@ endforeach
 foreach room, names : {
   'base': ['library'],
   'runtime': ['memory_limit', 'notifier'],
+  'memory': ['axes'],
   'expr': ['complex_arithmetic', 'complex_functions'],
   'files': ['npy', 'npy_header', 'replacement'],
+  'algorithms': ['lines'],
   'algorithms/order': ['sort_lines'],
   'algorithms/segmented': ['groups'],
   'algorithms/linalg': ['decompose', 'factoring', 'least_squares', 'lu', 'matching', 'matmul',
@@ -98,27 +102,39 @@ unit_settings = backend_settings + {
 cpu_sources += 'platform/threads.cpp'
 # Last, so that the macros of <windows.h> reach nothing else.
 cold_sources += 'platform' / host_machine.system() + '.cpp'
-units = []
-if is_release
-  foreach name, unit : {'cpu': [cpu_sources, []], 'cold': [cold_sources, '-O1']}
-    units += static_library(name, unit[0], cpp_args: backend_args + unit[1], kwargs: unit_settings).extract_all_objects(recursive: false)
-  endforeach
-endif
 
-# Everything but the GPU's kernels and CUDA's runtime, which the tests replace with simulated ones.
-host_lib = static_library('gpuvec_host',
+# Ninja starts targets in this order. The first takes longest, and must not be left to compile alone.
+rooms = static_library('rooms',
   room_sources,
   for_windows ? [] : 'platform/linux_fork.cpp',
   is_release ? [] : cpu_sources,
   cuda_sources,
   is_release ? [] : cold_sources,
-  objects: cpu_kernels + units,
   # GCC stops inlining long before the end of so large a unit, which makes a statement a tenth slower.
   cpp_args: backend_args + (cpp.get_id() == 'gcc' ? ['--param=inline-unit-growth=200'] : []),
   kwargs: unit_settings,
 )
+units = [rooms.extract_all_objects(recursive: false)]
+foreach name, unit : is_release ? {'cpu': [cpu_sources, []], 'cold': [cold_sources, '-O1']} : {}
+  units += static_library(name, unit[0], cpp_args: backend_args + unit[1], kwargs: unit_settings).extract_all_objects(recursive: false)
+endforeach
+foreach level, flags : simd_levels
+  units += static_library('kernels_' + level, 'cpu/kernels.cpp',
+    cpp_args: backend_args + flags + ['-DGPUVEC_SIMD=' + level],
+    dependencies: openmp,
+    kwargs: backend_settings,
+  ).extract_all_objects(recursive: false)
+endforeach
+foreach level, width : with_libmvec ? {'avx2': 'Avx2', 'avx512': 'Avx512'} : {}
+  units += static_library('vector_calls_' + level, 'cpu/vector_calls.cpp',
+    cpp_args: backend_args + simd_levels[level] + ['-DGPUVEC_WIDTH=' + width],
+    kwargs: backend_settings,
+  ).extract_all_objects(recursive: false)
+endforeach
 
-# Ninja starts targets in this order, and the unit above must not be left to compile alone at the end.
+# Everything but the GPU's kernels and CUDA's runtime, which the tests replace with simulated ones.
+host_lib = static_library('gpuvec_host', objects: units, dependencies: host_deps, link_language: 'cpp', pic: true)
+
 cuda_kernels = []
 object_suffix = for_windows ? '.obj' : '.o'
 if nvcc.found()

@@ -2,6 +2,7 @@
 foreach name : [
   'add',
   'black_scholes',
+  'colour',
   'conjugate_gradient',
   'diagnostics',
   'equalise',
@@ -9,6 +10,7 @@ foreach name : [
   'graph',
   'group_by',
   'heat',
+  'heat_cube',
   'host_transform',
   'low_rank',
   'mandelbrot',

@@ -155,3 +155,32 @@ record "the low_rank example's errors are the least possible" draws "$1" low_ran
             total += (byte[y * width + x + 208 * (i - 1)] - byte[y * width + x + 624]) ^ 2
         expect("the error of a panel", sqrt(total / (240 * 200)), least[i], 0.02 * least[i])
     }'
+
+# Each sine mode of the cube decays by a fixed factor a step, and a box is a product of three spans.
+record "the heat_cube example matches its Fourier series" draws "$1" heat_cube P5 735 147 '
+    split("10 22 8 20 8 28 28 38 26 42 30 40", ends)
+    for (p = 1; p < 48; p += 2) {
+        rate[p] = 4 * sin(p * pi / 96) ^ 2
+        for (span = 0; span < 6; span++)
+            for (i = ends[2 * span + 1]; i < ends[2 * span + 2]; i++) part[span, p] += sin(p * pi * i / 48) * sin(p * pi / 2) / 24
+    }
+    for (p in rate) for (q in rate) for (r in rate)
+        centre += 100 * (part[0, p] * part[1, q] * part[2, r] + part[3, p] * part[4, q] * part[5, r]) * (1 - (rate[p] + rate[q] + rate[r]) / 8) ^ 120
+    expect("the centre", figure(2, 1), centre, 0.0002)
+    expect("the second slice at the first spot", byte[42 * width + 147 + 54], 255, 2)
+    expect("a face", byte[73 * width + 294], 0, 0)'
+
+record "the colour example's panels follow from its first" draws "$1" colour P6 768 192 '
+    for (y = 0; y < 192; y++) for (x = 0; x < 192; x++) for (c = 0; c < 3; c++) {
+        i = 3 * (y * width + x) + c
+        mean[c] += byte[i] / 192 ^ 2
+        block[int(y / 12), int(x / 12), c] += byte[i + 576] / 144
+    }
+    expect("the cast", mean[2] / mean[0], 2, 0.02)
+    for (y = 1; y < 191; y++) for (x = 1; x < 191; x++) for (c = 0; c < 3; c++) {
+        i = 3 * (y * width + x) + c
+        expect("a balanced pixel", byte[i + 576], byte[i] * (mean[0] + mean[1] + mean[2]) / 3 / mean[c], 0.501)
+        edge = 2 * sqrt((byte[i + 579] - byte[i + 573]) ^ 2 + (byte[i + 576 + 3 * width] - byte[i + 576 - 3 * width]) ^ 2)
+        expect("an edge", byte[i + 1152], edge > 255 ? 255 : edge, 0.501)
+        expect("the mosaic", byte[i + 1728], block[int(y / 12), int(x / 12), c], 0.501)
+    }'

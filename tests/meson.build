@@ -32,6 +32,7 @@ threads_files = files(
 )
 other_files = files(
   'faults/memory_limit.cpp',
+  'suite/along.cpp',
   'suite/assignment.cpp',
   'suite/c_algorithms.cpp',
   'suite/c_refusals.cpp',
@@ -43,6 +44,7 @@ other_files = files(
   'suite/empty.cpp',
   'suite/exact.cpp',
   'suite/first_programs.cpp',
+  'suite/formulas.cpp',
   'suite/functions.cpp',
   'suite/graph_rule.cpp',
   'suite/graph_variables.cpp',
@@ -62,6 +64,7 @@ other_files = files(
   'suite/operations.cpp',
   'suite/pitfalls.cpp',
   'suite/promotion.cpp',
+  'suite/ranks.cpp',
   'suite/rearrange.cpp',
   'suite/reduce.cpp',
   'suite/repeated_draws.cpp',
@@ -86,7 +89,7 @@ other_files = files(
 
 # Files are compiled in groups, which takes about half the time. Each is put in a namespace of its own,
 # so what must be outside one, such as a specialisation, belongs in a header.
-group_size = 13
+group_size = 14
 groups = [threads_files]
 group = []
 foreach file : other_files
@@ -113,6 +116,9 @@ differential = custom_target('differential.cpp',
     'differential/operations.cpp',
     'differential/ordering.cpp',
     'differential/program.cpp',
+    'differential/ranked.cpp',
+    'differential/ranked_moves.cpp',
+    'differential/ranked_work.cpp',
     'differential/run.cpp',
     'differential/sources.cpp',
     'differential/writing.cpp',

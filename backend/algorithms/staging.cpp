@@ -7,7 +7,7 @@ namespace gpuvec {
 bool can_stage(const Call& call, std::span<const Expr> values) {
     const Device::Claim claim(call.device);
     Command command(call.device);
-    return call.device.stream().fits(make_staging_plan(values, 0, values[0]->shape.size, command));
+    return make_staging_plan(values, 0, values[0]->shape.size, 0, command).has_value();
 }
 
 void run_staged(const Call& call, std::span<const Expr> values, std::int64_t first,
@@ -16,11 +16,10 @@ void run_staged(const Call& call, std::span<const Expr> values, std::int64_t fir
     const auto try_use = [&](std::span<const Expr> staged, std::int64_t from) {
         const Device::Claim claim(call.device);
         Command command(call.device);
-        Plan plan = make_staging_plan(staged, from, count, command);
-        plan.row_length = row_length;
-        const bool fits = call.device.stream().fits(plan);
-        if (fits) command.run(job(command, plan));
-        return fits;
+        const std::optional<Plan> plan =
+            make_staging_plan(staged, from, count, row_length, command);
+        if (plan) command.run(job(command, *plan));
+        return plan.has_value();
     };
     if (try_use(values, first)) return;
     std::vector<Expr> computed;

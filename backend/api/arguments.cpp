@@ -34,6 +34,13 @@ constexpr std::uint64_t probed_bytes = std::uint64_t{1} << 20;
     return make_leaf(view);
 }
 
+[[gnu::noinline]] Expr empty_value(std::int32_t type, std::int64_t rank) {
+    if (rank < 1 || rank > max_rank)
+        fail(GPUVEC_INVALID_ARGUMENT, "an empty array cannot have a rank of ", rank);
+    return full(checked_type(type), Shape::empty(static_cast<int>(rank)),
+                make_constant(Type::i32, 0));
+}
+
 } // namespace
 
 gpuvec_array* to_handle(View view, Array::Role role) {
@@ -108,8 +115,6 @@ Type checked_type(std::int32_t type) {
 
 Shape checked_shape(std::string_view caller, std::int32_t rank, const std::uint64_t* shape) {
     if (rank < 0) fail(GPUVEC_INVALID_ARGUMENT, caller, ": the rank is ", rank);
-    if (rank > 2)
-        fail(GPUVEC_LIMIT_EXCEEDED, caller, ": a rank of ", rank, " is past the limit of 2");
     if (rank == 0) return {};
     return Shape::checked(caller, {&required(shape, "shape"), static_cast<std::size_t>(rank)});
 }
@@ -118,11 +123,9 @@ Expr to_expr(const gpuvec_operand* operand) {
     switch (required(operand, "operand").kind) {
     case GPUVEC_OPERAND_ARRAY: return value_of(array_of(operand->as.array, "operand.as.array"));
     case GPUVEC_OPERAND_EXPR: return value_of(node_of(operand->as.expr, "operand.as.expr"));
-    case GPUVEC_OPERAND_EMPTY:
-    case GPUVEC_OPERAND_EMPTY_MATRIX:
-        return full(checked_type(operand->type),
-                    operand->kind == GPUVEC_OPERAND_EMPTY ? Shape::vector(0) : Shape::matrix(0, 0),
-                    make_constant(Type::i32, 0));
+    case GPUVEC_OPERAND_EMPTY: return empty_value(operand->type, 1);
+    case GPUVEC_OPERAND_EMPTY_MATRIX: return empty_value(operand->type, 2);
+    case GPUVEC_OPERAND_EMPTY_ARRAY: return empty_value(operand->type, operand->as.i);
     case GPUVEC_OPERAND_VALUE: {
         const Type type = checked_type(operand->type);
         if (is_complex(type))

@@ -93,6 +93,14 @@ void write_from_host(Array& target, const void* host, std::uint64_t count, std::
     fill(target.view());
 }
 
+/// Throws if `count` is negative, or far past any rank.
+template <class T>
+std::span<const T> checked_list(const T* list, std::int32_t count, std::string_view name) {
+    if (count < 0 || count > 2 * max_rank + 1)
+        fail(GPUVEC_INVALID_ARGUMENT, "there cannot be ", count, " `", name, "`");
+    return {count == 0 ? nullptr : &required(list, name), static_cast<std::size_t>(count)};
+}
+
 Access checked_access(std::int32_t access);
 Type checked_type(std::int32_t type);
 Shape checked_shape(std::string_view caller, std::int32_t rank, const std::uint64_t* shape);

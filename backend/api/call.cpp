@@ -39,7 +39,8 @@ Expr Operands::any_rank(const gpuvec_operand* operand, std::string_view argument
 void Operands::require_rank(const Shape& shape, int rank, std::string_view argument) const {
     constexpr std::array names{"a scalar", "a vector", "a matrix"};
     if (shape.rank != rank)
-        refuse(text("`", argument, "` must be ", names.at(rank), ", not ", names.at(shape.rank)));
+        refuse(text("`", argument, "` must be ", names.at(rank), ", not ",
+                    shape.rank > 2 ? text("of rank ", shape.rank) : names.at(shape.rank)));
 }
 
 Expr Operands::of_rank(int rank, const gpuvec_operand* operand, std::string_view argument) {
@@ -56,8 +57,20 @@ Expr Operands::below_matrix(const gpuvec_operand* operand, std::string_view argu
 
 Expr Operands::collection(const gpuvec_operand* operand, std::string_view argument) {
     Expr value = any_rank(operand, argument);
-    if (value->shape.rank != 2) require_rank(value->shape, 1, argument);
+    if (value->shape.rank == 0) require_rank(value->shape, 1, argument);
     return value;
+}
+
+Expr Operands::vector_or_matrix(const gpuvec_operand* operand, std::string_view argument) {
+    Expr value = collection(operand, argument);
+    if (value->shape.rank != 1) require_rank(value->shape, 2, argument);
+    return value;
+}
+
+AsLines Operands::along(const Shape& shape, std::span<const std::int32_t> axes) {
+    AsLines lines(call(), shape, AxisSet(name_, shape.rank, axes));
+    if (shape.rank == 2) axis_ = lines.call().axis;
+    return lines;
 }
 
 Expr Operands::lines(const gpuvec_operand* values, std::int32_t axis) {
@@ -65,11 +78,12 @@ Expr Operands::lines(const gpuvec_operand* values, std::int32_t axis) {
     return matrix(values, "values");
 }
 
-const View& Operands::target(const gpuvec_array* array, std::string_view argument, int rank) {
+const View& Operands::target(const gpuvec_array* array, std::string_view argument,
+                             std::optional<int> rank) {
     const Array& found = array_of(array, argument);
     note_assignment(found);
     const View& view = found.view();
-    require_rank(view.shape, rank, argument);
+    if (rank) require_rank(view.shape, *rank, argument);
     // One without storage may be a stand-in for a vector that has no device yet.
     if (view.buffer->bytes() > 0) meet(&view.device());
     return view;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "algorithms/index/boundary.hpp"
+#include "algorithms/lines.hpp"
 #include "api/arguments.hpp"
 
 namespace gpuvec::api {
@@ -24,12 +25,21 @@ public:
     }
     /// A scalar or a vector.
     Expr below_matrix(const gpuvec_operand* operand, std::string_view argument);
-    /// A vector or a matrix.
+    /// Anything but a scalar.
     Expr collection(const gpuvec_operand* operand, std::string_view argument);
+    Expr vector_or_matrix(const gpuvec_operand* operand, std::string_view argument);
     /// A matrix, and the axis of the call.
     Expr lines(const gpuvec_operand* values, std::int32_t axis);
-    /// An array that will be written.
-    const View& target(const gpuvec_array* array, std::string_view argument, int rank = 1);
+    /// An array that will be written, of that rank or else of any.
+    const View& target(const gpuvec_array* array, std::string_view argument,
+                       std::optional<int> rank = 1);
+
+    /// From NumPy's number of an axis to ours.
+    int axis_of(const Shape& shape, std::int32_t axis) const {
+        return checked_axis(name_, shape.rank, axis);
+    }
+    /// Once every operand has been taken. The call has an axis if the shape is a matrix's.
+    AsLines along(const Shape& shape, std::span<const std::int32_t> axes);
 
     /// For an operand that is taken in another way. Throws if the others are on another device.
     void meet(Device* device);

@@ -7,14 +7,22 @@ namespace gpuvec {
 
 Library::Library(const char* name, std::initializer_list<const char*> files, std::string remedy)
     : name_(name), remedy_(std::move(remedy)) {
+    std::vector<std::string> folders = platform::other_library_folders();
+    folders.insert(folders.begin(), "");
     std::string reasons;
-    for (const char* file : files) {
-        handle_ = platform::load_library(file);
-        if (handle_) {
-            trace("loaded ", name, " from ", file);
-            return;
+    for (const std::string& folder : folders) {
+        for (const char* file : files) {
+            const std::string path = folder + file;
+            handle_ = platform::load_library(path.c_str());
+            if (handle_) {
+                trace("loaded ", name, " from ", path);
+                return;
+            }
+            // That a file is not there is said once.
+            const std::string reason = platform::load_error(path.c_str());
+            if (folder.empty() || reason.find(text(file, ": cannot open")) == std::string::npos)
+                reasons += text(reasons.empty() ? "" : "; ", reason);
         }
-        reasons += text(reasons.empty() ? "" : "; ", platform::load_error(file));
     }
     fail(GPUVEC_LIBRARY_MISSING, "loading ", name, ": it is missing (", reasons, "); ", remedy_);
 }

@@ -113,11 +113,29 @@ template <class Visit>
 void for_each_piece(const Pitched& rows, std::int64_t first, std::int64_t count,
                     const Visit& visit) {
     std::int64_t col = first % rows.width;
-    for (std::int64_t row = first / rows.width, done = 0; done < count; ++row, col = 0) {
+    std::int64_t row = first / rows.width;
+    std::int64_t start = row * rows.pitch + row / rows.height * rows.jump;
+    row %= rows.height;
+    for (std::int64_t done = 0; done < count; start += rows.pitch, col = 0) {
         const std::int64_t piece = ops::minimum(rows.width - col, count - done);
-        visit(done, row * rows.pitch + col * rows.stride, piece);
+        visit(done, start + col * rows.stride, piece);
         done += piece;
+        if (++row < rows.height) continue;
+        row = 0;
+        start += rows.jump;
     }
+}
+
+template <class T>
+void position_rows(void* out, const void* a, const void* /*b*/, const void* c, std::int64_t count,
+                   std::int64_t first) {
+    const Pitched rows = *static_cast<const Pitched*>(c);
+    for_each_piece(rows, first, count,
+                   [&](std::int64_t done, std::int64_t offset, std::int64_t piece) {
+                       offset += reinterpret_cast<std::intptr_t>(a);
+                       for (std::int64_t i = 0; i < piece; ++i, offset += rows.stride)
+                           static_cast<T*>(out)[done + i] = static_cast<T>(offset);
+                   });
 }
 
 template <Type type>
@@ -236,6 +254,9 @@ template <Type... types> consteval Kernels make_kernels(const char* simd) {
     ((kernels.position[number(types)] = position<Stored<compute_type_of(types)>>), ...);
     ((kernels.load[number(types)] = load<loaded_as(types)>), ...);
     ((kernels.store[number(types)] = store<bits_of(types)>), ...);
+    ((kernels.position_rows[number(types)] =
+          position_rows<Stored<bits_of(compute_type_of(types))>>),
+     ...);
     ((kernels.load_rows[number(types)] = load_rows<loaded_as(types)>), ...);
     ((kernels.store_rows[number(types)] = store_rows<bits_of(types)>), ...);
     ((kernels.random[number(types)] =

@@ -22,14 +22,15 @@ struct Table {
     Fault* fault;
 };
 
-/// What a pitched load or store has for `c`.
+/// What a pitched step has for `c`. A position has its first value for `a`.
 struct Pitched {
     std::int64_t width, pitch, stride;
+    std::int64_t height, jump; ///< of a plane
 };
 
 struct Kernels {
     const char* simd;
-    KernelsByType fill, position, load, store, load_rows, store_rows;
+    KernelsByType fill, position, load, store, position_rows, load_rows, store_rows;
     KernelsByType random;                                 ///< `c` points to the seed
     std::array<KernelsByType, 2> gather;                  ///< at int32 and at int64
     std::array<KernelsByType, reduction_limit> reduction; ///< into one accumulator

@@ -34,18 +34,3 @@ endif
 # Loaded at run time, so the build needs nothing of it.
 with_libmvec = 'avx2' in simd_levels and not for_windows
 backend_args += with_libmvec ? '-DGPUVEC_LIBMVEC' : []
-
-cpu_kernels = []
-foreach level, flags : simd_levels
-  cpu_kernels += static_library('kernels_' + level, 'kernels.cpp',
-    cpp_args: backend_args + flags + ['-DGPUVEC_SIMD=' + level],
-    dependencies: openmp,
-    kwargs: backend_settings,
-  ).extract_all_objects(recursive: false)
-endforeach
-foreach level, width : with_libmvec ? {'avx2': 'Avx2', 'avx512': 'Avx512'} : {}
-  cpu_kernels += static_library('vector_calls_' + level, 'vector_calls.cpp',
-    cpp_args: backend_args + simd_levels[level] + ['-DGPUVEC_WIDTH=' + width],
-    kwargs: backend_settings,
-  ).extract_all_objects(recursive: false)
-endforeach

@@ -13,8 +13,12 @@ constexpr std::size_t cache_line = 64;
 constexpr std::uint32_t never = UINT32_MAX;
 constexpr std::int64_t short_block = 256;
 
-bool is_direct(const Step& step) {
-    return step.touches_memory() && step.is_contiguous() && is_compute_type(step.type);
+/// The shortest row, if that is long enough to be a block. Otherwise 0.
+std::int64_t row_length_for(const Plan& plan) {
+    std::int64_t length = INT64_MAX;
+    for (const Step& step : plan.steps)
+        if (step.is_pitched()) length = std::min(length, step.width);
+    return length == INT64_MAX || length < short_block || has_loop(plan) ? 0 : length;
 }
 
 /// The steps that an element takes, as far as that decides on threads.
@@ -32,39 +36,54 @@ bool needs_prefetching(const Plan& plan) {
     int inputs = 0;
     std::int64_t bytes = 0;
     for (const Step& step : plan.steps) {
-        if (step.kind != Kind::input || !step.is_contiguous()) continue;
+        if (step.kind != Kind::input || step.stride != 1) continue;
         ++inputs;
         bytes += size_of(step.type);
     }
     return inputs > 2 && plan.size > cached_bytes / bytes;
 }
 
-void prefetch_short_block(const Plan& plan, std::int64_t first) {
-    for (const Step& step : plan.steps) {
-        if (!step.touches_memory() || !step.is_contiguous()) continue;
-        const std::uint64_t end = step.address(first + short_block);
-        for (std::uint64_t line = step.address(first); line < end; line += cache_line)
-            platform::prefetch(reinterpret_cast<void*>(line)); // NOLINT(performance-no-int-to-ptr)
-    }
-}
-
 } // namespace
 
-std::byte* Schedule::Location::at(const std::byte* scratch, std::int64_t element) const {
-    const std::uint64_t moved = in_scratch
-                                    ? reinterpret_cast<std::uintptr_t>(scratch)
-                                    : static_cast<std::uint64_t>(element * bytes_per_element);
+std::byte* Schedule::Location::at(const std::byte* scratch, const Start& block) const {
+    const std::uint64_t moved =
+        in_scratch ? reinterpret_cast<std::uintptr_t>(scratch)
+                   : static_cast<std::uint64_t>(block.element * bytes_per_element +
+                                                block.row * row_jump + block.plane * plane_jump);
     return reinterpret_cast<std::byte*>(start + moved); // NOLINT(performance-no-int-to-ptr)
 }
 
-void Schedule::Call::run(std::byte* scratch, std::int64_t first, std::int64_t count) const {
+Schedule::Start Schedule::start_at(std::int64_t first) const {
+    if (row_length_ == 0) return {first};
+    const std::int64_t position = plan_.first_position + first;
+    return {first, position / row_length_, plan_.plane_size == 0 ? 0 : position / plan_.plane_size};
+}
+
+Schedule::Location Schedule::location_of(const Step& step) const {
+    if (!step.is_pitched() || !is_contiguous(step)) return Location::of(step);
+    const std::int64_t bytes = size_of(step.type);
+    return {step.bits + static_cast<std::uint64_t>(plan_.first_position * bytes), bytes, false,
+            (step.pitch - step.width) * bytes, step.jump * bytes};
+}
+
+void Schedule::prefetch(std::int64_t first, std::int64_t count) const {
+    const Start block = start_at(first);
+    for (const Step& step : plan_.steps) {
+        if (!step.touches_memory() || !is_contiguous(step)) continue;
+        const std::byte* elements = location_of(step).at(nullptr, block);
+        for (std::int64_t byte = 0; byte < count * size_of(step.type); byte += cache_line)
+            platform::prefetch(elements + byte);
+    }
+}
+
+void Schedule::Call::run(std::byte* scratch, const Start& first, std::int64_t count) const {
     kernel(out.at(scratch, first), in[0].at(scratch, first), in[1].at(scratch, first),
            in[2].at(scratch, first), count,
-           static_cast<std::int64_t>(counts_positions ? extra + first : extra));
+           static_cast<std::int64_t>(counts_positions ? extra + first.element : extra));
 }
 
 /// A test has a condition, and the end of a loop has the counter as its result and the cap.
-bool Schedule::Call::jumps(std::byte* scratch, std::int64_t first, std::int64_t count) const {
+bool Schedule::Call::jumps(std::byte* scratch, const Start& first, std::int64_t count) const {
     if (extra == 0) {
         const auto* condition = reinterpret_cast<const std::uint32_t*>(in[0].at(scratch, first));
         return std::all_of(condition, condition + count, std::logical_not{});
@@ -74,9 +93,10 @@ bool Schedule::Call::jumps(std::byte* scratch, std::int64_t first, std::int64_t 
     return counter[0] < extra;
 }
 
-Schedule::Schedule(const Plan& plan, const Host& host)
-    : plan_(plan), host_(host), parts_(parts_for(plan.size, work_of(plan))),
-      locations_(plan.steps.size(), &arena_), last_use_(last_uses(plan, &arena_)) {
+Schedule::Schedule(const Plan& plan, const Host& host, std::int64_t row_length)
+    : plan_(plan), host_(host), row_length_(row_length),
+      parts_(parts_for(plan.size, work_of(plan))), locations_(plan.steps.size(), &arena_),
+      last_use_(last_uses(plan, &arena_)) {
     each_block_.reserve(plan.steps.size());
     calls_before_.reserve(plan.steps.size());
     for (const Step& step : plan.steps)
@@ -95,11 +115,12 @@ std::int64_t Schedule::run(int part, std::int64_t first, std::int64_t count,
     std::byte* scratch = scratch_of(part);
     // Here, because one thread that filled them for all would take longer the more there are.
     if (!once_.empty() && !std::exchange(has_constants(part), true))
-        for (const Call& call : once_) call.run(scratch, 0, std::min(block_size, plan_.size));
+        for (const Call& call : once_) call.run(scratch, {0}, std::min(block_size, plan_.size));
+    const Start block = start_at(first);
     for (std::size_t next = 0; next < calls;) {
         const Call& call = each_block_[next++];
-        if (call.kernel) call.run(scratch, first, count);
-        else if (call.jumps(scratch, first, count)) next = call.jump;
+        if (call.kernel) call.run(scratch, block, count);
+        else if (call.jumps(scratch, block, count)) next = call.jump;
     }
     return count;
 }
@@ -113,7 +134,7 @@ Schedule::Location Schedule::new_slot() {
 Schedule::Location Schedule::place_for(std::uint32_t index) {
     const Step& next = plan_.steps[index + 1];
     if (last_use_[index] == index + 1 && next.kind == Kind::output && is_direct(next))
-        return Location::of(next);
+        return location_of(next);
     return idle_slot();
 }
 
@@ -130,10 +151,13 @@ Schedule::Call Schedule::call_for(const Step& step) {
     const std::size_t type = number(step.type);
     const auto stride = static_cast<std::uint64_t>(step.stride);
     const auto first = static_cast<std::uint64_t>(plan_.first_position);
-    if (step.is_pitched()) {
+    if (step.is_pitched() && !(step.touches_memory() && is_contiguous(step))) {
         const auto* rows = std::pmr::polymorphic_allocator(&arena_).new_object<Pitched>(
-            Pitched{step.width, step.pitch, step.stride});
-        return {(step.kind == Kind::input ? kernels.load_rows : kernels.store_rows)[type],
+            Pitched{step.width, step.pitch, step.stride,
+                    step.jump == 0 ? INT64_MAX : plan_.plane_size / step.width, step.jump});
+        return {(step.kind == Kind::position ? kernels.position_rows
+                 : step.kind == Kind::input  ? kernels.load_rows
+                                             : kernels.store_rows)[type],
                 {},
                 {Location::of(step), Location{}, Location::fixed(rows)},
                 first,
@@ -142,7 +166,7 @@ Schedule::Call Schedule::call_for(const Step& step) {
     switch (step.kind) {
     case Kind::constant: return {kernels.fill[type], {}, {}, step.bits};
     case Kind::position: return {kernels.position[type], {}, {}, first, true};
-    case Kind::input: return {kernels.load[type], {}, {Location::of(step)}, stride};
+    case Kind::input: return {kernels.load[type], {}, {location_of(step)}, stride};
     case Kind::copy:
     case Kind::variable:
     case Kind::update: return {kernels.load[type], {}, {}, 1};
@@ -157,7 +181,7 @@ Schedule::Call Schedule::call_for(const Step& step) {
     case Kind::gather: {
         const Step& size = plan_.steps[step.operands[1]];
         const auto* table = std::pmr::polymorphic_allocator(&arena_).new_object<Table>(
-            Table{Location::of(step).at(nullptr, 0), step.stride, size.bits, host_.fault});
+            Table{Location::of(step).at(nullptr, {0}), step.stride, size.bits, host_.fault});
         return {kernels.gather[size_of(size.type) / 8][type],
                 {},
                 {Location{}, Location{}, Location::fixed(table)}};
@@ -204,7 +228,7 @@ void Schedule::add(std::uint32_t index) {
         return;
     }
     if (step.kind == Kind::input && is_direct(step)) {
-        locations_[index] = Location::of(step);
+        locations_[index] = location_of(step);
         return;
     }
     Call call = call_for(step);
@@ -214,26 +238,29 @@ void Schedule::add(std::uint32_t index) {
         return once_.push_back(call);
     }
     // The result is placed before the operands are let go: it may be wider than they are.
-    locations_[index] = call.out =
-        step.kind == Kind::output ? Location::of(step) : place_for(index);
+    locations_[index] = call.out = step.kind == Kind::output ? location_of(step) : place_for(index);
     for (std::size_t i = 0; const std::uint32_t operand : step.reads())
         call.in.at(i++) = locations_[operand];
     for (const std::uint32_t operand : step.reads()) release(operand, index);
     const bool already_stored =
-        is_direct(step) && !call.in[0].in_scratch && call.in[0].start == step.bits;
+        is_direct(step) && !call.in[0].in_scratch && call.in[0].start == call.out.start;
     if (!already_stored) each_block_.push_back(call);
 }
 
 int map(const Plan& plan, const Host& host) {
-    const Schedule schedule(plan, host);
+    const std::int64_t row_length = row_length_for(plan);
+    const Schedule schedule(plan, host, row_length);
     const int parts = schedule.parts();
+    const bool prefetches = needs_prefetching(plan);
+    const std::int64_t ahead =
+        row_length == 0 || row_length > block_size ? 2 * short_block : row_length;
     const auto spans = [&](int part, std::int64_t begin, std::int64_t end) {
-        for (std::int64_t first = begin; first < end;) first += schedule.run(part, first);
-    };
-    const auto prefetched_spans = [&](int part, std::int64_t begin, std::int64_t end) {
-        for (std::int64_t first = begin; first < end; first += short_block) {
-            prefetch_short_block(plan, first + 2 * short_block);
-            schedule.run_some(part, first, std::min(short_block, end - first));
+        for (std::int64_t first = begin, count = 0; first < end; first += count) {
+            count = std::min(prefetches ? short_block : block_size, end - first);
+            if (row_length != 0)
+                count = std::min(count, row_length - (plan.first_position + first) % row_length);
+            if (prefetches) schedule.prefetch(first + ahead, count);
+            schedule.run_some(part, first, count);
         }
     };
     // A block loops until its last element is done, and slow elements are often neighbours.
@@ -243,7 +270,6 @@ int map(const Plan& plan, const Host& host) {
             schedule.run_some(part, first, std::min(short_block, plan.size - first));
     };
     if (has_loop(plan)) in_parts(parts, plan.size, short_blocks_in_turn);
-    else if (needs_prefetching(plan)) in_parts(parts, plan.size, prefetched_spans);
     else in_parts(parts, plan.size, spans);
     return parts;
 }

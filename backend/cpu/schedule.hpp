@@ -21,7 +21,8 @@ struct Host {
 /// Contiguous arrays of a compute type are read and written where they are.
 class Schedule {
 public:
-    Schedule(const Plan& plan, const Host& host);
+    /// With a `row_length`, no block may pass the end of a row, and rows count as contiguous.
+    Schedule(const Plan& plan, const Host& host, std::int64_t row_length = 0);
 
     /// How many threads are worth waking. Each takes one part, numbered from 0.
     int parts() const { return parts_; }
@@ -41,21 +42,30 @@ public:
 
     /// The elements of a staged value in the block that `part` has just run.
     const void* staged(std::size_t value, int part, std::int64_t first) const {
-        return staged_[value].at(scratch_of(part), first);
+        return staged_[value].at(scratch_of(part), {first});
     }
 
+    /// Asks for the elements that the block from `first` on will read or write where they are.
+    void prefetch(std::int64_t first, std::int64_t count) const;
+
 private:
+    /// Where a block begins. Rows and planes count from position 0, if there is a row length.
+    struct Start {
+        std::int64_t element, row = 0, plane = 0;
+    };
+
     /// Where a block is: in a thread's scratch, or in an array, where it moves with the block.
     struct Location {
         std::uint64_t start = 0;
         std::int64_t bytes_per_element = 0;
         bool in_scratch = false;
+        std::int64_t row_jump = 0, plane_jump = 0; ///< in bytes
 
         static Location of(const Step& step) {
             return {step.bits, step.is_pitched() ? 0 : step.stride * size_of(step.type)};
         }
         static Location fixed(const void* data) { return {reinterpret_cast<std::uintptr_t>(data)}; }
-        std::byte* at(const std::byte* scratch, std::int64_t element) const;
+        std::byte* at(const std::byte* scratch, const Start& block) const;
     };
 
     struct Call {
@@ -66,8 +76,8 @@ private:
         bool counts_positions = false;
         std::size_t jump = 0; ///< the call that a test or the end of a loop may go on with
 
-        void run(std::byte* scratch, std::int64_t first, std::int64_t count) const;
-        bool jumps(std::byte* scratch, std::int64_t first, std::int64_t count) const;
+        void run(std::byte* scratch, const Start& first, std::int64_t count) const;
+        bool jumps(std::byte* scratch, const Start& first, std::int64_t count) const;
     };
 
     std::byte* scratch_of(int part) const { return scratch_ + part * scratch_bytes_; }
@@ -78,6 +88,15 @@ private:
         return std::min(block_size, plan_.size - first);
     }
     std::int64_t run(int part, std::int64_t first, std::int64_t count, std::size_t calls) const;
+
+    Start start_at(std::int64_t first) const;
+    bool is_contiguous(const Step& step) const {
+        return step.stride == 1 && (step.width == 0 || step.width == row_length_);
+    }
+    bool is_direct(const Step& step) const {
+        return step.touches_memory() && is_contiguous(step) && is_compute_type(step.type);
+    }
+    Location location_of(const Step& step) const;
 
     Location new_slot();
     Location idle_slot();
@@ -90,6 +109,7 @@ private:
     Arena arena_;
     const Plan& plan_;
     Host host_;
+    std::int64_t row_length_;
     int parts_;
     std::pmr::vector<Call> once_{&arena_}, each_block_{&arena_};
     std::pmr::vector<Location> locations_, idle_{&arena_}, staged_{&arena_};

@@ -37,7 +37,8 @@ Discovery discover() {
     cudaDriverGetVersion(&driver);
     found.versions = text("runtime ", version_text(CUDART_VERSION), ", driver ",
                           driver == 0 ? "none" : version_text(driver),
-                          ", built for architectures " GPUVEC_CUDA_ARCHS);
+                          ", built for architectures " GPUVEC_CUDA_ARCHS ", with PTX for ",
+                          GPUVEC_OLDEST_PTX, " and later");
     cudaError_t error = cudaGetDeviceCount(&count);
     if (error == cudaSuccess) watch_process();
     for (int index = 0; index < count && error == cudaSuccess; ++index) {

@@ -16,7 +16,8 @@ int attribute(cudaDeviceAttr which, const Device& device) {
     return value;
 }
 
-Limits limits_of(const Device& device) {
+Limits limits_of(const Context& context) {
+    const Device& device = context.device();
     const int resident_threads = attribute(cudaDevAttrMultiProcessorCount, device) *
                                  attribute(cudaDevAttrMaxThreadsPerMultiProcessor, device);
     const int shared_bytes = attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin, device);
@@ -24,8 +25,11 @@ Limits limits_of(const Device& device) {
     const cudaError_t without_ptx = cudaFuncGetAttributes(&unused, machine_code_probe());
     ignore(without_ptx);
     return {std::min(max_large_slots, shared_bytes / geometry_of(Variant::narrow).slot_bytes()),
-            shared_bytes, attribute(cudaDevAttrL2CacheSize, device), resident_threads / 2,
-            without_ptx == cudaSuccess};
+            shared_bytes,
+            attribute(cudaDevAttrL2CacheSize, device),
+            resident_threads / 2,
+            without_ptx == cudaSuccess,
+            context.code_architecture() < 70 ? few_argument_bytes : max_argument_bytes};
 }
 
 void* allocate_on_host(std::uint64_t bytes, unsigned flags, const Device& device) {
@@ -38,7 +42,7 @@ void* allocate_on_host(std::uint64_t bytes, unsigned flags, const Device& device
 } // namespace
 
 CudaEngine::CudaEngine(Device& device)
-    : context_(device, code_probe()), scope_(std::in_place, context_), limits_(limits_of(device)),
+    : context_(device, code_probe()), scope_(std::in_place, context_), limits_(limits_of(context_)),
       multiprocessors_(attribute(cudaDevAttrMultiProcessorCount, device)),
       interpreters_(context_, limits_), main_handle_(create_stream(device)),
       pool_(context_, *this, main_handle_.get()), pipeline_(context_),

@@ -48,7 +48,7 @@ const char* Launcher::launch_named(const Assembly& assembly) {
 }
 
 const char* Launcher::interpret(const Plan& plan) {
-    if (plan.size <= limits_.small_size) {
+    if (plan.size <= limits_.small_size && plan.plane_size == 0) {
         Recent& recent = recent_[structure_hash(plan) % recent_.size()];
         if (const std::unique_lock lock(recent.mutex, std::try_to_lock); lock)
             return launch_recent(plan, recent);

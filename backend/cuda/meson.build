@@ -20,7 +20,7 @@ has_nvtx = fs.is_file(cuda_files / 'include/nvtx3/nvToolsExt.h')
 # nvcc runs as a custom target: Meson 1.0's CUDA language misses header changes, and would make
 # parent projects link with nvcc.
 nvcc_args = [
-  '-std=c++20', '-fmad=false',
+  '-std=c++20', '-fmad=false', '-Wno-deprecated-gpu-targets',
   # Our CUB must not meet an application's, and has no ranges of its own in a profile.
   '-DTHRUST_CUB_WRAPPED_NAMESPACE=gpuvec_cccl', '-DCCCL_DISABLE_NVTX',
   '-I' + meson.project_source_root() / 'include',
@@ -51,8 +51,19 @@ foreach arch : cuda_archs
   virtual_archs += number in virtual_archs ? [] : number
   newest = number > newest ? number : newest
 endforeach
-with_ptx = '-gencode=arch=compute_@0@,code=compute_@0@'.format(newest)
-nvcc_gencode = nvcc_machine_code + with_ptx
+nvcc_gencode = nvcc_machine_code + '-gencode=arch=compute_@0@,code=compute_@0@'.format(newest)
+
+# PTX serves every later GPU. Unless the user has chosen, that of the oldest makes a build safe to
+# hand on.
+oldest_ptx = newest
+foreach number : are_archs_given ? [] : known_archs
+  oldest_ptx = number < oldest_ptx ? number : oldest_ptx
+endforeach
+virtual_archs += oldest_ptx in virtual_archs ? [] : oldest_ptx
+with_ptx = []
+foreach number : oldest_ptx == newest ? [newest] : [oldest_ptx, newest]
+  with_ptx += '-gencode=arch=compute_@0@,code=compute_@0@'.format(number)
+endforeach
 nvcc_code_args = nvcc_machine_code + (debug_backend ? ['-g', '-G'] : ['-O1']) # which is for the host's part alone
 nvcc_code_args += get_option('debug') and not debug_backend ? ['-lineinfo'] : []
 
@@ -67,6 +78,7 @@ nvcc_help = run_command(nvcc, '--help', check: true).stdout()
 nvcc_args += nvcc_help.contains('--jump-table-density') ? ['--jump-table-density=0'] : []
 
 backend_args += '-DGPUVEC_CUDA_ARCHS="@0@"'.format(','.join(cuda_archs))
+backend_args += '-DGPUVEC_OLDEST_PTX=@0@'.format(oldest_ptx)
 backend_args += has_nvtx ? '-DGPUVEC_NVTX' : []
 cuda_sources = []
 foreach room, names : {
@@ -85,6 +97,7 @@ endforeach
 foreach room, names : {
   'ptx': ['builder'],
   'codegen': ['background', 'body', 'compiler', 'draws', 'reducer', 'skeletons', 'thread_tile', 'trial'],
+  'kernels': ['permute'],
   'libraries': ['cublas', 'cufft', 'cusolver', 'vendor'],
   '.': ['device', 'discover', 'engine', 'replay'],
 }
@@ -107,6 +120,7 @@ cuda_recipes = {
   'groups': [files('kernels/groups.cu'), [with_ptx]],
   'search': [files('kernels/search.cu'), [with_ptx]],
   'transpose': [files('kernels/transpose.cu'), [with_ptx]],
+  'permute': [files('kernels/permute.cu'), [with_ptx]],
   'code_probe': [files('kernels/probe.cu'), [with_ptx, '-DGPUVEC_PROBE=code_probe']],
   'machine_code_probe': [files('kernels/probe.cu'), ['-DGPUVEC_PROBE=machine_code_probe']],
 }

@@ -18,7 +18,7 @@ Array::~Array() {
         const auto lock = lock_variables();
         std::exchange(variable_, nullptr)->array = nullptr;
     }
-    rebind({}, Role::owner);
+    if (role_ == Role::view) view_.buffer->count_views(-1);
 }
 
 void Array::rebind(View view, Role role) noexcept {
@@ -29,8 +29,7 @@ void Array::rebind(View view, Role role) noexcept {
 }
 
 View Array::emptied() const {
-    return View::allocate(view_.device(), view_.type,
-                          rank_ == 2 ? Shape::matrix(0, 0) : Shape::vector(0));
+    return View::allocate(view_.device(), view_.type, Shape::empty(rank_));
 }
 
 std::unique_ptr<Array> Array::empty_like() const {
@@ -64,7 +63,7 @@ std::int64_t Array::capacity() const {
 void Array::require_vector(std::string_view action) const {
     if (role_ == Role::view || view_.shape.rank != 1)
         fail(GPUVEC_INVALID_ARGUMENT, action,
-             ": only a vector can change its size, and this is a view, a matrix or a scalar");
+             ": only a vector can change its size, and this is a view or has another rank");
 }
 
 View Array::with_shape(const Shape& shape) const {
@@ -94,7 +93,7 @@ void Array::resize(std::int64_t size, const Node* fill) {
 }
 
 View Array::room_for(const Node& value, bool takes_axis) const {
-    if (role_ == Role::view || view_.shape.rank != 2) require_vector("gpu::assign");
+    if (role_ == Role::view || view_.shape.rank < 2) require_vector("gpu::assign");
     if (value.shape.rank == 0) return view_;
     if (value.shape.rank != view_.shape.rank)
         refuse_shapes("assign", view_.shape, value.shape, "use gpu::flatten or gpu::reshape");

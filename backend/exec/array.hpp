@@ -1,5 +1,4 @@
-// What an array handle stands for: a vector or matrix, which can change its shape, or a view, which
-// cannot.
+// What an array handle stands for: an owner, which can change its shape, or a view, which cannot.
 #pragma once
 
 #include "expr/leaf.hpp"
@@ -36,7 +35,10 @@ class Array {
 public:
     enum class Role : std::uint8_t { owner, view };
 
-    Array(View view, Role role) noexcept : rank_(view.shape.rank) { rebind(std::move(view), role); }
+    Array(View view, Role role) noexcept
+        : view_(std::move(view)), role_(role), rank_(view_.shape.rank) {
+        if (role == Role::view) view_.buffer->count_views(1);
+    }
     Array(const Array&) = delete;
     Array& operator=(const Array&) = delete;
     ~Array();
@@ -92,7 +94,7 @@ private:
     View moved(std::int64_t capacity) const;
 
     View view_;
-    Role role_ = Role::owner;
+    Role role_;
     std::uint8_t rank_;
     std::shared_ptr<Variable> variable_;
 };

@@ -1,41 +1,63 @@
 #include "exec/copy.hpp"
 
 #include "exec/run.hpp"
-#include "memory/index_map.hpp"
+#include "lower/planner.hpp"
+#include "memory/overlap.hpp"
+
+#include <algorithm>
 
 namespace gpuvec {
+namespace {
 
-bool is_transposing(const View& from, const View& to) {
-    return from.shape.rank == 2 && from.shape.rows > 1 && from.shape.cols > 1 &&
-           from.shape == to.shape &&
-           ((from.strides.rows == 1 && to.strides.cols == 1) ||
-            (from.strides.cols == 1 && to.strides.rows == 1));
+/// Without its addresses.
+TransposeJob as_transpose(const View& from, const View& to) {
+    static_assert(TransposeJob::max_axes == max_rank);
+    TransposeJob job{nullptr, nullptr, {}, 0, size_of(from.type), from.shape.size};
+    const std::span axes(job.axes.data(), to.shape.rank);
+    for (int axis = 0; CopiedAxis & each : axes) {
+        --axis;
+        each = {to.shape[axis], from.strides[axis], to.strides[axis]};
+    }
+    // GCC 12 warns of bounds in a plain sort of so short an array.
+    std::ranges::partial_sort(axes, axes.end(), {},
+                              [](const CopiedAxis& axis) { return std::abs(axis.to); });
+    for (CopiedAxis* last = nullptr; CopiedAxis & each : axes) {
+        const CopiedAxis next = std::exchange(each, {});
+        if (next.extent == 1) continue;
+        if (last && next.from == last->extent * last->from && next.to == last->extent * last->to)
+            last->extent *= next.extent;
+        else *(last = &axes[job.rank++]) = next;
+    }
+    return job;
+}
+
+void run(TransposeJob job, const View& from, const View& to, Command& command) {
+    job.from = command.read(from);
+    job.to = command.write(to);
+    command.run({job});
+}
+
+} // namespace
+
+bool try_transposing(const View& from, const View& to, Command& command) {
+    if (from.shape.rank < 2 || from.shape != to.shape || from.shape.size == 0) return false;
+    const TransposeJob job = as_transpose(from, to);
+    // A plan reads what is repeated only once.
+    const bool is_faster =
+        job.is_of_matrix() ||
+        (job.rank > 2 && job.size >= TransposeJob::worth_boxes &&
+         std::ranges::count(std::span(job.axes.data(), job.rank), 0, &CopiedAxis::from) == 0);
+    if (!is_faster || may_overlap(from, to)) return false;
+    run(job, from, to, command);
+    return true;
 }
 
 void copy(const View& from, const View& to) {
     Command command(to.device());
-    if (is_transposing(from, to)) {
-        const bool is_by_columns = from.strides.rows == 1 && to.strides.cols == 1;
-        const View source = is_by_columns ? transposed(from) : from;
-        return command.run({TransposeJob{command.read(source), command.write(to), source.shape.rows,
-                                         source.shape.cols, source.strides.rows,
-                                         is_by_columns ? to.strides.rows : to.strides.cols,
-                                         size_of(from.type), from.shape.size}});
-    }
-    Plan plan(&command.arena());
-    plan.size = from.shape.size;
-    const bool moves_bytes = from.is_contiguous() && to.is_contiguous() && is_complex(from.type);
-    for (int part = 0; part < (is_complex(from.type) && !moves_bytes ? 2 : 1); ++part) {
-        Step store = command.step(Kind::output, to, 0, part);
-        store.arity = 1;
-        store.operands[0] = static_cast<std::uint32_t>(plan.steps.size());
-        plan.steps.insert(plan.steps.end(), {command.step(Kind::input, from, 0, part), store});
-    }
-    if (moves_bytes) {
-        plan.size *= 2;
-        for (Step& step : plan.steps) step.stride = 1;
-    }
-    run(plan, command);
+    if (try_transposing(from, to, command)) return;
+    const Planned planned = make_plan(from, to, command);
+    if (!planned.needs_temporary) run(planned.plan, command);
+    else if (to.shape.size > 0) run(as_transpose(from, to), from, to, command);
 }
 
 } // namespace gpuvec

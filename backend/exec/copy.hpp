@@ -1,7 +1,7 @@
 // Copying between views, with no expression.
 #pragma once
 
-#include "memory/view.hpp"
+#include "command/command.hpp"
 
 namespace gpuvec {
 
@@ -9,7 +9,7 @@ namespace gpuvec {
 /// elements of `to`.
 void copy(const View& from, const View& to);
 
-/// Whether the neighbours in memory are a row of one and a column of the other.
-bool is_transposing(const View& from, const View& to);
+/// Copies if they are apart, and their layouts differ so much that this is faster than a plan.
+bool try_transposing(const View& from, const View& to, Command& command);
 
 } // namespace gpuvec

@@ -21,16 +21,17 @@ void write(const View& out, const Node& value, std::int64_t first, Contents cont
     const Expr converted =
         value.type == out.type ? Expr{} : cast_bits(Expr::share(value), out.type);
     Command command(out.device());
-    if (value.kind == Kind::input && !converted && first == 0) {
-        const View& from = command.hold(value);
-        if (is_transposing(from, out) && !may_overlap(from, out)) return copy(from, out);
-    }
+    if (value.kind == Kind::input && !converted && first == 0 &&
+        try_transposing(command.hold(value), out, command))
+        return;
     const Node& source = converted ? *converted : value;
     const Planned planned = make_plan(source, first, out, command);
-    if (!planned.overlaps_unsafely) return run(planned.plan, command, contents);
+    if (!planned.needs_temporary) return run(planned.plan, command, contents);
 
+    const bool is_copy = source.kind == Kind::input && source.shape == out.shape;
+    if (is_copy && !may_overlap(command.hold(source), out)) return copy(command.hold(source), out);
     const View temporary = View::allocate(out.device(), out.type, out.shape);
-    if (source.kind == Kind::input && first == 0) {
+    if (is_copy) {
         copy(command.hold(source), temporary);
     } else {
         Command apart(out.device());
@@ -41,7 +42,7 @@ void write(const View& out, const Node& value, std::int64_t first, Contents cont
 
 void require_assignable(const Shape& out, const Shape& value) {
     if (out.rank > 1) {
-        const Shape own = beside_matrix("assign", value, out);
+        const Shape own = beside("assign", value, out);
         int axis = -out.rank;
         while (axis < 0 && (own[axis] == out[axis] || own[axis] == 1)) ++axis;
         if (axis == 0) return;
@@ -60,7 +61,7 @@ bool check_assignment(const View& out, const Node& value) {
     return !fits && out.shape.rank > 1;
 }
 
-/// False, having done nothing, if the outputs overlap each other or an input unsafely.
+/// False, having done nothing, if the outputs overlap each other or need temporaries.
 bool try_one_pass(std::span<const View> outs, std::span<const Expr> values,
                   Contents contents = Contents::kept) {
     for (std::size_t index = 1; index < outs.size(); ++index)
@@ -68,18 +69,21 @@ bool try_one_pass(std::span<const View> outs, std::span<const Expr> values,
             if (may_overlap(earlier, outs[index])) return false;
     Command command(outs[0].device());
     const Planned planned = make_plan(values, outs, command);
-    if (!planned.overlaps_unsafely) run(planned.plan, command, contents);
-    return !planned.overlaps_unsafely;
+    if (!planned.needs_temporary) run(planned.plan, command, contents);
+    return !planned.needs_temporary;
 }
 
 /// Contiguous `held` is apart from all else.
-void exchange(const View& out, const View& held) {
-    if (!try_one_pass(std::array{out, held}, std::array{make_leaf(held), make_leaf(out)}))
-        fail(GPUVEC_INTERNAL, "an exchange of two arrays overlaps");
+void exchange(const View& out, View& held) {
+    if (try_one_pass(std::array{out, held}, std::array{make_leaf(held), make_leaf(out)})) return;
+    View old = View::allocate(out.device(), out.type, out.shape);
+    copy(out, old);
+    copy(held, out);
+    held = std::move(old);
 }
 
 /// Each output trades places with its temporary, so that it can be put back if a later one fails.
-void store_in_turn(std::span<const View> outs, std::span<const View> temporaries) {
+void store_in_turn(std::span<const View> outs, std::span<View> temporaries) {
     std::size_t stored = 0;
     try {
         for (; stored + 1 < outs.size(); ++stored) exchange(outs[stored], temporaries[stored]);

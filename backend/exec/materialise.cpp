@@ -4,6 +4,7 @@
 #include "base/error.hpp"
 #include "exec/evaluate.hpp"
 #include "expr/apply.hpp"
+#include "memory/graph_memory.hpp"
 
 #include <algorithm>
 #include <unordered_set>
@@ -73,14 +74,56 @@ bool is_heavy(const Node& root) {
     return seen.size() > max_nodes;
 }
 
+/// Whether an element takes more than about `limit` simple steps.
+bool costs_more_than(std::int64_t limit, const Node& root) {
+    constexpr std::int64_t long_step = 8;
+    std::unordered_set<const Node*> seen{&root};
+    for (std::vector pending{&root}; !pending.empty() && limit >= 0;) {
+        const Node& node = *pending.back();
+        pending.pop_back();
+        if (node.kind == Kind::result) return true;
+        const bool is_long = node.kind == Kind::random || node.kind == Kind::gather ||
+                             (node.kind == Kind::operation && node.op > Op::rint);
+        limit -= is_long ? long_step : node.kind == Kind::alias ? 0 : 1;
+        for (const Node* operand : node.reads())
+            if (operand->shape.rank > 0 && seen.insert(operand).second) pending.push_back(operand);
+    }
+    return limit < 0;
+}
+
 Expr stored(const Expr& value, Device& device) {
     return make_leaf(evaluate(*value, value->type, device));
 }
 
 } // namespace
 
+Expr stored_once(const Expr& value, Device& device) {
+    if (value->kind == Kind::input) return value;
+    const std::atomic_ref kept(value->stored);
+    const Node* known = kept.load(std::memory_order_acquire);
+    // What a recording has stored exists only in its replays.
+    const GraphMemory* graph = Current<GraphMemory>::get();
+    if (known && known->device == &device && known->recording == (graph ? graph->number() : 0))
+        return Expr::share(*known);
+    Expr result = stored(value, device);
+    Expr reference = result;
+    if (!known && kept.compare_exchange_strong(known, reference.get())) reference.detach();
+    return result;
+}
+
+Expr materialise_if_reread(const Expr& value, std::int64_t times) {
+    // About what it costs to write an element to memory and read it back.
+    constexpr std::int64_t steps_a_store = 32;
+    if (!value->device || value->loop != 0 || value->kind == Kind::input) return value;
+    const std::atomic_ref moves(value->moves);
+    times = std::min<std::int64_t>(times + moves.load(std::memory_order_relaxed), UINT8_MAX);
+    moves.store(static_cast<std::uint8_t>(times), std::memory_order_relaxed);
+    if (times <= 1 || !costs_more_than(steps_a_store / times, *value)) return value;
+    return stored_once(value, *value->device);
+}
+
 Expr materialise_if_heavy(Expr value) {
-    if (value->device && is_heavy(*value)) return stored(value, *value->device);
+    if (value->device && is_heavy(*value)) return stored_once(value, *value->device);
     return value;
 }
 
@@ -91,15 +134,15 @@ void prepare_to_broadcast(std::string_view caller, std::span<Expr> values) {
             value = materialise_if_heavy(std::move(value));
 }
 
-Expr mapped_within_limits(const Expr& value, const IndexMap& map, const DynamicOffset& offset,
-                          Device* otherwise) {
+Expr mapped_within_limits(const Expr& value, const IndexMap& map, Device* otherwise,
+                          std::span<const Displacement> displacements) {
     Device* device = value->device ? value->device : otherwise;
-    if (!device || !is_heavy(*value)) return mapped(value, map, offset);
+    if (!device || !is_heavy(*value)) return mapped(value, map, displacements);
     value->note_computed();
     // Taking each row in turn must not compute the whole matrix for each.
-    if (!offset.times && map.shape.size <= value->shape.size / 2)
+    if (displacements.empty() && map.shape.size <= value->shape.size / 2)
         return stored(mapped(value, map), *device);
-    return mapped(stored(value, *device), map, offset);
+    return mapped(stored_once(value, *device), map, displacements);
 }
 
 Expr materialise_deep(Expr value, Device& (*otherwise)()) {

@@ -14,8 +14,15 @@ void prepare_to_broadcast(std::string_view caller, std::span<Expr> values);
 
 /// As `mapped`, but a heavy value is computed now. If it reads no device that is done on
 /// `otherwise`, or not at all if that is null.
-Expr mapped_within_limits(const Expr& value, const IndexMap& map, const DynamicOffset& offset,
-                          Device* otherwise);
+Expr mapped_within_limits(const Expr& value, const IndexMap& map, Device* otherwise,
+                          std::span<const Displacement> displacements = {});
+
+/// A leaf with the result of `value`. While `value` lives, further calls give the same one.
+Expr stored_once(const Expr& value, Device& device);
+
+/// `value`, each of whose elements a shift or the like is about to read that many `times`. Once it
+/// has been computed so often that storing it is cheaper, its result.
+Expr materialise_if_reread(const Expr& value, std::int64_t times);
 
 Expr materialise_deep(Expr value, Device& (*otherwise)());
 

@@ -13,15 +13,6 @@
 namespace gpuvec {
 namespace {
 
-/// Staging goes piece by piece, so that it needs little memory whatever the size.
-constexpr std::int64_t staging_bytes = std::int64_t{64} << 20;
-
-template <class Move> void in_chunks(std::int64_t count, Type type, Move move) {
-    const std::int64_t chunk = staging_bytes / size_of(type);
-    for (std::int64_t done = 0; done < count; done += chunk)
-        move(done, std::min(chunk, count - done));
-}
-
 void download_contiguous(const HostRows& host, const View& view) {
     Command command(view.device());
     const std::byte* from = command.read(view);

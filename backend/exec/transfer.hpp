@@ -5,6 +5,15 @@
 
 namespace gpuvec {
 
+/// Calls `move` with the index of each chunk's first element, and their count. Staging goes chunk
+/// by chunk, so that it needs little memory whatever the size.
+template <class Move>
+void in_chunks(std::int64_t count, Type type, Move move, std::int64_t chunk_bytes = 64 << 20) {
+    const std::int64_t chunk = chunk_bytes / size_of(type);
+    for (std::int64_t done = 0; done < count; done += chunk)
+        move(done, std::min(chunk, count - done));
+}
+
 /// Fills `out` from host elements of its type. Waits.
 void upload(const View& out, const HostRows& host);
 

@@ -189,14 +189,16 @@ Shape common_shape(std::string_view caller, std::span<const Expr> values) {
     for (const Expr& value : values) {
         if (!value || value->shape.rank == 0 || value->shape == common) continue;
         if (common.rank == 1) refuse_shapes(caller, common, value->shape);
-        const Shape own = beside_matrix(caller, value->shape, common);
+        const Shape own = beside(caller, value->shape, common);
         std::array<std::uint64_t, max_rank> extents{};
+        bool grows = false;
         for (int axis = -1; axis >= -own.rank; --axis) {
             const std::int64_t a = common[axis], b = own[axis];
             if (a != b && a != 1 && b != 1) refuse_shapes(caller, common, own);
             extents[own.rank + axis] = static_cast<std::uint64_t>(a == 1 ? b : a);
+            grows |= a == 1 && b != 1;
         }
-        common = Shape::checked(text("gpu::", caller), {extents.data(), own.rank});
+        if (grows) common = Shape::checked(text("gpu::", caller), {extents.data(), own.rank});
     }
     return common;
 }

@@ -135,7 +135,9 @@ void release(const Node* node) noexcept {
     while (dead) {
         auto* current = const_cast<Node*>(std::exchange(dead, dead->next_dead));
         for (const Node* operand : current->reads()) drop(operand);
+        if (current->stored) drop(current->stored);
         if (current->kind == Kind::input) delete static_cast<Leaf*>(current);
+        else if (current->kind == Kind::offsets) delete static_cast<Offsets*>(current);
         else delete current;
     }
 }
@@ -148,6 +150,15 @@ void release(const Node* node) noexcept {
 
 Expr make_position(Type compute_type, std::int64_t size) {
     return Expr::adopt(new_node(Kind::position, compute_type, Shape::vector(size)));
+}
+
+Expr make_offsets(Type compute_type, const Layout& uneven) {
+    auto* node = new Offsets;
+    node->kind = Kind::offsets;
+    node->type = node->compute_type = compute_type;
+    node->shape = uneven.shape;
+    node->layout = uneven;
+    return Expr::adopt(node);
 }
 
 Expr make_placeholder(Type type, std::int64_t size) {
@@ -233,11 +244,13 @@ void refuse_large_expression() {
     return Expr::adopt(node);
 }
 
-Expr make_gather(const Expr& table, const Expr& index) {
+Expr make_gather(const Expr& table, const Expr& index, bool is_known_inside) {
     const auto gather = [&](std::uint64_t which) {
         Expr size = make_constant(index->type, static_cast<std::uint64_t>(table->shape.size));
-        return Expr::adopt(new_node_over(Kind::gather, part_of(table->type), index->shape,
-                                         {index, std::move(size), table}, which));
+        Node* node = new_node_over(Kind::gather, part_of(table->type), index->shape,
+                                   {index, std::move(size), table}, which);
+        if (is_known_inside) node->op = known_inside;
+        return Expr::adopt(node);
     };
     return is_complex(table->type) ? make_pair(gather(0), gather(1)) : gather(0);
 }

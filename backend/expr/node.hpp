@@ -23,6 +23,7 @@ struct Node : Counted {
     /// Twice the number of times that it was computed and then built upon, plus 1 once it has been
     /// computed itself. This and `searched` are for exec/materialise.hpp, and change atomically.
     mutable std::uint8_t generation = 0;
+    mutable std::uint8_t moves = 0; ///< how often it has been shifted or the like; the same
     std::uint32_t depth = 0;
     std::uint32_t recording = 0; ///< the number of the graph in whose recording a leaf was made
     std::uint64_t loop = 0; ///< the latest open loop whose state it reads. Inner loops are later
@@ -32,6 +33,7 @@ struct Node : Counted {
     Shape shape;
     Device* device = nullptr; ///< null while it reads no buffer
     std::array<const Node*, 3> operands{};
+    mutable const Node* stored = nullptr; ///< a leaf with its result, which it owns. Set atomically
     union {
         /// A constant's value in its compute type, a seed, or the component that is read.
         std::uint64_t bits = 0;
@@ -50,12 +52,25 @@ struct Node : Counted {
     }
 };
 
+/// A node of Kind::offsets.
+struct Offsets : Node {
+    Layout layout;
+
+    static void* operator new(std::size_t size) { return ::operator new(size); }
+    static void operator delete(void* node) noexcept { ::operator delete(node); }
+};
+inline const Layout& layout_of(const Node& offsets) {
+    return static_cast<const Offsets&>(offsets).layout;
+}
+
 using Expr = Ref<const Node>;
 
 void release(const Node* node) noexcept;
 
 Expr make_constant(Type type, std::uint64_t bits);
 Expr make_position(Type compute_type, std::int64_t size);
+/// The type holds the offsets and their number. See `offsets_in` for any layout.
+Expr make_offsets(Type compute_type, const Layout& uneven);
 Expr make_placeholder(Type type, std::int64_t size);
 Expr make_alias(Expr operand, Type type, const Shape& shape);
 
@@ -89,7 +104,7 @@ inline constexpr std::size_t max_steps = std::size_t{1} << 22;
 Expr make_operation(Op op, Type type, Expr&& a, Expr&& b = {}, Expr&& c = {});
 
 /// `table`, a leaf, at `index`, which is int32 if that holds the table's size and otherwise int64.
-Expr make_gather(const Expr& table, const Expr& index);
+Expr make_gather(const Expr& table, const Expr& index, bool is_known_inside = false);
 inline constexpr std::size_t gather_table = 2; ///< its index among the node's operands
 
 /// Random uint32 or uint64, or normal floats or doubles, from `position` on.

@@ -6,15 +6,17 @@
 #include "expr/loop.hpp"
 #include "expr/term.hpp"
 
+#include <algorithm>
 #include <unordered_map>
 #include <unordered_set>
 
 namespace gpuvec {
 namespace {
 
-/// The offset of the element at each position, with no operation that would change nothing.
-Expr offsets_in(const Layout& layout, const Expr& positions) {
+/// The offset of the element at each of the `positions`, in their type and shape.
+Expr offsets_at(const Layout& layout, const Expr& positions) {
     const Type type = positions->type;
+    // With no operation that would change nothing.
     const auto with = [type](Op op, Expr value, std::int64_t number) {
         return number == (op == Op::add ? 0 : 1)
                    ? value
@@ -30,16 +32,18 @@ Expr offsets_in(const Layout& layout, const Expr& positions) {
         Expr term = with(Op::multiply, std::move(index), axes.strides[axis]);
         sum = sum ? make_operation(Op::add, type, std::move(term), std::move(sum)) : term;
     }
-    return with(Op::add, sum ? sum : with(Op::multiply, positions, 0), layout.offset);
+    if (!sum) return make_alias(constant(type, layout.offset), type, positions->shape);
+    return with(Op::add, std::move(sum), layout.offset);
 }
 
 /// Builds a graph again, with the index map moved down onto its leaves and positions.
 class MapPusher {
 public:
-    MapPusher(const IndexMap& map, const Shape& source, const DynamicOffset& offset)
-        : map_(map), source_(source), dense_(source.dense_strides()), offset_(offset) {}
+    MapPusher(const IndexMap& map, const Shape& source, std::span<const Displacement> displacements)
+        : map_(map), source_(source), displacements_(displacements) {}
 
     Expr rebuild(const Node& root) {
+        if (root.kind == Kind::input) return leaf(root);
         std::vector<const Node*> path{&root};
         while (!path.empty()) {
             if (rebuilt_.size() + path.size() > max_steps) refuse_large_expression();
@@ -70,13 +74,14 @@ private:
         if (node.kind == Kind::input) return leaf(node);
         if (node.kind == Kind::component) // whose leaf may have become a pair of gathers
             return component(rebuilt_.at(node.operands[0]), static_cast<int>(node.bits));
-        if (node.kind == Kind::position) return cast(moved(positions(), dense_), node.type);
+        if (node.kind == Kind::position) return cast(positions(), node.type);
+        if (node.kind == Kind::offsets) return cast(offsets(layout_of(node)), node.type);
         if (node.kind == Kind::variable && !loops_.contains(node.loop)) refuse_loop_state();
         if (node.kind == Kind::placeholder) refuse_placeholder();
         if (node.kind == Kind::random) {
             Expr indices = make_operation(Op::add, Type::u64, cast(positions(), Type::u64),
                                           Expr::share(*node.operands[0]));
-            return make_operation(draw_of(node.type), Type::u64, moved(std::move(indices), dense_),
+            return make_operation(draw_of(node.type), Type::u64, std::move(indices),
                                   make_constant(Type::u64, node.bits));
         }
         std::array<Expr, 3> operands;
@@ -88,53 +93,64 @@ private:
 
     Expr leaf(const Node& node) {
         const HeldView view(node);
-        if (view->shape == source_) return part_of_view(*view);
-        if (view->is_even()) return part_of_view(view->reshaped(source_));
-        // A reshape has cut its rows in other places, which no strides can follow.
+        const bool is_even = view->is_even();
+        const bool has_strides = is_even || view->shape == source_;
+        const View whole = is_even && view->shape != source_ ? view->reshaped(source_) : *view;
+        const auto moves_it = [&](const Displacement& by) {
+            return by.step.dot(whole.strides) != 0;
+        };
+        if (has_strides && std::ranges::none_of(displacements_, moves_it))
+            return make_leaf(mapped(whole, map_));
+        if (is_even)
+            return make_gather(node.shape.rank == 1 ? Expr::share(node)
+                                                    : make_leaf(view->part(0, source_.size)),
+                               positions(), true);
         const View table = view->with(view->span());
-        const Type type = index_type_for(std::max(table.shape.size, source_.size));
-        const Layout in_table{view->shape, view->offset - table.offset, view->strides};
         return make_gather(make_leaf(table),
-                           offsets_in(in_table, cast(moved(positions(), dense_), type)));
+                           offsets({view->shape, view->offset - table.offset, view->strides}),
+                           true);
     }
 
-    Expr part_of_view(const View& whole) const {
-        const View part = mapped(whole, map_);
-        if (!offset_.times) return make_leaf(part);
-        const View table = whole.with(whole.span());
-        const Type type = index_type_for(table.shape.size);
-        const Term index = Term(make_position(type, part.shape.size)) * part.strides.cols +
-                           (part.offset - table.offset);
-        return make_gather(make_leaf(table), moved(index, whole.strides));
-    }
-
-    /// Indices into an array with those strides, with the dynamic offset added.
-    Expr moved(Expr indices, const PerAxis& strides) const {
-        if (!offset_.times) return indices;
-        const std::int64_t step = offset_.step.dot(strides);
-        const Term times = cast(offset_.times, indices->type);
-        return Term(std::move(indices)) + (step == 1 ? times : times * step);
+    /// Of each element of the result, if the source has that layout.
+    Expr offsets(const Layout& layout) {
+        const Type type =
+            index_type_for(std::max({layout.highest() + 1, source_.size, map_.shape.size}));
+        // A reshape has cut its rows in other places.
+        if (layout.shape != source_) return offsets_at(layout, cast(positions(), type));
+        const Layout fixed = map_.applied_to(layout);
+        const bool adds_nothing = fixed.lowest() == 0 && fixed.highest() == 0;
+        Expr sum = adds_nothing ? Expr{} : offsets_in(fixed, type);
+        for (const Displacement& by : displacements_) {
+            const std::int64_t step = by.step.dot(layout.strides);
+            if (step == 0) continue;
+            Term term = cast(by.times, type);
+            if (step != 1) term = term * step;
+            sum = sum ? term + sum : term;
+        }
+        return sum ? make_alias(std::move(sum), type, map_.shape) : offsets_in(fixed, type);
     }
 
     /// Where each element of the result is in the source, counted row by row.
     Expr positions() {
-        if (positions_) return positions_;
-        const Shape& shape = map_.shape;
-        const Type type = index_type_for(std::max(shape.size, source_.size));
-        return positions_ = offsets_in(map_.applied_to(Layout::dense(source_)),
-                                       make_alias(make_position(type, shape.size), type, shape));
+        if (!positions_) positions_ = offsets(Layout::dense(source_));
+        return positions_;
     }
 
     const IndexMap& map_;
     const Shape& source_;
-    PerAxis dense_;
-    const DynamicOffset& offset_;
+    std::span<const Displacement> displacements_;
     std::unordered_set<std::uint64_t> loops_; ///< the finished ones that are being rebuilt
     std::unordered_map<const Node*, Expr> rebuilt_;
     Expr positions_;
 };
 
 } // namespace
+
+Expr offsets_in(const Layout& layout, Type type) {
+    const Shape& shape = layout.shape;
+    if (shape.size > 0 && !layout.is_even()) return make_offsets(type, layout);
+    return offsets_at(layout, make_alias(make_position(type, shape.size), type, shape));
+}
 
 Expr reshaped(Expr value, const Shape& shape) {
     if (value->kind == Kind::input)
@@ -143,20 +159,25 @@ Expr reshaped(Expr value, const Shape& shape) {
     return make_alias(std::move(value), type, shape);
 }
 
-Expr mapped(const Expr& value, const IndexMap& map, const DynamicOffset& offset) {
-    return MapPusher(map, value->shape, offset).rebuild(*value);
+Expr mapped(const Expr& value, const IndexMap& map, std::span<const Displacement> displacements) {
+    if (value->shape.rank == 0) return make_alias(value, value->type, map.shape);
+    return MapPusher(map, value->shape, displacements).rebuild(*value);
 }
 
-Shape beside_matrix(std::string_view caller, const Shape& value, const Shape& matrix) {
-    if (value.rank == matrix.rank) return value;
+Shape beside(std::string_view caller, const Shape& value, const Shape& other) {
+    if (value.rank == other.rank) return value;
+    if (value.rank != 1 || other.rank != 2)
+        refuse_shapes(caller, other, value,
+                      "the ranks must match, so add axes with gpu::newaxis or gpu::broadcast_to");
     if (value.along == Axis::per_row) return Shape::matrix(value.size, 1);
     if (value.along == Axis::per_column) return Shape::matrix(1, value.size);
-    refuse_shapes(caller, matrix, value,
-                  "beside a matrix, a vector needs gpu::as_row or gpu::as_column");
+    refuse_shapes(caller, other, value,
+                  "beside a matrix, a vector needs gpu::as_row or gpu::as_column, gpu::newaxis or "
+                  "gpu::broadcast_to");
 }
 
 Expr broadcast(Expr value, const Shape& target) {
-    const Shape own = beside_matrix("", value->shape, target);
+    const Shape own = beside("", value->shape, target);
     if (value->shape.rank == 1) value = reshaped(std::move(value), own);
     return own == target ? value : mapped(value, IndexMap::broadcast(own, target));
 }

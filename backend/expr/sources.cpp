@@ -87,11 +87,10 @@ Expr linspace(Type type, const Node& first, const Node& last, std::int64_t size)
     return cast(floating_linspace(floating_value(*from), floating_value(*to), size), type);
 }
 
-Expr line_index(Type type, const Shape& matrix, Axis axis) {
-    const std::int64_t lines = matrix.lines(axis);
-    IndexMap map(matrix);
-    map.step(axis == Axis::per_row ? -2 : -1).cols = 1;
-    return cast(mapped(make_position(index_type_for(lines), lines), map), type);
+Expr coordinates(Type type, const Shape& shape, int axis) {
+    Layout layout{shape, 0, PerAxis::on(axis, 1)};
+    layout.shape.along = Axis::none;
+    return cast(offsets_in(layout, index_type_for(shape.size)), type);
 }
 
 } // namespace gpuvec

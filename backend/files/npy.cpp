@@ -3,9 +3,9 @@
 #include "command/graph.hpp"
 #include "exec/evaluate.hpp"
 #include "exec/transfer.hpp"
-#include "expr/rearrange.hpp"
 #include "files/npy_header.hpp"
 #include "files/replacement.hpp"
+#include "memory/axes.hpp"
 
 #include <cerrno>
 
@@ -18,13 +18,12 @@ std::filesystem::path native_path(std::string_view utf8) {
 
 /// Calls `move` with the index of each chunk's first element, their count, and room for them.
 template <class Move> void in_file_chunks(std::int64_t size, Type type, const Move& move) {
-    const std::int64_t chunk = (std::int64_t{16} << 20) / size_of(type);
     std::vector<char> bytes;
-    for (std::int64_t first = 0; first < size; first += chunk) {
-        const std::int64_t count = std::min(chunk, size - first);
+    const auto with_room = [&](std::int64_t first, std::int64_t count) {
         bytes.resize(static_cast<std::size_t>(count * size_of(type)));
         move(first, count, bytes);
-    }
+    };
+    in_chunks(size, type, with_room, 16 << 20);
 }
 
 template <int width> void reverse_each(std::vector<char>& bytes) {
@@ -39,9 +38,8 @@ void swap_byte_order(std::vector<char>& bytes, Type type) {
 Shape shape_in(std::string_view caller, const NpyHeader& header, std::optional<int> rank) {
     const std::size_t axes = header.extents.size();
     if (rank && std::cmp_not_equal(*rank, axes))
-        fail(GPUVEC_INVALID_ARGUMENT, caller, ": its rank is ", axes, ", not ", *rank);
-    if (axes > 2)
-        fail(GPUVEC_LIMIT_EXCEEDED, caller, ": a rank of ", axes, " is past the limit of 2");
+        fail(GPUVEC_INVALID_ARGUMENT, caller, ": its rank is ", axes, ", not ", *rank,
+             "; give the rank after the type, as in load_npy<T, ", axes, ">");
     return axes == 0 ? Shape{} : Shape::checked(caller, header.extents);
 }
 
@@ -61,7 +59,7 @@ View load_npy(std::string_view path, std::optional<Type> type, std::optional<int
     const NpyHeader header = read_npy_header(caller, file);
     if (type && *type != header.type)
         fail(GPUVEC_INVALID_ARGUMENT, caller, ": its type is ", name_of(header.type), ", not ",
-             name_of(*type), "; load it as that, then use gpu::cast");
+             name_of(*type), "; load it as that, then convert it");
     const Shape shape = shape_in(caller, header, rank);
     const std::int64_t needed = shape.size * size_of(header.type);
     const std::int64_t held = static_cast<std::int64_t>(file_bytes) - file.tellg();
@@ -69,16 +67,17 @@ View load_npy(std::string_view path, std::optional<Type> type, std::optional<int
         fail(GPUVEC_FILE_ERROR, caller, ": it is cut short: its header claims ", needed,
              " bytes of elements, and it has ", held);
 
-    const bool is_transposed = header.is_fortran_order && shape.rank == 2;
-    const View stored = View::allocate(
-        device, header.type, is_transposed ? Shape::matrix(shape.cols, shape.rows) : shape);
+    const bool is_transposed = header.is_fortran_order && shape.rank > 1;
+    View stored =
+        View::allocate(device, header.type, is_transposed ? reversed_axes(shape).shape : shape);
     in_file_chunks(shape.size, header.type, [&](auto first, auto count, std::vector<char>& bytes) {
         if (!file.read(bytes.data(), std::ssize(bytes)))
             fail(GPUVEC_FILE_ERROR, caller, ": reading failed before the last element");
         if (header.is_big_endian) swap_byte_order(bytes, header.type);
         upload(stored.part(first, count), bytes.data());
     });
-    return is_transposed ? evaluate(*transposed(make_leaf(stored)), header.type, device) : stored;
+    if (!is_transposed) return stored;
+    return evaluate(*make_leaf(mapped(stored, reversed_axes(stored.shape))), header.type, device);
 }
 
 void save_npy(std::string_view path, const Node& value, Device& device) {

@@ -141,7 +141,8 @@ NpyHeader read_npy_header(std::string_view caller, std::istream& file) {
     if (start.starts_with("PK"))
         fail(GPUVEC_FILE_ERROR, caller, ": it is a .npz archive; unzip it, and load one member");
     if (start != npy_magic)
-        fail(GPUVEC_FILE_ERROR, caller, start.empty() ? ": it is empty" : ": it is no .npy file");
+        fail(GPUVEC_FILE_ERROR, caller,
+             start.empty() ? ": it is empty" : ": it is not a .npy file");
 
     const int version = static_cast<unsigned char>(next(2)[0]);
     if (version < 1 || version > 3)

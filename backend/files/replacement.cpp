@@ -20,7 +20,7 @@ Replacement::Replacement(std::string caller, std::filesystem::path target)
     }
     const std::filesystem::file_status old = status(target_, error);
     if (!target_.has_filename() || (exists(old) && !is_regular_file(old)))
-        fail(GPUVEC_FILE_ERROR, caller_, ": that is no ordinary file");
+        fail(GPUVEC_FILE_ERROR, caller_, ": that is not a regular file");
     // Renaming would get round a file's protection.
     if (exists(old)) require_good(std::ofstream(target_, std::ios::app));
 

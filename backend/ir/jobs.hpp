@@ -12,15 +12,27 @@
 
 namespace gpuvec {
 
-/// Row i of `from` becomes column i of `to`. The pitches are in elements.
+/// An axis of two arrays, and the distance between neighbours along it in each, in elements.
+struct CopiedAxis {
+    std::int64_t extent = 1, from = 0, to = 0;
+};
+
+/// A copy between two layouts.
 struct TransposeJob {
     static constexpr const char* name = "transpose";
+    static constexpr int max_axes = 8;
+    /// Below this size, choosing tiles over several axes costs more than it saves.
+    static constexpr std::int64_t worth_boxes = 1 << 14;
 
     const void* from;
     void* to;
-    std::int64_t rows, cols, from_pitch, to_pitch;
+    std::array<CopiedAxis, max_axes> axes; ///< merged, with the destination's innermost first
+    int rank;
     int element_bytes;
     std::int64_t size;
+
+    /// Whether contiguous rows of one matrix become the columns of another.
+    bool is_of_matrix() const { return rank == 2 && axes[0].to == 1 && axes[1].from == 1; }
 };
 
 struct alignas(16) SixteenBytes {

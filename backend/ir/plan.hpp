@@ -16,7 +16,7 @@ struct Fault;
 
 enum class Kind : std::uint8_t {
     constant,  ///< the same `bits` at every position
-    position,  ///< each element's own index, converted to a compute type
+    position,  ///< each element's own index or, if pitched, its offset, in a compute type
     input,     ///< elements from memory, widened to their compute type
     operation, ///< `op` on earlier steps
     gather,    ///< the element at its first operand, if that is below the second, a constant
@@ -35,6 +35,7 @@ enum class Kind : std::uint8_t {
     result,      ///< expression nodes only: after the last link of a loop, one of its variables
     alias,       ///< expression nodes only: the operand's bits under another type or shape
     placeholder, ///< expression nodes only: host elements, whose address comes with the plan
+    offsets,     ///< expression nodes only: of each element in a layout that is not even
     pair,        ///< expression nodes only: a complex number, from its two parts
     component,   ///< expression nodes only: part number `bits` of a complex input or placeholder
 };
@@ -43,6 +44,9 @@ enum class Kind : std::uint8_t {
 constexpr Type yielded_type(Kind kind, Op op, Type type) {
     return compute_type_of(kind == Kind::operation ? result_type(op, type) : type);
 }
+
+/// The `op` of a gather whose indices cannot be outside its table, and so need no report.
+inline constexpr Op known_inside = Op::clamp;
 
 inline constexpr std::uint32_t no_step = UINT32_MAX;
 
@@ -58,6 +62,7 @@ struct Step {
     /// `bits` is the address for position 0, wherever the plan begins.
     std::int64_t width = 0;
     std::int64_t pitch = 0;
+    std::int64_t jump = 0; ///< further, from the last row of one of the plan's planes to the next
 
     /// An input, gather or output of elements of `type`, or of one `component` of complex ones.
     static Step access(Kind kind, Type type, const void* elements, std::int64_t stride = 1,
@@ -75,7 +80,7 @@ struct Step {
     /// Whether they are equal but for their `bits`.
     bool has_structure_of(const Step& other) const {
         return std::memcmp(this, &other, offsetof(Step, bits)) == 0 && stride == other.stride &&
-               width == other.width && pitch == other.pitch;
+               width == other.width && pitch == other.pitch && jump == other.jump;
     }
 
     std::span<const std::uint32_t> reads() const { return {operands.data(), arity}; }
@@ -115,9 +120,13 @@ struct Plan {
     std::int64_t first_position = 0; ///< what Kind::position gives for element 0
     /// For a reduction of several lines, which takes the elements as whole rows.
     std::int64_t row_length = 0;
+    /// The elements of a plane, if a step jumps or a position is pitched. A backend may refuse it.
+    std::int64_t plane_size = 0;
     Fault* fault = nullptr; ///< where its gathers note a bad index
     /// It runs only for want of another plan's specialised kernel, so it gets none of its own.
     bool is_stand_in = false;
+
+    bool has_several_planes() const { return plane_size != 0 && plane_size != size; }
 };
 
 /// Contiguous elements in ordinary host memory, and the steps that touch them.

@@ -2,6 +2,7 @@
 
 #include "expr/loop.hpp"
 #include "lower/loop_steps.hpp"
+#include "lower/reach.hpp"
 #include "memory/overlap.hpp"
 
 #include <algorithm>
@@ -15,8 +16,8 @@ class Planner {
 public:
     /// `outs` has the destinations that are views.
     Planner(Planned& result, std::span<const View> outs, std::span<const Binding> bindings,
-            Command& command)
-        : result_(result), outs_(outs), bindings_(bindings), command_(command),
+            Reach reach, Command& command)
+        : result_(result), outs_(outs), bindings_(bindings), reach_(reach), command_(command),
           steps_(result.plan, command.arena()), shared_(&command.arena()), path_(&command.arena()) {
         path_.reserve(usual_steps);
     }
@@ -35,6 +36,14 @@ public:
             else finished = enter(*node.operands[node.order[visit.done]]);
         }
         return finished;
+    }
+
+    [[gnu::always_inline]] std::uint32_t load(const View& view, int component) {
+        if (view.shape.rank > (reach_ == Reach::strides ? 2 : 1) &&
+            !can_follow(result_.plan, view, reach_))
+            return add_by_offsets(steps_, result_.plan, view, command_.read(view), component);
+        return steps_.insert(
+            command_.step(Kind::input, view, result_.plan.first_position, component));
     }
 
     std::uint32_t copy_of(std::uint32_t index) { return steps_.copy_of(index); }
@@ -61,6 +70,10 @@ private:
                 {.kind = node.kind, .type = bits_of(node.compute_type), .bits = node.bits});
         if (node.kind == Kind::position)
             return steps_.insert({.kind = node.kind, .type = node.compute_type});
+        // The kernels of jobs do not count rows and columns.
+        if (node.kind == Kind::offsets)
+            return add_offsets(steps_, result_.plan, layout_of(node), node.type,
+                               outs_.empty() ? Reach::offsets : reach_);
         if (node.kind == Kind::counter) return loops().counter(node);
         if (node.use_count() > 1 || node.kind == Kind::result)
             if (const auto known = shared_.find(&node); known != shared_.end())
@@ -74,9 +87,8 @@ private:
         const View& view = command_.hold(node);
         for (const View& out : outs_)
             if (may_share_memory(*view.buffer, *out.buffer))
-                result_.overlaps_unsafely |= overlaps_unsafely(view, out);
-        return steps_.insert(
-            command_.step(Kind::input, view, result_.plan.first_position, component));
+                result_.needs_temporary |= overlaps_unsafely(view, out);
+        return load(view, component);
     }
 
     [[gnu::noinline]] std::uint32_t host_input(const Node& node, int component) {
@@ -100,9 +112,10 @@ private:
 
     Step gather(const Visit& visit) {
         const View& table = command_.hold(*visit.node->operands[gather_table]);
-        for (const View& out : outs_) result_.overlaps_unsafely |= may_overlap(table, out);
+        for (const View& out : outs_) result_.needs_temporary |= may_overlap(table, out);
         Step step = command_.step(Kind::gather, table, 0, static_cast<int>(visit.node->bits));
-        result_.plan.fault = command_.fault();
+        step.op = visit.node->op;
+        if (step.op != known_inside) result_.plan.fault = command_.fault();
         step.arity = 2;
         step.operands = visit.operands;
         if (loops_) step.operands[0] = loops_->masked_index(step.operands[0]);
@@ -141,6 +154,7 @@ private:
     Planned& result_;
     std::span<const View> outs_;
     std::span<const Binding> bindings_;
+    Reach reach_;
     Command& command_;
     StepSet steps_;
     std::optional<LoopSteps> loops_;
@@ -179,8 +193,7 @@ void add_stored(Planner&& planner, const Node& value, Type type, const Output& o
     const std::uint32_t im = planner.add(*parts[1]);
     // The part that was computed last is stored first, while it is at hand.
     steps.push_back(storing(output(1), im));
-    result.overlaps_unsafely |=
-        steps[re].kind == Kind::input && steps[re].bits == steps.back().bits;
+    result.needs_temporary |= steps[re].kind == Kind::input && steps[re].bits == steps.back().bits;
     steps.push_back(storing(output(0), re));
     planner.finish();
 }
@@ -192,14 +205,32 @@ Planned empty_plan(std::int64_t size, std::int64_t first, Command& command) {
     return result;
 }
 
+/// The outputs go first to choose the planes, since they cannot be reached by offsets.
+Planned plan_for(std::span<const View> outs, std::int64_t first, Reach reach, Command& command) {
+    Planned result = empty_plan(outs[0].shape.size, first, command);
+    for (const View& out : outs)
+        result.needs_temporary |= out.shape.rank > 2 && !can_follow(result.plan, out, reach);
+    return result;
+}
+
+/// `make(reach)`, with planes unless the device refuses those.
+template <class Make> Planned with_best_reach(const Command& command, const Make& make) {
+    Planned result = make(Reach::strides);
+    settle_planes(result.plan);
+    if (result.plan.plane_size != 0 && !result.needs_temporary &&
+        !command.device().stream().fits(result.plan))
+        result = make(Reach::offsets);
+    return result;
+}
+
 /// A formula that treats both parts alike, such as z + 2 * w, is one on twice as many reals. Those
 /// are neighbours in memory, which the parts are not.
-std::optional<Planned> as_reals(const Node& value, std::int64_t first, const View& out,
+std::optional<Planned> as_reals(const Node& value, std::int64_t first, const View& out, Reach reach,
                                 Command& command) {
     const auto plan_part = [&](int which) {
-        Planned part = empty_plan(out.shape.size, first, command);
+        Planned part = plan_for({&out, 1}, first, reach, command);
         const std::uint32_t last =
-            Planner(part, {&out, 1}, {}, command).add(*component(Expr::share(value), which));
+            Planner(part, {&out, 1}, {}, reach, command).add(*component(Expr::share(value), which));
         part.plan.steps.push_back(storing(command.step(Kind::output, out, 0, which), last));
         return part;
     };
@@ -214,9 +245,10 @@ std::optional<Planned> as_reals(const Node& value, std::int64_t first, const Vie
     Planned result = plan_part(0);
     const Planned other = plan_part(1);
     if (!std::ranges::equal(result.plan.steps, other.plan.steps, are_alike)) return {};
-    result.overlaps_unsafely |= other.overlaps_unsafely;
+    result.needs_temporary |= other.needs_temporary;
     result.plan.size *= 2;
     result.plan.first_position *= 2;
+    result.plan.plane_size *= 2;
     for (Step& step : result.plan.steps) {
         if (step.streams()) step.stride = 1;
         step.width *= 2;
@@ -224,24 +256,26 @@ std::optional<Planned> as_reals(const Node& value, std::int64_t first, const Vie
     return result;
 }
 
-} // namespace
-
-Planned make_plan(const Node& value, std::int64_t first, const View& out, Command& command) {
+Planned plan_one(const Node& value, std::int64_t first, const View& out, Reach reach,
+                 Command& command) {
     constexpr std::int64_t worth_a_second_plan = 4096;
+    Planned result = plan_for({&out, 1}, first, reach, command);
+    if (result.needs_temporary) return result;
     if (is_complex(out.type) && out.shape.size >= worth_a_second_plan)
-        if (std::optional<Planned> reals = as_reals(value, first, out, command))
+        if (std::optional<Planned> reals = as_reals(value, first, out, reach, command))
             return std::move(*reals);
-    Planned result = empty_plan(out.shape.size, first, command);
     add_stored(
-        Planner(result, {&out, 1}, {}, command), value, out.type,
+        Planner(result, {&out, 1}, {}, reach, command), value, out.type,
         [&](int which) { return command.step(Kind::output, out, 0, which); }, result);
     return result;
 }
 
-Planned make_plan(std::span<const Expr> values, std::span<const View> outs, Command& command) {
-    Planned result = empty_plan(outs[0].shape.size, 0, command);
+Planned plan_several(std::span<const Expr> values, std::span<const View> outs, Reach reach,
+                     Command& command) {
+    Planned result = plan_for(outs, 0, reach, command);
+    if (result.needs_temporary) return result;
     auto& steps = result.plan.steps;
-    Planner planner(result, outs, {}, command);
+    Planner planner(result, outs, {}, reach, command);
     // Those that may be inputs too are written after everything is read.
     std::pmr::vector<Step> late(&command.arena());
     for (std::size_t index = 0; const View& out : outs) {
@@ -262,24 +296,65 @@ Planned make_plan(std::span<const Expr> values, std::span<const View> outs, Comm
     return result;
 }
 
-Plan make_staging_plan(std::span<const Expr> values, std::int64_t first, std::int64_t count,
-                       Command& command) {
-    Planned result = empty_plan(count, first, command);
-    Planner planner(result, {}, {}, command);
-    for (std::uint64_t index = 0; const Expr& value : values) {
-        const Step stage{
-            .kind = Kind::stage, .type = bits_of(compute_type_of(value->type)), .bits = index++};
-        result.plan.steps.push_back(storing(stage, planner.add(*value)));
+Planned plan_copy(const View& from, const View& to, Reach reach, Command& command) {
+    Planned result = plan_for({&to, 1}, 0, reach, command);
+    if (result.needs_temporary) return result;
+    Plan& plan = result.plan;
+    plan.size = from.shape.size;
+    Planner planner(result, {}, {}, reach, command);
+    const bool moves_bytes = from.is_contiguous() && to.is_contiguous() && is_complex(from.type);
+    for (int part = 0; part < (is_complex(from.type) && !moves_bytes ? 2 : 1); ++part)
+        plan.steps.push_back(
+            storing(command.step(Kind::output, to, 0, part), planner.load(from, part)));
+    if (moves_bytes) {
+        plan.size *= 2;
+        for (Step& step : plan.steps) step.stride = 1;
     }
-    planner.finish();
-    return std::move(result.plan);
+    return result;
+}
+
+} // namespace
+
+Planned make_plan(const Node& value, std::int64_t first, const View& out, Command& command) {
+    return with_best_reach(
+        command, [&](Reach reach) { return plan_one(value, first, out, reach, command); });
+}
+
+Planned make_plan(std::span<const Expr> values, std::span<const View> outs, Command& command) {
+    return with_best_reach(command,
+                           [&](Reach reach) { return plan_several(values, outs, reach, command); });
+}
+
+Planned make_plan(const View& from, const View& to, Command& command) {
+    return with_best_reach(command,
+                           [&](Reach reach) { return plan_copy(from, to, reach, command); });
+}
+
+std::optional<Plan> make_staging_plan(std::span<const Expr> values, std::int64_t first,
+                                      std::int64_t count, std::int64_t row_length,
+                                      Command& command) {
+    for (const Reach reach : {Reach::strides, Reach::offsets}) {
+        Planned result = empty_plan(count, first, command);
+        result.plan.row_length = row_length;
+        Planner planner(result, {}, {}, reach, command);
+        for (std::uint64_t index = 0; const Expr& value : values) {
+            const Step stage{.kind = Kind::stage,
+                             .type = bits_of(compute_type_of(value->type)),
+                             .bits = index++};
+            result.plan.steps.push_back(storing(stage, planner.add(*value)));
+        }
+        planner.finish();
+        if (command.device().stream().fits(result.plan)) return std::move(result.plan);
+        if (result.plan.plane_size == 0 && row_length == 0) break;
+    }
+    return {};
 }
 
 Plan make_host_plan(const Node& value, std::span<const Binding> bindings, void* out,
                     std::int64_t size, Command& command) {
     Planned result = empty_plan(size, 0, command);
     add_stored(
-        Planner(result, {}, bindings, command), value, value.type,
+        Planner(result, {}, bindings, Reach::offsets, command), value, value.type,
         [&](int which) { return Step::access(Kind::output, value.type, out, 1, which); }, result);
     return std::move(result.plan);
 }

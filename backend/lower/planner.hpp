@@ -3,11 +3,14 @@
 
 #include "command/command.hpp"
 
+#include <optional>
+
 namespace gpuvec {
 
 struct Planned {
     Plan plan;
-    bool overlaps_unsafely = false;
+    /// It must not run: an output overlaps an input unsafely, or no step can follow its strides.
+    bool needs_temporary = false;
 };
 
 /// Plans writing the elements of `value` from `first` on to `out`, which has the same type.
@@ -17,9 +20,14 @@ Planned make_plan(const Node& value, std::int64_t first, const View& out, Comman
 /// The same for all of several values. The outputs have one size, and are apart from each other.
 Planned make_plan(std::span<const Expr> values, std::span<const View> outs, Command& command);
 
-/// Plans handing `count` elements of each value, from `first` on, to a job.
-Plan make_staging_plan(std::span<const Expr> values, std::int64_t first, std::int64_t count,
-                       Command& command);
+/// The same for a copy between views that are apart.
+Planned make_plan(const View& from, const View& to, Command& command);
+
+/// Plans handing `count` elements of each value, from `first` on, to a job. None if that does not
+/// fit a kernel.
+std::optional<Plan> make_staging_plan(std::span<const Expr> values, std::int64_t first,
+                                      std::int64_t count, std::int64_t row_length,
+                                      Command& command);
 
 /// Where a placeholder's elements are.
 struct Binding {

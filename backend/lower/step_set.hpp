@@ -43,6 +43,7 @@ public:
         added.stride = step.stride;
         added.width = step.width;
         added.pitch = step.pitch;
+        added.jump = step.jump;
         return static_cast<std::uint32_t>(index);
     }
 

@@ -6,7 +6,7 @@ namespace gpuvec {
 namespace {
 
 void require_matrix(std::string_view caller, const Shape& source) {
-    if (source.rank < 2)
+    if (source.rank != 2)
         fail(GPUVEC_INVALID_ARGUMENT, caller, ": it needs a matrix, and the rank is ", source.rank);
 }
 

@@ -37,7 +37,6 @@ struct IndexMap {
                           std::uint64_t rows, std::uint64_t cols);
     /// `which` is GPUVEC_ROW, GPUVEC_COLUMN or GPUVEC_DIAGONAL.
     static IndexMap line(const Shape& source, std::int32_t which, std::uint64_t index);
-    /// Of the last two axes.
     static IndexMap transpose(const Shape& source);
 
     /// Where the result's elements are, if the source's have that layout.

@@ -11,6 +11,11 @@ namespace gpuvec {
 struct MergedAxes {
     int rank = 0;
     std::array<std::int64_t, max_rank> extents, strides;
+
+    /// What a step along `axis` adds to carrying on along the one inside it.
+    std::int64_t jump(int axis) const {
+        return strides[axis] - extents[axis - 1] * strides[axis - 1];
+    }
 };
 
 struct Layout {
@@ -44,9 +49,11 @@ struct Layout {
 private:
     /// How far the elements lie from element 0, in the direction of `sign`.
     std::int64_t reach(int sign) const {
-        std::int64_t sum = 0;
-        for (int axis = -1; axis >= -shape.rank; --axis)
-            sum += (shape[axis] - 1) * std::max<std::int64_t>(sign * strides[axis], 0);
+        const auto along = [&](int axis) {
+            return (shape[axis] - 1) * std::max<std::int64_t>(sign * strides[axis], 0);
+        };
+        std::int64_t sum = along(-1) + along(-2);
+        for (int axis = -3; axis >= -shape.rank; --axis) sum += along(axis);
         return sum;
     }
 };

@@ -13,7 +13,14 @@ std::int64_t checked_size(std::string_view caller, std::uint64_t size) {
     return static_cast<std::int64_t>(size);
 }
 
+void require_rank_within_limit(std::string_view caller, std::size_t rank) {
+    if (rank > max_rank)
+        fail(GPUVEC_LIMIT_EXCEEDED, caller, ": a rank of ", rank, " is past the limit of ",
+             max_rank);
+}
+
 Shape Shape::checked(std::string_view caller, std::span<const std::uint64_t> extents) {
+    require_rank_within_limit(caller, extents.size());
     Shape shape;
     shape.rank = static_cast<std::uint8_t>(extents.size());
     for (int axis = -shape.rank; const std::uint64_t extent : extents)
@@ -28,6 +35,19 @@ Shape Shape::checked(std::string_view caller, std::span<const std::uint64_t> ext
         shape.size *= shape[axis];
     }
     return shape;
+}
+
+Shape Shape::empty(int rank) {
+    Shape shape = rank < 2 ? vector(0) : matrix(0, 0);
+    shape.rank = static_cast<std::uint8_t>(std::max(rank, 1));
+    return shape;
+}
+
+Shape Shape::with_checked_extent(std::string_view caller, int axis, std::uint64_t extent) const {
+    std::array<std::uint64_t, max_rank> extents{};
+    for (int each = -rank; each < 0; ++each)
+        extents[rank + each] = each == axis ? extent : static_cast<std::uint64_t>((*this)[each]);
+    return checked(caller, {extents.data(), rank});
 }
 
 Shape Shape::with_extent(int axis, std::int64_t extent) const {

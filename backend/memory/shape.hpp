@@ -4,7 +4,7 @@
 #include "base/ref.hpp"
 #include "types/type.hpp"
 
-#include <gpu/c/matrices.h>
+#include <gpu/c/ranks.h>
 
 #include <array>
 #include <cstdint>
@@ -33,7 +33,8 @@ enum class Axis : std::uint8_t {
     both = per_row | per_column
 };
 
-inline constexpr int max_rank = 8;
+inline constexpr int max_rank = GPUVEC_MAX_AXES;
+void require_rank_within_limit(std::string_view caller, std::size_t rank);
 
 /// One number for each axis: extents, strides or coordinates.
 /// Axes count from the end, as NumPy's negative ones do: -1 runs along a row, and -2 down a column.
@@ -93,11 +94,14 @@ struct Shape : PerAxis {
     Shape() : PerAxis{1, 1} {}
     static Shape vector(std::int64_t size) { return {1, 1, size}; }
     static Shape matrix(std::int64_t rows, std::int64_t cols) { return {2, rows, cols}; }
-    /// Both throw if an extent or the size is past `max_elements`.
+    /// Every extent is 0. Rank 0 gives a vector.
+    static Shape empty(int rank);
+    /// These three throw if an extent or the size is past `max_elements`.
     static Shape checked(std::string_view caller, std::span<const std::uint64_t> extents);
     static Shape checked_matrix(std::string_view caller, std::uint64_t rows, std::uint64_t cols) {
         return checked(caller, std::array{rows, cols});
     }
+    Shape with_checked_extent(std::string_view caller, int axis, std::uint64_t extent) const;
 
     Shape with_extent(int axis, std::int64_t extent) const;
     /// Those of elements that follow each other, row after row.

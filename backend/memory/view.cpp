@@ -18,14 +18,13 @@ Region View::general_region() const {
             count == shape.size};
 }
 
-std::tuple<std::int64_t, std::int64_t, std::int64_t> View::merged_spacing() const {
+View::Spacing View::merged_spacing() const {
     const MergedAxes axes = merged();
-    if (axes.rank > 2)
-        fail(GPUVEC_LIMIT_EXCEEDED, "an array has ", axes.rank,
-             " axes that cannot be merged, which is past a kernel's limit of 2");
+    if (axes.rank > 3) fail(GPUVEC_INTERNAL, "a step cannot follow ", axes.rank, " axes");
     const int parts = is_complex(type) ? 2 : 1;
-    if (axes.rank < 2) return {parts * axes.strides[0], 0, 0};
-    return {parts * axes.strides[0], axes.extents[0], parts * axes.strides[1]};
+    if (axes.rank < 2) return {parts * axes.strides[0], 0, 0, 0};
+    return {parts * axes.strides[0], axes.extents[0], parts * axes.strides[1],
+            axes.rank == 3 ? parts * axes.jump(2) : 0};
 }
 
 void require_within(std::int64_t size, std::uint64_t first, std::uint64_t count) {

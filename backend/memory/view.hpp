@@ -37,19 +37,21 @@ struct View : Layout {
     View as_bytes() const { return {Layout(*this), buffer, Type::u8}; }
 
     /// The plan step that reads or writes these elements from `first` on, if element 0 is `at` that
-    /// address. Of complex elements it takes one `component`.
+    /// address. Of complex elements it takes one `component`. They have up to three merged axes.
     Step access(Kind kind, const std::byte* at, std::int64_t first = 0, int component = 0) const {
         Step step = Step::access(
             kind, type, at, kind == Kind::input && shape.rank == 0 ? 0 : strides.cols, component);
-        if (shape.rank > 1) std::tie(step.stride, step.width, step.pitch) = merged_spacing();
+        if (shape.rank > 1)
+            std::tie(step.stride, step.width, step.pitch, step.jump) = merged_spacing();
         if (first != 0) step.bits = step.address(first);
         return step;
     }
 
 private:
     [[gnu::noinline]] Region general_region() const;
-    /// A step's stride, width and pitch.
-    [[gnu::noinline]] std::tuple<std::int64_t, std::int64_t, std::int64_t> merged_spacing() const;
+    /// A step's stride, width, pitch and jump.
+    using Spacing = std::tuple<std::int64_t, std::int64_t, std::int64_t, std::int64_t>;
+    [[gnu::noinline]] Spacing merged_spacing() const;
 };
 
 /// Throws unless `count` elements from `first` lie within `size`.

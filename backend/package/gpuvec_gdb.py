@@ -9,10 +9,13 @@ from collections.abc import Iterator
 
 import gdb
 
-CLASSES = re.compile(r"gpu::(vector|axis_vector|view|matrix|matrix_view|expr|scalar)<.*>")
+CLASSES = re.compile(
+    r"gpu::(vector|axis_vector|view|matrix|matrix_view|array|array_view|expr|scalar)<.*>"
+)
 OPERAND_ARRAY, OPERAND_EXPR = 2, 3
 OPERAND = struct.Struct("=iiQ8x")
 LAYOUT = struct.Struct("=QiiQQQQ4Q4q")
+AXES = struct.Struct("=8Q")
 DEVICE_INFO = struct.Struct("=QiiQQ5Q")
 CHUNK = 256
 
@@ -27,24 +30,29 @@ def string_at(address: int) -> str:
     return gdb.Value(address).cast(gdb.lookup_type("char").pointer()).string()
 
 
-def ask(function: str, subject: int | bytes, numbers: tuple[int, ...], answer: bytes) -> bytes:
-    """Calls function(subject, numbers..., answer), with the bytes in the program's memory."""
+def ask(
+    function: str, subject: int | bytes, numbers: tuple[int, ...], answer: bytes, *parts: int
+) -> bytes:
+    """Calls function(subject, numbers..., answer), with the bytes in the program's memory.
+
+    Any further arguments point that far into the answer.
+    """
     given = subject if isinstance(subject, bytes) else b""
     memory = call("malloc", len(given) + len(answer), result="unsigned long")
     program = gdb.selected_inferior()
     try:
         program.write_memory(memory, given + answer)
         first = subject if isinstance(subject, int) else memory
-        if call(function, first, *numbers, memory + len(given)) != 0:
+        answers = (memory + len(given) + offset for offset in (0, *parts))
+        if call(function, first, *numbers, *answers) != 0:
             raise gdb.error(string_at(call("gpuvec_last_error", result="unsigned long")))
         return bytes(program.read_memory(memory + len(given), len(answer)))
     finally:
         call("free", memory)
 
 
-def described(function: str, subject: int | bytes, record: struct.Struct) -> tuple[int, ...]:
-    blank = struct.pack("=Q", record.size).ljust(record.size, b"\0")
-    return record.unpack(ask(function, subject, (), blank))
+def blank(record: struct.Struct) -> bytes:
+    return struct.pack("=Q", record.size).ljust(record.size, b"\0")
 
 
 class Printer:
@@ -61,20 +69,26 @@ class Printer:
             self.summary = f"{name} <{error}>"
 
     def describe(self) -> str:
-        layout = described("gpuvec_describe", self.operand, LAYOUT)
-        rank, self.size, device = layout[2], layout[3], layout[5]
-        self.shape = layout[7 : 7 + rank]
+        room = blank(LAYOUT) + bytes(2 * AXES.size)
+        parts = LAYOUT.size, LAYOUT.size + AXES.size
+        answer = ask("gpuvec_describe_axes", self.operand, (), room, *parts)
+        _, _, rank, self.size, _, device, *_ = LAYOUT.unpack_from(answer)
+        self.shape = AXES.unpack_from(answer, LAYOUT.size)[:rank]
         words = ["of", " x ".join(map(str, self.shape))] if rank else []
         if device:
-            words += ["on", string_at(described("gpuvec_device_describe", device, DEVICE_INFO)[3])]
+            info = ask("gpuvec_device_describe", device, (), blank(DEVICE_INFO))
+            words += ["on", string_at(DEVICE_INFO.unpack(info)[3])]
         return " ".join(words)
 
     def to_string(self) -> str:
         return self.summary
 
     def label(self, index: int) -> str:
-        places = divmod(index, self.shape[1]) if len(self.shape) == 2 else (index,)
-        return "".join(f"[{place}]" for place in places)
+        places = ""
+        for extent in reversed(self.shape or (1,)):
+            index, place = divmod(index, extent)
+            places = f"[{place}]{places}"
+        return places
 
     def shown(self, data: bytes) -> gdb.Value:
         name = str(self.element.strip_typedefs().unqualified())
@@ -91,7 +105,7 @@ class Printer:
         width = self.element.sizeof
         for first in range(0, self.size, CHUNK):
             count = min(CHUNK, self.size - first)
-            data = ask("gpuvec_read", self.operand, (first, count), bytes(count * width))
+            data = ask("gpuvec_peek", self.operand, (first, count), bytes(count * width))
             for index in range(count):
                 element = data[index * width : (index + 1) * width]
                 yield self.label(first + index), self.shown(element)

@@ -144,6 +144,13 @@ std::error_code flush_to_disk(const std::filesystem::path& path) {
     return {error, std::generic_category()};
 }
 
+std::vector<std::string> other_library_folders() {
+    std::vector<std::string> folders{"$ORIGIN/"}; // to dlopen, the folder of the calling module
+    if (const char* conda = secure_getenv("CONDA_PREFIX"); conda && conda[0] == '/')
+        folders.push_back(conda + std::string("/lib/"));
+    return folders;
+}
+
 void* load_library(const char* file) { return dlopen(file, RTLD_LAZY | RTLD_LOCAL); }
 // NOLINTNEXTLINE(concurrency-mt-unsafe): it is per thread
 std::string load_error(const char* /*file*/) { return dlerror(); }

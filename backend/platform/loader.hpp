@@ -1,9 +1,13 @@
-// Loading shared libraries, from where the system looks for them.
+// Loading shared libraries.
 #pragma once
 
 #include <string>
+#include <vector>
 
 namespace gpuvec::platform {
+
+/// Where else to look for a library than where the system does. Each ends in a separator.
+std::vector<std::string> other_library_folders();
 
 /// Null if it cannot be had; `load_error` then says why.
 void* load_library(const char* file);

@@ -76,6 +76,9 @@ std::error_code flush_to_disk(const std::filesystem::path& path) {
     return {static_cast<int>(error), std::system_category()};
 }
 
+// The system looks beside the program, and on PATH, which an active conda environment is on.
+std::vector<std::string> other_library_folders() { return {}; }
+
 void* load_library(const char* file) { return LoadLibraryA(file); }
 
 std::string load_error(const char* file) {

@@ -157,7 +157,7 @@ class Array:
     def apply(self, op: int, other: Array) -> Array:
         """In this array's element type."""
         layout = Layout(c.sizeof(Layout))
-        call("describe", c.byref(self.operand()), c.byref(layout))
+        call("describe_axes", c.byref(self.operand()), c.byref(layout), None, None)
         lazy = make("apply", op, layout.type, (Operand * 2)(self.operand(), other.operand()), 2)
         try:
             value = c.byref(Operand(EXPR, 0, (lazy, None)))

@@ -1,4 +1,4 @@
-// What an index outside a vector means, where it is not to be an error.
+// What an index outside an array means, where it is not to be an error.
 #pragma once
 
 #include <gpu/detail/algorithm.hpp>
@@ -39,6 +39,10 @@ namespace boundary {
 inline constexpr detail::edge<GPUVEC_BOUNDARY_WRAP> wrap{};
 /// The nearer end.
 inline constexpr detail::edge<GPUVEC_BOUNDARY_CLAMP> clamp{};
+/// c b a | a b c | c b a, as SciPy's mode of that name.
+inline constexpr detail::edge<GPUVEC_BOUNDARY_REFLECT> reflect{};
+/// c b | a b c | b a, as SciPy's mode of that name.
+inline constexpr detail::edge<GPUVEC_BOUNDARY_MIRROR> mirror{};
 /// Writing does nothing.
 inline constexpr detail::edge<GPUVEC_BOUNDARY_SKIP> skip{};
 

@@ -1,8 +1,8 @@
 // Compound assignment. `x += y` is `x = cast<T>(x + y)`, so integers wrap.
 #pragma once
 
+#include <gpu/array.hpp>
 #include <gpu/convert.hpp>
-#include <gpu/matrix.hpp>
 #include <gpu/operators.hpp>
 
 namespace gpu {
@@ -22,9 +22,9 @@ concept puts_floats_into_integers =
     updatable_by<X, Y> && std::is_integral_v<element_of<X>> && inexact<element_of<Y>>;
 
 template <class X, class Value> void update(X& x, Value value) {
-    // Through a view, or broadcasting could change the shape of a matrix.
-    if constexpr (std::is_same_v<X, matrix<element_of<X>>>)
-        matrix_view<element_of<X>>{x} = std::move(value);
+    // Through a view, or broadcasting could change the shape of an array.
+    if constexpr (rank_of<X> > 1 && std::is_base_of_v<owner_of<element_of<X>, rank_of<X>>, X>)
+        view_of<element_of<X>, rank_of<X>>{x} = std::move(value);
     else x = std::move(value);
 }
 

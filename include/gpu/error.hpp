@@ -49,12 +49,24 @@ private:
 
 namespace detail {
 
+// Hidden, because each module has its own headers, and so that a plugin can be unloaded.
+#ifndef _WIN32
+[[gnu::visibility("hidden")]]
+#endif
+inline const bool library_is_older = gpuvec_is_older_than_headers() != 0;
+
 [[noreturn]] inline void throw_last_error(gpuvec_status status) {
+    if (library_is_older)
+        throw error(errc::library_missing,
+                    std::string("the gpuvec library that is loaded is release ") +
+                        gpuvec_version() + ", but the program was compiled with the headers of " +
+                        std::to_string(GPUVEC_VERSION_MAJOR) + '.' +
+                        std::to_string(GPUVEC_VERSION_MINOR) + "; install that or a later one");
     throw error(static_cast<errc>(status), gpuvec_last_error());
 }
 
 inline void check(gpuvec_status status) {
-    if (status != GPUVEC_OK) throw_last_error(status);
+    if (status != GPUVEC_OK || library_is_older) throw_last_error(status);
 }
 
 } // namespace detail

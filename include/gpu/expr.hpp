@@ -95,6 +95,20 @@ public:
         return row(i)[j];
     }
 
+    /// Checked. Computes this element alone, and waits.
+    template <class... Indices>
+        requires detail::element_indices<Rank, Indices...>
+    T operator()(const Indices&... indices) const {
+        detail::require_every_index<Rank, Indices...>();
+        return sliced<1, false>(indices..., newaxis)[0];
+    }
+    /// A part, still lazy, as in `e(range(1, -1), 0, whole, newaxis)`.
+    template <class... Subscripts>
+        requires detail::slicing<Subscripts...>
+    auto operator()(const Subscripts&... subscripts) const {
+        return sliced<detail::sliced_rank<Rank, Subscripts...>(), true>(subscripts...);
+    }
+
 private:
     friend detail::access;
 
@@ -111,6 +125,13 @@ private:
         gpuvec_expr* handle = nullptr;
         detail::check(function(&self, arguments..., &handle));
         return detail::access::make<expr<T, PartRank>>(handle);
+    }
+
+    template <int PartRank, bool may_count_from_end, class... Subscripts>
+    expr<T, PartRank> sliced(const Subscripts&... subscripts) const {
+        // NOLINTNEXTLINE(*-avoid-c-arrays)
+        const gpuvec_subscript list[] = {detail::to_subscript<may_count_from_end>(subscripts)...};
+        return part<PartRank>(gpuvec_part, &list[0], std::int32_t{sizeof...(Subscripts)});
     }
 };
 

@@ -5,6 +5,7 @@
 #if __cplusplus < 202002L && (!defined(_MSVC_LANG) || _MSVC_LANG < 202002L)
 #error "gpuvec needs C++20: pass -std=c++20 or /std:c++20, or set cpp_std=c++20 in Meson"
 #else
+#include <gpu/array.hpp>
 #include <gpu/axis_vector.hpp>
 #include <gpu/borrow.hpp>
 #include <gpu/boundary.hpp>
@@ -15,7 +16,9 @@
 #include <gpu/error.hpp>
 #include <gpu/event.hpp>
 #include <gpu/expr.hpp>
+#include <gpu/formulas.hpp>
 #include <gpu/functions.hpp>
+#include <gpu/gather.hpp>
 #include <gpu/graph.hpp>
 #include <gpu/groups.hpp>
 #include <gpu/half.hpp>
@@ -39,6 +42,7 @@
 #include <gpu/scan.hpp>
 #include <gpu/search.hpp>
 #include <gpu/select.hpp>
+#include <gpu/shape.hpp>
 #include <gpu/sort.hpp>
 #include <gpu/sources.hpp>
 #include <gpu/stream.hpp>

@@ -52,7 +52,7 @@ template <detail::table X> [[nodiscard]] auto adjoint(const X& x) {
 
 /// One of the two may be a vector, and the result then is one. Blocks, transposes and adjoints are
 /// read where they are.
-template <detail::collection X, detail::collection Y>
+template <detail::sequence_or_table X, detail::sequence_or_table Y>
 [[nodiscard]] auto matmul(const X& x, const Y& y) {
     static_assert(detail::rank_of<X, Y> == 2,
                   "gpu::matmul: both are vectors; use gpu::dot, or as_column and as_row");
@@ -62,12 +62,14 @@ template <detail::collection X, detail::collection Y>
 }
 
 /// x in a x = b. Also throws if `a` is singular to working precision.
-template <detail::table A, detail::collection B> [[nodiscard]] auto solve(const A& a, const B& b) {
+template <detail::table A, detail::sequence_or_table B>
+[[nodiscard]] auto solve(const A& a, const B& b) {
     return detail::of_two<detail::like<detail::common_floating<A, B>, B>>(gpuvec_solve, a, b);
 }
 
 /// The shortest of the x that bring a x nearest to b, for any shape and rank.
-template <detail::table A, detail::collection B> [[nodiscard]] auto lstsq(const A& a, const B& b) {
+template <detail::table A, detail::sequence_or_table B>
+[[nodiscard]] auto lstsq(const A& a, const B& b) {
     return detail::of_two<detail::like<detail::common_floating<A, B>, B>>(gpuvec_lstsq, a, b);
 }
 

@@ -206,8 +206,9 @@ template <detail::device_value X> [[nodiscard]] auto frexp(X&& x) {
 /// The fractional part and the whole part.
 template <detail::device_value X> [[nodiscard]] auto modf(X&& x) {
     const auto value = detail::as_floating(std::forward<X>(x));
-    const auto whole = gpu::trunc(value);
-    return std::pair{gpu::copysign(gpu::where(gpu::isinf(value), 0, value - whole), value), whole};
+    const auto integral = gpu::trunc(value);
+    return std::pair{gpu::copysign(gpu::where(gpu::isinf(value), 0, value - integral), value),
+                     integral};
 }
 
 /// The length of (x, y, z), with no early overflow.

@@ -25,7 +25,9 @@ public:
     }
     /// The elements are unset.
     matrix(count height, count width, uninitialized_t /*tag*/)
-        : base(base::create(height.value, width.value)) {}
+        : base(detail::adopt_t{}, base::create(gpu::shape{height, width}.data())) {}
+
+    using base::base;
 
     /// A list for each row.
     matrix(row_lists lists)
@@ -84,7 +86,8 @@ public:
     /// Computes `value`, on its device.
     template <detail::converts_to<T> X>
         requires detail::of_rank<X, 2>
-    matrix(const X& value) : base(detail::evaluate<T>(nullptr, detail::to_operand(value))) {}
+    matrix(const X& value)
+        : base(detail::adopt_t{}, detail::evaluate<T>(nullptr, detail::to_operand(value))) {}
 
     template <detail::needs_cast_or_saturate<T> X>
         requires(detail::rank_of<X> > 0)
@@ -92,7 +95,12 @@ public:
 
     template <detail::converts_to<T> X>
         requires detail::of_rank<X, 1>
-    matrix(const X&) = delete; // this is a vector: use gpu::reshape, as_row or as_column
+    matrix(const X&) = delete; // a vector: use gpu::reshape, as_row, as_column or load_npy<T, 2>
+
+    template <detail::converts_to<T> X>
+        requires(detail::rank_of<X> > 2)
+    matrix(const X&) =
+        delete; // the ranks differ: use gpu::reshape, or a part such as a(0, gpu::whole)
 
     using base::operator=;
     /// A named matrix is moved in O(1). The result of a call goes where views and graphs find it.
@@ -129,8 +137,8 @@ public:
     }
 
 private:
-    matrix(detail::adopt_t /*tag*/, gpuvec_array* handle, int moves = 0) noexcept
-        : base(handle, moves) {}
+    matrix(detail::adopt_t tag, gpuvec_array* handle, int moves = 0) noexcept
+        : base(tag, handle, moves) {}
 };
 
 template <detail::of_rank<2> X> matrix(const X&) -> matrix<detail::element_of<X>>;

@@ -6,9 +6,9 @@ namespace gpu {
 
 /// Elements of a matrix or vector in rows and columns, whose storage it keeps alive. Copying a view
 /// shares the elements; assigning to one writes through. `matrix_view<const T>` only reads.
-template <class T> class matrix_view : public detail::viewer<matrix_view, matrix, T, 2> {
+template <class T> class matrix_view : public detail::viewer<T, 2> {
     using plain = std::remove_const_t<T>;
-    using base = detail::viewer<gpu::matrix_view, matrix, T, 2>;
+    using base = detail::viewer<T, 2>;
     friend detail::access;
 
 public:

@@ -109,9 +109,9 @@ private:
 
 /// A vector takes the size of `host`; a view or a matrix must have it.
 template <class X, detail::host_range Range>
-    requires(detail::writable<X> || detail::writable_table<X>) &&
-            detail::same_element<std::remove_const_t<detail::stored_in<const Range>>,
-                                 detail::element_of<X>>
+    requires detail::writable_collection<X> &&
+             detail::same_element<std::remove_const_t<detail::stored_in<const Range>>,
+                                  detail::element_of<X>>
 event upload_async(X&& destination, const Range& host) {
     constexpr bool resizes =
         std::is_base_of_v<vector<detail::element_of<X>>, std::remove_cvref_t<X>>;

@@ -30,6 +30,21 @@ void print_list(const Text& text, std::size_t size, bool elides, const Items& it
     text("]");
 }
 
+/// The part from element `start` on that has the `rank` axes at `extents`. `row` prints the last.
+template <class Text, class Row>
+void print_axes(const Text& text, const Row& row, const std::uint64_t* extents, int rank,
+                std::size_t start, bool elides) {
+    if (rank == 1) return row(start, extents[0]);
+    std::size_t stride = 1;
+    for (int axis = 1; axis < rank; ++axis) stride *= extents[axis];
+    print_list(text, extents[0], elides, [&](std::size_t first, std::size_t parts) {
+        for (std::size_t part = first; part < first + parts; ++part) {
+            if (part > 0) text(", ");
+            print_axes(text, row, extents + 1, rank - 1, start + part * stride, elides);
+        }
+    });
+}
+
 /// Gives the punctuation to `text` and the elements to `number`, in their order.
 template <class X, class Text, class Number>
 void print(const X& value, const Text& text, const Number& number) {
@@ -40,7 +55,10 @@ void print(const X& value, const Text& text, const Number& number) {
         number(static_cast<printed<T>>(value.get()));
     } else {
         const gpuvec_operand source = to_operand(value);
-        const bool elides = value.size() > most_printed;
+        const auto extents = value.shape();
+        std::size_t shown = 1; // elements, or empty brackets
+        for (int axis = 0; axis < rank_of<X> && extents[axis] > 0; ++axis) shown *= extents[axis];
+        const bool elides = shown > most_printed;
         const auto line = [&](std::size_t start, std::size_t size) {
             print_list(text, size, elides, [&](std::size_t first, std::size_t elements) {
                 std::vector<host_storage<T>> host(elements);
@@ -51,17 +69,7 @@ void print(const X& value, const Text& text, const Number& number) {
                 }
             });
         };
-        if constexpr (rank_of<X> == 1) {
-            line(0, value.size());
-        } else {
-            print_list(text, value.rows(), elides || value.rows() > most_printed,
-                       [&, cols = value.cols()](std::size_t first, std::size_t rows) {
-                           for (std::size_t row = first; row < first + rows; ++row) {
-                               if (row > 0) text(", ");
-                               line(row * cols, cols);
-                           }
-                       });
-        }
+        print_axes(text, line, extents.data(), rank_of<X>, 0, elides);
     }
 }
 
@@ -80,6 +88,15 @@ std::basic_ostream<Char, Traits>& operator<<(std::basic_ostream<Char, Traits>& o
             out << element;
         });
     return out;
+}
+
+/// "480 x 640 x 3"
+template <class Char, class Traits, int Rank>
+std::basic_ostream<Char, Traits>& operator<<(std::basic_ostream<Char, Traits>& out,
+                                             const shape<Rank>& extents) {
+    std::string text = std::to_string(extents[0]);
+    for (int each = 1; each < Rank; ++each) text += " x " + std::to_string(extents[each]);
+    return out << text.c_str();
 }
 
 /// "cuda:0 (NVIDIA H100 80GB HBM3)"

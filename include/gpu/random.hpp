@@ -49,60 +49,64 @@ public:
         drawn_from()->position += elements.value;
     }
 
-    /// In [0, 1).
-    template <class T = double> [[nodiscard]] expr<T> uniform(detail::count size) {
-        return floats<T>(gpuvec_random_uniform, size);
+    /// In [0, 1), drawn row by row.
+    template <class T = double, int Rank>
+    [[nodiscard]] expr<T, Rank> uniform(const shape<Rank>& extents) {
+        return floats<T>(gpuvec_random_uniform, extents);
     }
-    /// A matrix of them, drawn row by row.
+    /// A vector of them.
+    template <class T = double> [[nodiscard]] expr<T> uniform(detail::count size) {
+        return uniform<T>(shape{size});
+    }
+    /// A matrix of them.
     template <class T = double>
     [[nodiscard]] expr<T, 2> uniform(detail::count rows, detail::count cols) {
-        return floats<T>(gpuvec_random_uniform, rows, cols);
+        return uniform<T>(shape{rows, cols});
     }
 
     /// With mean 0 and variance 1, and always finite.
-    template <class T = double> [[nodiscard]] expr<T> normal(detail::count size) {
-        return floats<T>(gpuvec_random_normal, size);
+    template <class T = double, int Rank>
+    [[nodiscard]] expr<T, Rank> normal(const shape<Rank>& extents) {
+        return floats<T>(gpuvec_random_normal, extents);
     }
-    /// A matrix of them, drawn row by row.
+    /// A vector of them.
+    template <class T = double> [[nodiscard]] expr<T> normal(detail::count size) {
+        return normal<T>(shape{size});
+    }
+    /// A matrix of them.
     template <class T = double>
     [[nodiscard]] expr<T, 2> normal(detail::count rows, detail::count cols) {
-        return floats<T>(gpuvec_random_normal, rows, cols);
+        return normal<T>(shape{rows, cols});
     }
 
     /// In [low, high). T must hold `low` and `high - 1`.
+    template <class T = std::int64_t, int Rank, std::integral Low, std::integral High>
+    [[nodiscard]] expr<T, Rank> integers(const shape<Rank>& extents, Low low, High high) {
+        static_assert(std::is_integral_v<T>, "gpu::rng: for floats, use uniform or normal");
+        return detail::call_for<expr<T, Rank>>(gpuvec_random_integers, drawn_from(),
+                                               detail::type_number<T>, Rank, extents.data(),
+                                               detail::argument(low), detail::argument(high));
+    }
+    /// A vector of them.
     template <class T = std::int64_t, std::integral Low, std::integral High>
     [[nodiscard]] expr<T> integers(detail::count size, Low low, High high) {
-        return whole<T>(low, high, size);
+        return integers<T>(shape{size}, low, high);
     }
-    /// A matrix of them, drawn row by row.
+    /// A matrix of them.
     template <class T = std::int64_t, std::integral Low, std::integral High>
     [[nodiscard]] expr<T, 2> integers(detail::count rows, detail::count cols, Low low, High high) {
-        return whole<T>(low, high, rows, cols);
+        return integers<T>(shape{rows, cols}, low, high);
     }
 
 private:
-    // NOLINTBEGIN(*-avoid-c-arrays)
-    template <class T, class Function, class... Extents>
-    auto floats(Function function, Extents... extents) {
+    template <class T, class Function, int Rank>
+    auto floats(Function function, const shape<Rank>& extents) {
         static_assert(std::is_floating_point_v<T>,
                       "gpu::rng: for integers, use integers; for complex numbers, "
                       "gpu::make_complex; for 16 bits, draw floats");
-        constexpr int rank = sizeof...(Extents);
-        const std::uint64_t shape[] = {extents.value...};
-        return detail::call_for<expr<T, rank>>(function, drawn_from(), detail::type_number<T>, rank,
-                                               &shape[0]);
+        return detail::call_for<expr<T, Rank>>(function, drawn_from(), detail::type_number<T>, Rank,
+                                               extents.data());
     }
-
-    template <class T, class Low, class High, class... Extents>
-    auto whole(Low low, High high, Extents... extents) {
-        static_assert(std::is_integral_v<T>, "gpu::rng: for floats, use uniform or normal");
-        constexpr int rank = sizeof...(Extents);
-        const std::uint64_t shape[] = {extents.value...};
-        return detail::call_for<expr<T, rank>>(gpuvec_random_integers, drawn_from(),
-                                               detail::type_number<T>, rank, &shape[0],
-                                               detail::argument(low), detail::argument(high));
-    }
-    // NOLINTEND(*-avoid-c-arrays)
 
     const gpuvec_rng& state() const { return kept_ ? *kept_ : own_; }
 

@@ -1,7 +1,7 @@
 // Reductions. Each is one pass over its operand, which is never stored, and none waits.
 //
-// With an axis the result is an axis_vector, with an element for each line. Beside a matrix it
-// is repeated along those lines, as in `m - mean(m, per_row)`.
+// With axes, the result has the others, and with gpu::keepdims those too. From a matrix it is an
+// axis_vector, which beside a matrix is repeated along its lines, as in `m - mean(m, per_row)`.
 #pragma once
 
 #include <gpu/axis_vector.hpp>
@@ -29,35 +29,60 @@ struct any_ddof : ddof {
     template <std::convertible_to<count> Number> any_ddof(const Number& less) : ddof(less) {}
 };
 
-template <class X> using correction = std::conditional_t<table<X>, ddof, any_ddof>;
+template <class X> using correction = std::conditional_t<(rank_of<X> > 1), ddof, any_ddof>;
 
 template <class T, class X> scalar<T> reduce(std::int32_t reduction, const X& x) {
     return call_for<scalar<T>>(gpuvec_reduce, reduction, type_number<T>, argument(x));
 }
 
-template <class T, class X> axis_vector<T> reduce(std::int32_t reduction, const X& x, axis lines) {
-    return call_for<axis_vector<T>>(gpuvec_reduce_axis, reduction, type_number<T>, argument(x),
-                                    to_c(lines));
+/// The results of reducing a value of `Rank` along `Axes`, perhaps with gpu::keepdims.
+template <int Rank, class Axes, class... Keep> struct reduced {
+    static constexpr int rank = sizeof...(Keep) > 0 ? Rank : Rank - axes_in<Axes>;
+    static constexpr std::uint32_t flags = sizeof...(Keep) > 0 ? GPUVEC_KEEPDIMS : 0;
+    static_assert(rank >= 0 && axes_in<Axes> <= Rank,
+                  "gpu: gpu::along names more axes than there are");
+
+    template <class T>
+    using holder = std::conditional_t<Rank == 2 && rank == 1, axis_vector<T>, owner_of<T, rank>>;
+};
+
+template <class T, class X, class Axes, class... Keep>
+auto reduce(std::int32_t reduction, const X& x, const Axes& axes, Keep... /*keep*/) {
+    using form = reduced<rank_of<X>, Axes, Keep...>;
+    using Result = typename form::template holder<T>;
+    [[maybe_unused]] const auto named = detail::as_along(axes);
+    if constexpr (table<X> && std::is_same_v<Axes, axis> && sizeof...(Keep) == 0)
+        return call_for<Result>(gpuvec_reduce_axis, reduction, type_number<T>, argument(x),
+                                to_c(axes));
+    else
+        return call_for<Result>(gpuvec_reduce_along, reduction, type_number<T>, argument(x),
+                                &named.axes[0], axes_in<Axes>, form::flags);
 }
 
-/// No axis, or one on a matrix.
-template <class X, class... Axis>
-concept reducible = (collection<X> && sizeof...(Axis) == 0) ||
-                    (table<X> && sizeof...(Axis) == 1 && (std::is_same_v<Axis, axis> && ...));
+template <class X, class... Axes> inline constexpr bool are_axes_of = sizeof...(Axes) == 0;
+template <class X, class Axes> inline constexpr bool are_axes_of<X, Axes> = axes_of<Axes, X>;
+template <class X, class Axes>
+inline constexpr bool are_axes_of<X, Axes, keepdims_t> = axes_of<Axes, X>;
+
+/// Nothing, or axes, and then perhaps gpu::keepdims.
+template <class X, class... Axes>
+concept reducible = collection<X> && are_axes_of<X, Axes...>;
 
 template <class X> using spread_of = real_of<floating<element_of<X>>>;
 
 // NOLINTBEGIN(*-avoid-c-arrays): <array> would slow every user's build
 
 /// The handles of statistics from one pass, each of which must be taken.
-template <template <class> class Holder, std::int32_t... wanted> class statistics {
+template <class Handle, template <class> class Holder, std::int32_t... wanted> class statistics {
 public:
     template <class X> statistics(const X& x, count less) {
         check(gpuvec_stats(argument(x), less.value, list, sizeof...(wanted), results_));
     }
-    template <class X> statistics(const X& x, count less, axis lines) {
-        check(gpuvec_stats_axis(argument(x), to_c(lines), less.value, list, sizeof...(wanted),
-                                results_));
+    template <class X, class Axes, class... Keep>
+    statistics(const X& x, count less, const Axes& axes, Keep... /*keep*/) {
+        check(gpuvec_stats_along(argument(x), detail::as_along(axes).axes, axes_in<Axes>,
+                                 reduced<rank_of<X>, Axes, Keep...>::flags, less.value, list,
+                                 sizeof...(wanted), results_));
     }
 
     template <class T> Holder<T> take(int place) const {
@@ -69,9 +94,20 @@ public:
 private:
     static constexpr std::int32_t list[] = {wanted...};
 
-    std::conditional_t<std::is_same_v<Holder<int>, scalar<int>>, gpuvec_expr, gpuvec_array>*
-        results_[sizeof...(wanted)] = {};
+    Handle* results_[sizeof...(wanted)] = {};
 };
+
+template <std::int32_t... wanted, class X, class... Axes>
+auto statistics_of(const X& x, count less, const Axes&... axes) {
+    if constexpr (sizeof...(Axes) == 0) {
+        return statistics<gpuvec_expr, scalar, wanted...>(x, less);
+    } else {
+        using form = reduced<rank_of<X>, Axes...>;
+        if constexpr (table<X> && form::rank == 1)
+            return statistics<gpuvec_array, axis_vector, wanted...>(x, less, axes...);
+        else return statistics<gpuvec_array, form::template holder, wanted...>(x, less, axes...);
+    }
+}
 
 // NOLINTEND(*-avoid-c-arrays)
 
@@ -143,44 +179,35 @@ template <class T = void, detail::collection X, detail::of_rank<detail::rank_of<
                                          detail::argument(y));
 }
 
-/// The dot product of each pair of rows or columns.
-template <class T = void, detail::table X, detail::table Y>
-[[nodiscard]] auto dot(const X& x, const Y& y, axis lines) {
+/// The dot product of each pair of lines.
+template <class T = void, class X, detail::of_rank<detail::rank_of<X>> Y, class Axes, class... Keep>
+    requires detail::reducible<X, Axes, Keep...>
+[[nodiscard]] auto dot(const X& x, const Y& y, Axes lines, Keep... keep) {
     using Sum = detail::or_default<T, detail::summed<detail::common<X, Y>>>;
-    return gpu::sum<Sum>(detail::apply<Sum>(GPUVEC_OP_MULTIPLY, x, y), lines);
+    return gpu::sum<Sum>(detail::apply<Sum>(GPUVEC_OP_MULTIPLY, x, y), lines, keep...);
 }
 
-#define GPUVEC_SPREAD(name, STAT)                                                 \
-    template <detail::collection X>                                               \
-    [[nodiscard]] auto name(const X& x, detail::correction<X> less = {}) {        \
-        return detail::statistics<scalar, STAT>(x, less.value)                    \
-            .template take<detail::spread_of<X>>(0);                              \
-    }                                                                             \
-    template <detail::table X>                                                    \
-    [[nodiscard]] auto name(const X& x, axis lines, detail::any_ddof less = {}) { \
-        return detail::statistics<axis_vector, STAT>(x, less.value, lines)        \
-            .template take<detail::spread_of<X>>(0);                              \
+// The forms of a function that takes a gpu::ddof, given `result(x, less, axes...)`.
+#define GPUVEC_WITH_DDOF(name, result)                                                          \
+    template <detail::collection X>                                                             \
+    [[nodiscard]] auto name(const X& x, detail::correction<X> less = {}) {                      \
+        return result(x, less.value);                                                           \
+    }                                                                                           \
+    template <class X, detail::axes_of<X> Axes, std::same_as<keepdims_t>... Keep>               \
+    [[nodiscard]] auto name(const X& x, Axes lines, detail::any_ddof less = {}, Keep... keep) { \
+        return result(x, less.value, lines, keep...);                                           \
+    }                                                                                           \
+    template <class X, detail::axes_of<X> Axes>                                                 \
+    [[nodiscard]] auto name(const X& x, Axes lines, keepdims_t keep) {                          \
+        return result(x, 0, lines, keep);                                                       \
     }
 
-/// The variance. It divides by the size less a gpu::ddof, which is 0 by default.
-GPUVEC_SPREAD(variance, GPUVEC_STAT_VARIANCE)
-/// The square root of `variance`.
-GPUVEC_SPREAD(stddev, GPUVEC_STAT_STDDEV)
-#undef GPUVEC_SPREAD
-
-template <detail::table X, std::integral Number>
-void variance(const X&, Number) = delete; // write gpu::per_row, gpu::per_column or gpu::ddof(1)
-template <detail::table X, std::integral Number>
-void stddev(const X&, Number) = delete; // write gpu::per_row, gpu::per_column or gpu::ddof(1)
-template <detail::table X, std::integral Number>
-void stats(const X&, Number) = delete; // write gpu::per_row, gpu::per_column or gpu::ddof(1)
-
-/// The two extremes. With an axis, each is a gpu::axis_vector.
+/// The two extremes. With axes, each is an array of them.
 template <class T, template <class> class Holder = scalar> struct minmax_result {
     Holder<T> min, max;
 };
 
-/// A summary of the elements. With an axis, each figure but the count is a gpu::axis_vector.
+/// A summary of the elements. With axes, each figure but the count is an array of them.
 template <class T, template <class> class Holder = scalar> struct stats_result {
     std::int64_t count;
     Holder<detail::floating<T>> mean, variance;
@@ -190,47 +217,69 @@ template <class T, template <class> class Holder = scalar> struct stats_result {
 
 namespace detail {
 
-template <template <class> class Holder, class X, class... Axis>
-auto minmax(const X& x, Axis... lines) {
-    require_order<X>();
-    using T = element_of<X>;
-    const statistics<Holder, GPUVEC_STAT_MIN, GPUVEC_STAT_MAX> found(x, 0, lines...);
-    return minmax_result<T, Holder>{found.template take<T>(0), found.template take<T>(1)};
+template <std::int32_t which, class X, class... Axes>
+auto spread(const X& x, count less, const Axes&... axes) {
+    return statistics_of<which>(x, less, axes...).template take<spread_of<X>>(0);
 }
 
-template <template <class> class Holder, class X, class... Axis>
-auto stats(const X& x, std::size_t size, count less, Axis... lines) {
+template <class T, class Handle, template <class> class Holder, std::int32_t... wanted>
+minmax_result<T, Holder> as_minmax(const statistics<Handle, Holder, wanted...>& found) {
+    return {found.template take<T>(0), found.template take<T>(1)};
+}
+
+template <class T, class Handle, template <class> class Holder, std::int32_t... wanted>
+stats_result<T, Holder> as_stats(const statistics<Handle, Holder, wanted...>& found,
+                                 std::size_t size) {
+    return {static_cast<std::int64_t>(size),     found.template take<floating<T>>(0),
+            found.template take<floating<T>>(1), found.template take<T>(2),
+            found.template take<T>(3),           found.template take<floating<T>>(4)};
+}
+
+template <class X> std::size_t reduced_size(const X& x) { return x.size(); }
+template <class X, class Axes, class... Keep>
+std::size_t reduced_size(const X& x, const Axes& axes, Keep... /*keep*/) {
+    std::size_t size = 1;
+    for (const auto all = detail::as_along(axes); const std::int32_t each : all.axes)
+        size *= x.extent(each);
+    return size;
+}
+
+template <class X, class... Axes> auto summary(const X& x, count less, const Axes&... axes) {
     require_order<X>();
-    using T = element_of<X>;
-    const statistics<Holder, GPUVEC_STAT_MEAN, GPUVEC_STAT_VARIANCE, GPUVEC_STAT_MIN,
-                     GPUVEC_STAT_MAX, GPUVEC_STAT_STDDEV>
-    found(x, less, lines...);
-    return stats_result<T, Holder>{
-        static_cast<std::int64_t>(size),     found.template take<floating<T>>(0),
-        found.template take<floating<T>>(1), found.template take<T>(2),
-        found.template take<T>(3),           found.template take<floating<T>>(4)};
+    const std::size_t size = reduced_size(x, axes...);
+    return as_stats<element_of<X>>(
+        statistics_of<GPUVEC_STAT_MEAN, GPUVEC_STAT_VARIANCE, GPUVEC_STAT_MIN, GPUVEC_STAT_MAX,
+                      GPUVEC_STAT_STDDEV>(x, less, axes...),
+        size);
 }
 
 } // namespace detail
 
-/// `min` and `max` in one pass.
-template <detail::collection X> [[nodiscard]] auto minmax(const X& x) {
-    return detail::minmax<scalar>(x);
-}
-/// `min` and `max` of each row or column, in one pass.
-template <detail::table X> [[nodiscard]] auto minmax(const X& x, axis lines) {
-    return detail::minmax<axis_vector>(x, lines);
-}
+/// The variance. It divides by the size less a gpu::ddof, which is 0 by default.
+GPUVEC_WITH_DDOF(variance, detail::spread<GPUVEC_STAT_VARIANCE>)
+/// The square root of `variance`.
+GPUVEC_WITH_DDOF(stddev, detail::spread<GPUVEC_STAT_STDDEV>)
+/// The count, mean, variance, extremes and standard deviation. An empty operand throws.
+GPUVEC_WITH_DDOF(stats, detail::summary)
+#undef GPUVEC_WITH_DDOF
 
-/// An empty operand throws, as it does for `min`.
-template <detail::collection X>
-[[nodiscard]] auto stats(const X& x, detail::correction<X> less = {}) {
-    return detail::stats<scalar>(x, x.size(), less.value);
-}
-/// The same for each row or column.
-template <detail::table X>
-[[nodiscard]] auto stats(const X& x, axis lines, detail::any_ddof less = {}) {
-    return detail::stats<axis_vector>(x, lines == per_row ? x.cols() : x.rows(), less.value, lines);
+template <detail::collection X, std::integral Number>
+    requires(detail::rank_of<X> > 1)
+void variance(const X&, Number) = delete; // write gpu::per_row, gpu::along(1) or gpu::ddof(1)
+template <detail::collection X, std::integral Number>
+    requires(detail::rank_of<X> > 1)
+void stddev(const X&, Number) = delete; // write gpu::per_row, gpu::along(1) or gpu::ddof(1)
+template <detail::collection X, std::integral Number>
+    requires(detail::rank_of<X> > 1)
+void stats(const X&, Number) = delete; // write gpu::per_row, gpu::along(1) or gpu::ddof(1)
+
+/// `min` and `max` in one pass.
+template <class X, class... Axes>
+    requires detail::reducible<X, Axes...>
+[[nodiscard]] auto minmax(const X& x, Axes... lines) {
+    detail::require_order<X>();
+    return detail::as_minmax<detail::element_of<X>>(
+        detail::statistics_of<GPUVEC_STAT_MIN, GPUVEC_STAT_MAX>(x, 0, lines...));
 }
 
 } // namespace gpu

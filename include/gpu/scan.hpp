@@ -34,24 +34,25 @@ template <class T = void, detail::sequence X, detail::single_value Init = int,
     return detail::scan_from<detail::combined<T, Op, X>>(Op, nullptr, x, init);
 }
 
-/// The same along each line of a matrix.
-template <class T = void, detail::table X, std::int32_t Op = GPUVEC_OP_ADD>
-[[nodiscard]] auto inclusive_scan(const X& x, axis lines, detail::combiner<Op> /*op*/ = {}) {
+/// The same for each line along an axis.
+template <class T = void, class X, detail::axis_of<X> Axis, std::int32_t Op = GPUVEC_OP_ADD>
+[[nodiscard]] auto inclusive_scan(const X& x, Axis lines, detail::combiner<Op> /*op*/ = {}) {
     using Total = detail::combined<T, Op, X>;
-    return detail::call_for<matrix<Total>>(gpuvec_scan_axis, Op, detail::type_number<Total>,
-                                           detail::argument(x), detail::to_c(lines), nullptr);
+    return detail::call_for<detail::like<Total, X>>(gpuvec_scan_along, Op,
+                                                    detail::type_number<Total>, detail::argument(x),
+                                                    detail::number_of(lines), nullptr);
 }
 
-/// The same along each row or column.
-template <class T = void, detail::table X, detail::single_value Init = int,
+/// The same for each line along an axis.
+template <class T = void, class X, detail::axis_of<X> Axis, detail::single_value Init = int,
           std::int32_t Op = GPUVEC_OP_ADD>
-[[nodiscard]] auto exclusive_scan(const X& x, axis lines, const Init& init = 0,
+[[nodiscard]] auto exclusive_scan(const X& x, Axis lines, const Init& init = 0,
                                   detail::combiner<Op> /*op*/ = {}) {
     using Total = detail::combined<T, Op, X>;
     detail::require_assignable<Total>(init);
-    return detail::call_for<matrix<Total>>(gpuvec_scan_axis, Op, detail::type_number<Total>,
-                                           detail::argument(x), detail::to_c(lines),
-                                           detail::argument(init));
+    return detail::call_for<detail::like<Total, X>>(
+        gpuvec_scan_along, Op, detail::type_number<Total>, detail::argument(x),
+        detail::number_of(lines), detail::argument(init));
 }
 
 /// Starts again wherever a key differs from the one before it.

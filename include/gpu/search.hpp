@@ -9,9 +9,7 @@ namespace gpu {
 #define GPUVEC_SEARCH(name, BOUND)                                                           \
     template <detail::sequence Sorted, detail::operand X>                                    \
     [[nodiscard]] auto name(const Sorted& table, const X& x, order direction = ascending) {  \
-        using Places = std::conditional_t<detail::rank_of<X> == 0, scalar<std::int64_t>,     \
-                                          detail::like<std::int64_t, X>>;                    \
-        return detail::call_for<Places>(                                                     \
+        return detail::call_for<detail::like<std::int64_t, X>>(                              \
             gpuvec_search, GPUVEC_##BOUND, detail::type_number<detail::compared<Sorted, X>>, \
             detail::argument(table), detail::argument(x), detail::to_c(direction));          \
     }

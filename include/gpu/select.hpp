@@ -1,8 +1,7 @@
 // Keeping some elements. These wait, because the size of the result depends on the data.
 #pragma once
 
-#include <gpu/detail/algorithm.hpp>
-#include <gpu/reshape.hpp>
+#include <gpu/gather.hpp>
 #include <gpu/sources.hpp>
 
 #include <tuple>
@@ -33,6 +32,17 @@ template <detail::collection Mask, detail::collection... Columns>
 /// The indices of the elements that are not zero.
 template <detail::collection X> [[nodiscard]] vector<std::int64_t> nonzero(const X& x) {
     return gpu::select(gpu::flatten(x), gpu::iota(x.size()));
+}
+
+/// The slices along an axis where `mask`, which has an element for each, is not zero.
+template <detail::sequence Mask, class X, detail::axis_or_number<X> Axis>
+[[nodiscard]] detail::like<detail::element_of<X>, X> select(const Mask& mask, const X& x,
+                                                            Axis axis) {
+    if (const std::size_t slices = x.extent(detail::number_of(axis)); mask.size() != slices)
+        throw error(errc::size_mismatch, "gpu::select: sizes differ: the mask has " +
+                                             std::to_string(mask.size()) +
+                                             " elements and the axis " + std::to_string(slices));
+    return gpu::take(x, gpu::nonzero(mask), axis, boundary::clamp);
 }
 
 } // namespace gpu

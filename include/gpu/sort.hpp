@@ -29,8 +29,8 @@ template <class... Views> struct sorter {
 
     template <writable Next, class... Rest>
     static void run(Views&... views, Next& next, Rest&... rest) {
-        auto whole = whole_view(next);
-        sorter<Views..., decltype(whole)>::run(views..., whole, rest...);
+        auto all = whole_view(next);
+        sorter<Views..., decltype(all)>::run(views..., all, rest...);
     }
 };
 
@@ -42,12 +42,12 @@ template <detail::writable X> void sort(X&& x, order direction = ascending) {
     detail::sorter<>::run(x, direction);
 }
 
-/// Each line of a matrix, in place.
-template <detail::writable_table X> void sort(X&& x, axis lines, order direction = ascending) {
+/// Each line along an axis, in place.
+template <detail::writable_collection X, detail::axis_of<X> Axis>
+void sort(X&& x, Axis lines, order direction = ascending) {
     detail::require_order<X>();
-    const auto whole = x.block(0, 0, x.rows(), x.cols());
-    detail::check(
-        gpuvec_sort_axis(detail::array_of(whole), detail::to_c(lines), detail::to_c(direction)));
+    detail::check(gpuvec_sort_along(detail::array_of(detail::whole_view(x)),
+                                    detail::number_of(lines), detail::to_c(direction)));
 }
 
 /// Sorts `keys` in place and moves the elements of each column with them. An order may come last.
@@ -63,12 +63,13 @@ template <detail::sequence X> [[nodiscard]] auto sorted(const X& x, order direct
                                                            detail::to_c(direction));
 }
 
-/// A copy with each row or column sorted.
-template <detail::table X>
-[[nodiscard]] auto sorted(const X& x, axis lines, order direction = ascending) {
+/// A copy with each line along an axis sorted.
+template <class X, detail::axis_of<X> Axis>
+[[nodiscard]] auto sorted(const X& x, Axis lines, order direction = ascending) {
     detail::require_order<X>();
-    return detail::call_for<matrix<detail::element_of<X>>>(
-        gpuvec_sorted_axis, detail::argument(x), detail::to_c(lines), detail::to_c(direction));
+    return detail::call_for<detail::like<detail::element_of<X>, X>>(
+        gpuvec_sorted_along, detail::argument(x), detail::number_of(lines),
+        detail::to_c(direction));
 }
 
 /// The indices that gather `x` into sorted order.
@@ -78,12 +79,13 @@ template <detail::sequence X> [[nodiscard]] auto argsort(const X& x, order direc
                                                   detail::to_c(direction));
 }
 
-/// Indices within each line.
-template <detail::table X>
-[[nodiscard]] auto argsort(const X& x, axis lines, order direction = ascending) {
+/// Indices within each line, as `take_along_axis` takes them.
+template <class X, detail::axis_of<X> Axis>
+[[nodiscard]] auto argsort(const X& x, Axis lines, order direction = ascending) {
     detail::require_order<X>();
-    return detail::call_for<matrix<std::int64_t>>(gpuvec_argsort_axis, detail::argument(x),
-                                                  detail::to_c(lines), detail::to_c(direction));
+    return detail::call_for<detail::like<std::int64_t, X>>(
+        gpuvec_argsort_along, detail::argument(x), detail::number_of(lines),
+        detail::to_c(direction));
 }
 
 /// Whether the elements are in order, as a scalar on the device.

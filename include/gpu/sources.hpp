@@ -1,31 +1,35 @@
-// Lazy vectors and matrices that occupy no memory. They run on the device of whatever they are used
-// with.
+// Lazy arrays that occupy no memory, and run on the device of whatever they are used with. And new
+// arrays in the likeness of another.
 #pragma once
 
 #include <gpu/detail/algorithm.hpp>
 
 namespace gpu {
 
-/// `size` copies of a host number or a gpu::scalar. `full<T>` casts it to T.
-template <class T = void, detail::operand X>
-    requires(detail::rank_of<X> == 0)
-[[nodiscard]] auto full(detail::count size, const X& value) {
-    using Element = std::conditional_t<std::is_void_v<T>, detail::element_of<X>, T>;
-    if constexpr (std::integral<X>) detail::require_assignable<Element>(value);
-    const gpuvec_operand fill = detail::to_operand(value);
-    gpuvec_expr* result = nullptr;
-    detail::check(gpuvec_full(detail::type_number<Element>, 1, &size.value, &fill, &result));
-    return detail::access::make<expr<Element>>(result);
-}
-
-/// A lazy matrix of one value.
-template <class T = void, detail::single_value X>
-[[nodiscard]] auto full(detail::count rows, detail::count cols, const X& value) {
+/// Copies of a host number or a gpu::scalar. `full<T>` casts it to T.
+template <class T = void, int Rank, detail::single_value X>
+[[nodiscard]] auto full(const shape<Rank>& extents, const X& value) {
     using Element = detail::or_default<T, detail::element_of<X>>;
     if constexpr (std::integral<X>) detail::require_assignable<Element>(value);
-    const std::uint64_t shape[] = {rows.value, cols.value}; // NOLINT(*-avoid-c-arrays)
-    return detail::call_for<expr<Element, 2>>(gpuvec_full, detail::type_number<Element>, 2,
-                                              &shape[0], detail::argument(value));
+    return detail::call_for<expr<Element, Rank>>(gpuvec_full, detail::type_number<Element>, Rank,
+                                                 extents.data(), detail::argument(value));
+}
+/// The same as a vector.
+template <class T = void, detail::single_value X>
+[[nodiscard]] auto full(detail::count size, const X& value) {
+    return gpu::full<T>(shape{size}, value);
+}
+/// The same as a matrix.
+template <class T = void, detail::single_value X>
+[[nodiscard]] auto full(detail::count rows, detail::count cols, const X& value) {
+    return gpu::full<T>(shape{rows, cols}, value);
+}
+
+/// Each element's index along an axis.
+template <class T = std::int64_t, int Rank, detail::axis_or_number<expr<bool, Rank>> Axis>
+[[nodiscard]] expr<T, Rank> index(const shape<Rank>& extents, Axis axis) {
+    return detail::call_for<expr<T, Rank>>(gpuvec_index, detail::type_number<T>, Rank,
+                                           extents.data(), detail::number_of(axis));
 }
 
 /// i at (i, j).
@@ -68,6 +72,27 @@ template <class T = double>
     gpuvec_expr* result = nullptr;
     detail::check(gpuvec_linspace(detail::type_number<T>, &from, &to, size.value, &result));
     return detail::access::make<expr<T>>(result);
+}
+
+/// A new array with the shape and device of `x`, and its type or else T. The elements are unset.
+template <class T = void, detail::collection X> [[nodiscard]] auto empty_like(const X& x) {
+    const device_scope here(x.device());
+    return detail::like<detail::or_default<T, detail::element_of<X>>, X>(x.shape(), uninitialized);
+}
+/// The same, filled with `value`.
+template <class T = void, detail::collection X, detail::single_value Value>
+[[nodiscard]] auto full_like(const X& x, const Value& value) {
+    auto filled = gpu::empty_like<T>(x);
+    filled = value;
+    return filled;
+}
+/// The same, of zeros.
+template <class T = void, detail::collection X> [[nodiscard]] auto zeros_like(const X& x) {
+    return gpu::full_like<T>(x, 0);
+}
+/// The same, of ones.
+template <class T = void, detail::collection X> [[nodiscard]] auto ones_like(const X& x) {
+    return gpu::full_like<T>(x, 1);
 }
 
 } // namespace gpu

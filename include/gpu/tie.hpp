@@ -56,11 +56,10 @@ private:
 
 } // namespace detail
 
-/// `gpu::tie(x, y) = std::tuple{e1, e2}` assigns to each vector, matrix or view as if all the
+/// `gpu::tie(x, y) = std::tuple{e1, e2}` assigns to each array or view as if all the
 /// values were read first. Those of one size take one pass, which computes what they share once.
 template <class... Targets>
-    requires(sizeof...(Targets) > 0 &&
-             ((detail::writable<Targets> || detail::writable_table<Targets>) && ...))
+    requires(sizeof...(Targets) > 0 && (detail::writable_collection<Targets> && ...))
 [[nodiscard]] auto tie(Targets&&... targets) {
     return detail::tied<Targets...>(std::forward<Targets>(targets)...);
 }

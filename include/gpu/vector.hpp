@@ -5,14 +5,6 @@
 
 namespace gpu {
 
-/// The type of gpu::uninitialized.
-struct uninitialized_t {
-    /// Explicit, so that `{}` never means this tag.
-    explicit uninitialized_t() = default;
-};
-/// Asks for elements with unspecified values, which saves a pass over memory.
-inline constexpr uninitialized_t uninitialized{};
-
 /// Owns elements in device memory. Members that move data to or from the host wait; the others
 /// only queue work.
 template <class T> class vector : public detail::owner<vector<T>, T, 1> {
@@ -29,7 +21,10 @@ public:
         this->write(T(value), 0);
     }
     /// `size` elements with unspecified values.
-    vector(detail::count size, uninitialized_t /*tag*/) : base(base::create(size.value)) {}
+    vector(detail::count size, uninitialized_t /*tag*/)
+        : base(detail::adopt_t{}, base::create(&size.value)) {}
+
+    using base::base;
 
     /// Uploads a list. Waits.
     vector(std::initializer_list<T> values) { assign(values); }
@@ -45,13 +40,14 @@ public:
     /// Takes the storage of `other`, in O(1).
     vector(vector&& other) noexcept = default;
     /// Takes the storage of a reduction's result, and leaves its axis behind.
-    vector(axis_vector<T>&& result) noexcept : base(std::move(result), 0) {}
+    vector(axis_vector<T>&& result) noexcept : base(detail::adopt_t{}, result, 0) {}
     ~vector() = default;
 
     /// Computes `value`, on its device.
     template <detail::converts_to<T> X>
         requires detail::of_rank<X, 1>
-    vector(const X& value) : base(detail::evaluate<T>(nullptr, detail::to_operand(value))) {}
+    vector(const X& value)
+        : base(detail::adopt_t{}, detail::evaluate<T>(nullptr, detail::to_operand(value))) {}
 
     template <detail::needs_cast_or_saturate<T> X>
         requires(detail::rank_of<X> > 0)
@@ -60,6 +56,10 @@ public:
     template <detail::converts_to<T> X>
         requires detail::of_rank<X, 2>
     vector(const X&) = delete; // this is a matrix: use gpu::flatten
+
+    template <detail::converts_to<T> X>
+        requires(detail::rank_of<X> > 2)
+    vector(const X&) = delete; // the ranks differ: use gpu::flatten
 
     template <detail::range_too_wide_for<T> Range>
     vector(const Range&) = delete; // can lose values: upload it as it is, then use gpu::cast
@@ -138,9 +138,9 @@ public:
     void push_back(T) = delete; // each would be a transfer: fill a std::vector, and assign that
 
 protected:
-    vector(vector&& other, std::uint32_t flags) noexcept : base(std::move(other), flags) {}
-    vector(detail::adopt_t /*tag*/, gpuvec_array* handle, int moves = 0) noexcept
-        : base(handle, moves) {}
+    vector(vector&& other, std::uint32_t flags) noexcept : base(detail::adopt_t{}, other, flags) {}
+    vector(detail::adopt_t tag, gpuvec_array* handle, int moves = 0) noexcept
+        : base(tag, handle, moves) {}
 };
 
 template <detail::of_rank<1> X> vector(const X&) -> vector<detail::element_of<X>>;

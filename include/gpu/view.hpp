@@ -6,9 +6,9 @@ namespace gpu {
 
 /// Some elements of a vector, whose storage it keeps alive. Copying a view shares the elements;
 /// assigning to one writes through. `view<const T>` only reads.
-template <class T> class view : public detail::viewer<view, vector, T, 1> {
+template <class T> class view : public detail::viewer<T, 1> {
     using plain = std::remove_const_t<T>;
-    using base = detail::viewer<gpu::view, vector, T, 1>;
+    using base = detail::viewer<T, 1>;
     friend detail::access;
 
 public:
@@ -32,6 +32,7 @@ public:
         return *this;
     }
 
+    using base::stride;
     /// The distance between neighbours, in elements.
     std::int64_t stride() const { return this->handle_.array ? this->layout().strides[0] : 1; }
 };
@@ -39,16 +40,9 @@ public:
 template <class T> view(vector<T>&) -> view<T>;
 template <class T> view(const vector<T>&) -> view<const T>;
 
-/// The elements from last to first: a view of a vector or view, and a value for an expression,
-/// which is computed first.
+/// The elements from last to first: a view of a vector or view, and lazily of an expression.
 template <detail::of_rank<1> X> [[nodiscard]] auto reverse(X&& values) {
-    if constexpr (requires { values.slice(0, 0); }) {
-        const std::size_t size = values.size();
-        return values.slice(size == 0 ? 0 : size - 1, size, -1);
-    } else {
-        using T = detail::element_of<X>;
-        return expr<T>(gpu::reverse(vector<T>(std::forward<X>(values))));
-    }
+    return values(range({}, {}, -1));
 }
 
 } // namespace gpu

@@ -41,4 +41,25 @@ void run_cpu_benchmarks() {
     compare_all(std::size_t{1} << 16, 1000, {});
 }
 
+void run_cpu_stencil_benchmarks() {
+    const gpu::device_scope scope(gpu::device::cpu());
+    heading("CPU backend, a stencil on 512^3 floats: ms, gpuvec and peer");
+    constexpr std::size_t side = 512;
+    // Whole numbers keep it exact in any order.
+    const gpu::array<float, 3> u = gpu::rng(1).integers<int>(gpu::shape{side, side, side}, -8, 9);
+    gpu::array<float, 3> ours = u, theirs = u;
+    const gpu::range in(1, -1), up(2, {}), down({}, -2);
+    const Work step = [&] {
+        ours(in, in, in) =
+            u(in, in, in) +
+            0.125F * (u(up, in, in) + u(down, in, in) + u(in, up, in) + u(in, down, in) +
+                      u(in, in, up) + u(in, in, down) - 6 * u(in, in, in));
+    };
+    const auto times = median_times_apart({step, [out = theirs.data(), from = u.data()] {
+                                               openmp_cube_stencil(side, out, from, 0.125F);
+                                           }});
+    report_ratio("seven points on ranges", times[0], times[1], "OpenMP", 1.3,
+                 gpu::equal(ours, theirs).get());
+}
+
 } // namespace bench

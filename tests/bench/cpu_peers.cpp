@@ -19,6 +19,19 @@ template <class Sum, class T> Sum openmp_sum(std::size_t size, const T* in) {
     return total;
 }
 
+void openmp_cube_stencil(std::size_t side, float* out, const float* in, float k) {
+    const std::size_t plane = side * side;
+#pragma omp parallel for collapse(2) schedule(static)
+    for (std::size_t z = 1; z < side - 1; ++z)
+        for (std::size_t y = 1; y < side - 1; ++y) {
+            const std::size_t row = z * plane + y * side;
+#pragma omp simd
+            for (std::size_t i = row + 1; i < row + side - 1; ++i)
+                out[i] = in[i] + k * (in[i - plane] + in[i + plane] + in[i - side] + in[i + side] +
+                                      in[i - 1] + in[i + 1] - 6 * in[i]);
+        }
+}
+
 template <class T> void parallel_scan(std::size_t size, T* out, const T* in) {
     __gnu_parallel::partial_sum(in, in + size, out);
 }

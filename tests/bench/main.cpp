@@ -68,6 +68,9 @@ std::vector<Group> all_groups() {
         WITH_VENDOR("fft", bench::run_fft_benchmarks),
         WITH_VENDOR("linalg", bench::run_linalg_benchmarks),
         WITH_VENDOR("memory", bench::run_matrix_memory_benchmarks),
+        {"ranks", "stencil", WITH_CUDA(bench::run_cube_benchmarks)},
+        {"ranks", "permute", WITH_CUDA(bench::run_permutation_benchmarks)},
+        {"ranks", "sums", WITH_CUDA(bench::run_axes_benchmarks)},
         {"caches", "programs", WITH_CUDA(bench::run_program_cache_benchmarks)},
         {"caches", "kernels", WITH_CUDA(bench::run_kernel_cache_benchmarks)},
         {"scaling", "nodes", bench::run_node_scaling_benchmarks},
@@ -76,6 +79,7 @@ std::vector<Group> all_groups() {
         // Last on the GPU, since the others are about programs with one stream.
         {"interop", "streams", WITH_CUDA(bench::run_stream_benchmarks)},
         {"cpu", "expressions", bench::run_cpu_benchmarks},
+        {"cpu", "stencil", bench::run_cpu_stencil_benchmarks},
         {"cpu", "reduce", bench::run_cpu_reduce_benchmarks},
         {"cpu", "scan", bench::run_cpu_scan_benchmarks},
         {"cpu", "sort", bench::run_cpu_sort_benchmarks},

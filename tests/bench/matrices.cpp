@@ -1,4 +1,5 @@
 // Stencils and work along rows and columns, beside hand-written kernels and a plain copy.
+#include "contest.hpp"
 #include "matrix_peers.hpp"
 #include "matrix_race.hpp"
 
@@ -260,7 +261,8 @@ void complex_numbers() {
 } // namespace
 
 void run_stencil_benchmarks() {
-    heading("Stencils on 8192 x 8192 floats: ms, gpuvec and the faster hand-written kernel");
+    heading("Stencils on 8192 x 8192 floats: ms, gpuvec specialised and the faster peer");
+    const JitScope scope(gpu::jit_mode::sync);
     const auto u = whole_matrix<float>(side, side, 1);
     stencil_on_blocks(u);
     stencil_by_shifts(u);

@@ -41,6 +41,44 @@ __global__ void marching(int side, float* __restrict__ out, const float* __restr
     }
 }
 
+__global__ void simple_cube(int side, float* __restrict__ out, const float* __restrict__ in,
+                            float k) {
+    const int x = thread_x();
+    const int y = 1 + static_cast<int>(blockIdx.y * blockDim.y + threadIdx.y);
+    if (x == 0 || x >= side - 1 || y >= side - 1) return;
+    const int plane = side * side, i = (1 + static_cast<int>(blockIdx.z)) * plane + y * side + x;
+    out[i] = in[i] + k * (in[i - plane] + in[i + plane] + in[i - side] + in[i + side] + in[i - 1] +
+                          in[i + 1] - 6 * in[i]);
+}
+
+/// As `marching`.
+__global__ void marching_cube(int side, float* __restrict__ out, const float* __restrict__ in,
+                              float k) {
+    const int x = 4 * thread_x();
+    const int y = 1 + static_cast<int>(blockIdx.y * blockDim.y + threadIdx.y);
+    if (x >= side || y >= side - 1) return;
+    const int plane = side * side;
+    const int first = min(1 + static_cast<int>(blockIdx.z) * marched_rows, side - 1 - marched_rows);
+    const float k_first = x == 0 ? 0 : k, k_last = x + 4 == side ? 0 : k;
+    const auto four = [&](int i) { return *reinterpret_cast<const float4*>(in + i); };
+    const auto cell = [](float centre, float around, float by) {
+        return centre + by * (around - 6 * centre);
+    };
+    int i = first * plane + y * side + x;
+    float4 back = four(i - plane), row = four(i);
+#pragma unroll
+    for (int step = 0; step < marched_rows; ++step, i += plane) {
+        const float4 front = four(i + plane), up = four(i - side), down = four(i + side);
+        *reinterpret_cast<float4*>(out + i) = {
+            cell(row.x, back.x + front.x + up.x + down.x + in[i - 1] + row.y, k_first),
+            cell(row.y, back.y + front.y + up.y + down.y + row.x + row.z, k),
+            cell(row.z, back.z + front.z + up.z + down.z + row.y + row.w, k),
+            cell(row.w, back.w + front.w + up.w + down.w + row.z + in[i + 4], k_last)};
+        back = row;
+        row = front;
+    }
+}
+
 __global__ void multiply(int pairs, float4* __restrict__ out, const float4* __restrict__ z,
                          const float4* __restrict__ w) {
     const int i = thread_x();
@@ -91,6 +129,19 @@ void simple_stencil(int side, float* out, const float* in, float k) {
 void marching_stencil(int side, float* out, const float* in, float k) {
     const dim3 grid(blocks(side, 4 * threads), blocks(side - 2, marched_rows));
     marching<<<grid, threads, 0, stream()>>>(side, out, in, k);
+}
+
+void simple_cube_stencil(int side, float* out, const float* in, float k) {
+    constexpr int width = 64, height = threads / width;
+    const dim3 grid(blocks(side, width), blocks(side - 2, height), side - 2);
+    simple_cube<<<grid, dim3(width, height), 0, stream()>>>(side, out, in, k);
+}
+
+void marching_cube_stencil(int side, float* out, const float* in, float k) {
+    constexpr int width = 32, height = threads / width;
+    const dim3 grid(blocks(side, 4 * width), blocks(side - 2, height),
+                    blocks(side - 2, marched_rows));
+    marching_cube<<<grid, dim3(width, height), 0, stream()>>>(side, out, in, k);
 }
 
 void complex_product(int size, void* out, const void* z, const void* w) {

@@ -14,6 +14,10 @@ void simple_stencil(int side, float* out, const float* in, float k);
 /// four, and the first and last columns are copied.
 void marching_stencil(int side, float* out, const float* in, float k);
 
+/// The same two inside a cube. The second marches through the planes.
+void simple_cube_stencil(int side, float* out, const float* in, float k);
+void marching_cube_stencil(int side, float* out, const float* in, float k);
+
 /// Of an even number of complex floats.
 void complex_product(int size, void* out, const void* z, const void* w);
 

@@ -13,6 +13,7 @@ if nvcc.found()
     'modes.cpp',
     'other_algorithms.cpp',
     'programs.cpp',
+    'ranks.cpp',
     'scratch.cpp',
     'small_algorithms.cpp',
     'specialisation.cpp',

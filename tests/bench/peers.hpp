@@ -37,6 +37,8 @@ std::size_t free_device_bytes();
 template <class Formula, class Out, class... In>
 void openmp_loop(std::size_t size, Out* out, const In*... in);
 template <class Sum, class T> Sum openmp_sum(std::size_t size, const T* in);
+/// One step of the heat equation inside a cube.
+void openmp_cube_stencil(std::size_t side, float* out, const float* in, float k);
 template <class T> void parallel_scan(std::size_t size, T* out, const T* in);
 template <class T> void parallel_sort(std::size_t size, T* keys);
 

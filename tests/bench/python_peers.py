@@ -113,6 +113,27 @@ def measure(library: Library) -> bool:
     return all_right
 
 
+def measure_stencil(library: Library) -> None:
+    """That of ranks.cpp, with as many launches to a wait."""
+    turns, inside = 8, slice(1, -1)
+
+    def step(out: Any, u: Any) -> None:
+        near = u[2:, inside, inside] + u[:-2, inside, inside] + u[inside, 2:, inside]
+        near = near + u[inside, :-2, inside] + u[inside, inside, 2:] + u[inside, inside, :-2]
+        centre = u[inside, inside, inside]
+        out[inside, inside, inside] = centre + 0.125 * (near - 6 * centre)
+
+    fused = library.fuse(step)
+
+    def in_turns(*arrays: Any) -> None:
+        for _ in range(turns):
+            fused(*arrays)
+
+    cubes = [cube.clone() for cube in library.random().reshape(2, 512, 512, 512)]
+    times = [milliseconds(library, in_turns, cubes) / turns for _ in range(ROUNDS)]
+    print(f"  {'seven points on 512^3, ' + library.name:46} {statistics.median(times):8.3f} ms")
+
+
 def run_alone(name: str) -> bool:
     """In its own process with empty caches, so that no library warms or stops another."""
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
@@ -123,7 +144,11 @@ def run_alone(name: str) -> bool:
 
 def main(arguments: list[str]) -> int:
     if arguments[:1] == ["--child"]:
-        return 0 if measure(LOADERS[arguments[1]]()) else 1
+        library = LOADERS[arguments[1]]()
+        is_right = measure(library)
+        if arguments[1] == "torch":
+            measure_stencil(library)
+        return 0 if is_right else 1
     if not set(arguments) <= set(LOADERS):
         print(__doc__, file=sys.stderr)
         return 2

@@ -1,5 +1,6 @@
 // RANDOM_PROGRAMS="FIRST COUNT THREADS" chooses the seeds, for a long run or to repeat one.
 #include "differential/program.hpp"
+#include "differential/ranked.hpp"
 
 #include <atomic>
 #include <cstdlib>
@@ -9,7 +10,7 @@
 
 namespace {
 
-void check_programs(test::u64 count, bool uses_libraries) {
+void check_programs(test::u64 count, const std::function<std::string(test::u64)>& run) {
     test::u64 first = 0, threads = 1;
     const char* setting = std::getenv("RANDOM_PROGRAMS"); // NOLINT(concurrency-mt-unsafe)
     if (setting) std::istringstream(setting) >> first >> count >> threads;
@@ -19,7 +20,7 @@ void check_programs(test::u64 count, bool uses_libraries) {
     std::vector<std::string> faults;
     const auto work = [&] {
         for (test::u64 turn = 0; (turn = taken++) < count;) {
-            const std::string fault = test::differential::run_program(first + turn, uses_libraries);
+            const std::string fault = run(first + turn);
             const std::lock_guard lock(mutex);
             if (!fault.empty()) faults.push_back(fault);
         }
@@ -42,9 +43,15 @@ void check_programs(test::u64 count, bool uses_libraries) {
 
 } // namespace
 
-TEST_CASE("random programs match the reference") { check_programs(1500, false); }
+TEST_CASE("random programs match the reference") {
+    check_programs(1500, [](auto seed) { return test::differential::run_program(seed, false); });
+}
+
+TEST_CASE("random programs of any rank match the reference") {
+    check_programs(1500, test::ranked::run_program);
+}
 
 TEST_CASE("random programs with transforms and linear algebra match the reference" *
           doctest::test_suite("libraries")) {
-    check_programs(250, true);
+    check_programs(250, [](auto seed) { return test::differential::run_program(seed, true); });
 }

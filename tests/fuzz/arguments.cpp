@@ -103,13 +103,14 @@ std::int64_t offset(Call& call) {
 }
 
 std::int32_t rank(Call& call) {
-    if (!call.rank) call.rank = enumerator(call, call.input.one_in(8) ? 0 : 1, 2);
+    if (!call.rank)
+        call.rank = enumerator(call, call.input.one_in(8) ? 0 : 1, call.input.one_in(4) ? 5 : 2);
     return *call.rank;
 }
 
 const std::uint64_t* shape(Call& call) {
     const auto axes = static_cast<std::size_t>(std::max(rank(call), 0));
-    auto* extents = axes <= GPUVEC_MAX_RANK ? call.room_or_null<std::uint64_t>(axes) : nullptr;
+    auto* extents = axes <= GPUVEC_MAX_AXES ? call.room_or_null<std::uint64_t>(axes) : nullptr;
     if (extents) std::generate_n(extents, axes, [&call] { return size(call); });
     return extents;
 }
@@ -139,7 +140,9 @@ gpuvec_operand any_operand(Call& call) {
         return operand_of(kind, call.handle(kind));
     }
     if (choice < 31) return host_value(call);
-    return {enumerator(call, GPUVEC_OPERAND_EMPTY, GPUVEC_OPERAND_EMPTY_MATRIX), type(call), {}};
+    return {enumerator(call, GPUVEC_OPERAND_EMPTY, GPUVEC_OPERAND_EMPTY_ARRAY),
+            type(call),
+            {rank(call)}};
 }
 
 const gpuvec_operand* operand(Call& call) { return kept(call, any_operand); }

@@ -50,6 +50,14 @@ gpuvec_log_handler log_handler(Call& /*call*/) {
     return [](std::int32_t, const char*, void*) {};
 }
 
+gpuvec_subscript subscript(Call& call) {
+    const auto end = [&call] { return call.input.one_in(2) ? GPUVEC_OPEN : offset(call); };
+    return {enumerator(call, GPUVEC_INDEX, GPUVEC_NEWAXIS), call.input.one_in(2) ? 0 : end(), end(),
+            stride(call)};
+}
+
+template <class T> T* for_each_axis(Call& call) { return call.room_or_null<T>(GPUVEC_MAX_AXES); }
+
 // ---- Functions that give no status
 
 gpuvec_status ask_facts(std::int32_t status) {
@@ -143,7 +151,10 @@ constexpr auto operands = list_of<any_operand>;
 constexpr auto order = up_to<GPUVEC_DESCENDING>;
 constexpr auto axis = up_to<GPUVEC_PER_COLUMN>;
 constexpr auto line = up_to<GPUVEC_DIAGONAL>;
-constexpr auto boundary = up_to<GPUVEC_BOUNDARY_SKIP>;
+constexpr auto boundary = up_to<GPUVEC_BOUNDARY_MIRROR>;
+constexpr auto axis_number = up_to<2, -2>;
+constexpr auto axes = list_of<axis_number>;
+constexpr auto arrangement = up_to<GPUVEC_SQUEEZE>;
 constexpr auto access = up_to<GPUVEC_ACCESS_WRITE>;
 constexpr auto reduction = up_to<GPUVEC_REDUCE_ALL>;
 constexpr auto statistics = list_of<up_to<GPUVEC_STAT_STDDEV>>;
@@ -165,6 +176,7 @@ const std::vector<Row> table{
     ROW(gpuvec_shutdown),
     ROW(gpuvec_describe, operand, described<gpuvec_layout>),
     ROW(gpuvec_read, marked<operand, &Call::reads_only_a_part>, place, length, host),
+    ROW(gpuvec_peek, marked<operand, &Call::reads_only_a_part>, place, length, host),
     ROW(gpuvec_array_create, maybe<device>, type, rank, shape, new_array),
     ROW(gpuvec_array_from, maybe<device>, type, operand, new_array),
     ROW(gpuvec_array_slice, array, up_to<1, 0>, place, place, stride, new_array),
@@ -245,6 +257,35 @@ const std::vector<Row> table{
     ROW(gpuvec_sort_axis, matrix_array, axis, order),
     ROW(gpuvec_sorted_axis, matrix, axis, order, new_array),
     ROW(gpuvec_argsort_axis, matrix, axis, order, new_array),
+    // ranks.h
+    ROW(gpuvec_describe_axes, operand, described<gpuvec_layout>, for_each_axis<std::uint64_t>,
+        for_each_axis<std::int64_t>),
+    ROW(gpuvec_array_part, array, list_of<subscript>, count, new_array),
+    ROW(gpuvec_part, operand, list_of<subscript>, count, new_expr),
+    ROW(gpuvec_array_arrange, array, arrangement, axes, count, new_array),
+    ROW(gpuvec_arrange, operand, arrangement, axes, count, new_expr),
+    ROW(gpuvec_broadcast_to, operand, rank, shape, new_expr),
+    ROW(gpuvec_windows, operand, place, place, axis_number, new_expr),
+    ROW(gpuvec_index, type, rank, shape, axis_number, new_expr),
+    ROW(gpuvec_shift_along, operand, offset, axis_number, boundary, fill, new_expr),
+    ROW(gpuvec_repeat_along, operand, scalar, axis_number, new_expr),
+    ROW(gpuvec_tile_along, operand, size, axis_number, new_expr),
+    ROW(gpuvec_diff_along, type, operand, axis_number, new_expr),
+    ROW(gpuvec_concat_along, type, operands, count, axis_number, new_expr),
+    ROW(gpuvec_pad, operand, place, size, axis_number, boundary, fill, new_expr),
+    ROW(gpuvec_take, operand, indices, axis_number, boundary, fill, new_expr),
+    ROW(gpuvec_take_along_axis, operand, operand, axis_number, boundary, fill, new_expr),
+    ROW(gpuvec_gather_at, operand, operands, count, boundary, fill, new_expr),
+    ROW(gpuvec_scatter_along, array, indices, scalar, axis_number, boundary, up_to<1, 0>),
+    ROW(gpuvec_reduce_along, reduction, type, operand, axes, count, up_to<1, 0>, new_array),
+    ROW(gpuvec_stats_along, operand, axes, count, up_to<1, 0>, place, statistics, count,
+        new_arrays),
+    ROW(gpuvec_scan_along, combiner, type, operand, axis_number, maybe<scalar>, new_array),
+    ROW(gpuvec_sort_along, array, axis_number, order),
+    ROW(gpuvec_sorted_along, operand, axis_number, order, new_array),
+    ROW(gpuvec_argsort_along, operand, axis_number, order, new_array),
+    ROW(gpuvec_fft_along, up_to<GPUVEC_IRFFT>, inexact_type, operand, axis_number, optional_size,
+        new_array),
     // numerics.h
     ROW(gpuvec_fft, up_to<GPUVEC_IRFFT>, inexact_type, operand, up_to<2, GPUVEC_WHOLE>,
         optional_size, new_array),

@@ -31,12 +31,16 @@ gpuvec_layout layout_of(Kind kind, const void* handle) {
     const gpuvec_operand operand = operand_of(kind, handle);
     gpuvec_layout layout{};
     layout.struct_size = sizeof layout;
-    expect(gpuvec_describe(&operand, &layout) == GPUVEC_OK, "a live handle can be described");
-    const std::uint64_t rows = layout.rank == 2 ? layout.shape[0] : 1;
-    const std::uint64_t cols = layout.rank > 0 ? layout.shape[layout.rank - 1] : 1;
-    expect(std::max({rows, cols, layout.size}) <= std::uint64_t{1} << 56 &&
-               layout.size <= layout.capacity &&
-               (rows == 0 ? layout.size == 0 : layout.size / rows == cols),
+    std::array<std::uint64_t, GPUVEC_MAX_AXES> extents{};
+    expect(gpuvec_describe_axes(&operand, &layout, extents.data(), nullptr) == GPUVEC_OK,
+           "a live handle can be described");
+    // It stops just past the limit, so it cannot wrap round.
+    constexpr std::uint64_t limit = std::uint64_t{1} << 56;
+    std::uint64_t product = 1;
+    for (const std::uint64_t extent : std::span(extents).first(layout.rank))
+        product = extent > 0 && product > limit / extent ? limit + 1 : product * extent;
+    expect(std::max(std::ranges::max(extents), layout.size) <= limit &&
+               layout.size <= layout.capacity && product == layout.size,
            "a size is within the limit, and the product of the shape");
     return layout;
 }

@@ -55,9 +55,19 @@ class Client:
             found = self.take(self.library.from_dlpack(x + x))
             np.testing.assert_array_equal(found, host + host, strict=True)
 
-    def test_rank_3_is_refused(self):
-        with self.assertRaisesRegex(BufferError, "rank of 3"):
-            Array.of(self.give(np.zeros((2, 2, 2))))
+    def test_any_rank_up_to_8_is_shared(self):
+        host = np.arange(256.0).reshape((2,) * 8)
+        x = Array.of(self.give(host).swapaxes(1, 6)[:, 1])
+        expected = host.swapaxes(1, 6)[:, 1]
+        found = self.take(self.library.from_dlpack(x * x + x))
+        np.testing.assert_array_equal(found, expected * expected + expected, strict=True)
+        np.testing.assert_array_equal(
+            self.take(self.library.from_dlpack(Array.of(self.give(host)))), host, strict=True
+        )
+
+    def test_rank_9_is_refused(self):
+        with self.assertRaisesRegex(BufferError, "rank of 9"):
+            Array.of(self.give(np.zeros((2,) * 9)))
 
     def tearDown(self):
         gc.collect()

@@ -10,7 +10,18 @@ from pathlib import Path
 import numpy
 
 TYPES = ["b1", "i1", "u1", "i2", "u2", "i4", "u4", "i8", "u8", "f2", "f4", "f8", "c8", "c16"]
-SHAPES = [(), (0,), (7,), (0, 3), (3, 0), (1, 5), (4, 6)]
+SHAPES = [
+    (),
+    (0,),
+    (7,),
+    (0, 3),
+    (3, 0),
+    (1, 5),
+    (4, 6),
+    (2, 3, 4),
+    (2, 0, 3),
+    (2, 1, 3) * 2 + (2, 2),
+]
 
 
 def written(array, version=None):
@@ -56,7 +67,7 @@ def check_refusals(folder):
         "records": written(numpy.zeros(2, [("größe ∑", "f4"), ("y", "i4")]), (3, 0)),
         "'<U3'": written(numpy.array(["one"])),
         "'<M8[D]'": written(numpy.array(["2020-01-01"], "datetime64[D]")),
-        "rank of 3": written(numpy.zeros((1, 2, 3))),
+        "rank of 9": written(numpy.zeros((1,) * 9)),
         "claims 80 bytes of elements, and it has 79": written(numpy.zeros(10))[:-1],
         ".npz archive": archive.getvalue(),
     }

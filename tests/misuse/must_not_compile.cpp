@@ -31,6 +31,7 @@ struct Operands {
     const gpu::vector<int> fixed;
     std::vector<int> host;
     gpu::matrix<float> table;
+    gpu::array<float, 3> cube;
 
     void use() {
         std::cout << gpu::clamp(ints + floats, 0, 1) << bytes << sizes << fixed;
@@ -83,7 +84,7 @@ struct Operands {
 // MISUSE gpu::matrix<int> m(std::vector<std::vector<int>>{}) => join the rows
 // MISUSE auto v = gpu::inclusive_scan(ints, [](int a, int b) { return a + b; }) => combines by gpu::op::add
 // MISUSE auto v = gpu::exclusive_scan<int>(ints, 0, std::less<>()) => combines by gpu::op::add
-// MISUSE auto v = gpu::sorted(table) => a matrix with gpu::per_row
+// MISUSE auto v = gpu::sorted(table) => gpu::per_row, per_column or along(k)
 // MISUSE auto v = gpu::unique(table) => gpu::flatten a matrix
 // MISUSE auto v = gpu::set_symmetric_difference(table, table) => gpu::flatten a matrix
 // MISUSE auto v = gpu::load_npy<int>("v.npy") => include <gpu/npy.hpp>
@@ -93,7 +94,7 @@ struct Operands {
 // MISUSE floats = table => use gpu::flatten
 // MISUSE gpu::matrix<float> m = floats => use gpu::reshape
 // MISUSE if (table == table) {} => gpu::equal
-// MISUSE auto v = gpu::sum(floats, gpu::per_row) => a matrix with gpu::per_row
+// MISUSE auto v = gpu::sum(floats, gpu::per_row) => gpu::per_row, per_column or along(k)
 // MISUSE auto v = gpu::variance(floats, gpu::per_row) => no matching function
 // MISUSE floats = gpu::polar(1, floats) => use gpu::cast
 // MISUSE auto e = gpu::cast<float>(gpu::polar(1, floats)) => would drop the imaginary parts
@@ -128,3 +129,11 @@ struct Operands {
 // MISUSE gpu::scalar<int> s = 2.5 => can lose values
 // MISUSE auto s = gpu::stddev(table, 0) => gpu::ddof(1)
 // MISUSE auto s = gpu::stats(table, 1) => gpu::ddof(1)
+// MISUSE auto e = cube + table => add axes with gpu::newaxis or gpu::broadcast_to
+// MISUSE table = cube => the ranks must match
+// MISUSE auto e = cube(0, 0, 0, gpu::whole) => more subscripts than axes
+// MISUSE auto e = cube(0, 0) => an index for each axis
+// MISUSE auto e = gpu::sum(table, gpu::along(0, 1, 2)) => more axes than there are
+// MISUSE auto e = gpu::permute(cube, {1, 0}) => name each axis once
+// MISUSE gpu::array<float, 9> a => the rank must be from
+// MISUSE gpu::windows(cube, 2) = 0 => an expression is no destination

@@ -11,14 +11,14 @@ from collections.abc import Iterator
 
 
 def own_lines(compiler: str, include: str) -> Iterator[str]:
-    """The preprocessed headers with their macros, less what comes from the system's."""
+    """The preprocessed headers with their macros, less the system's and the release's number."""
     command = [compiler, "-E", "-dD", "-x", "c", f"-I{include}", "-"]
     source = "#include <gpu/c/gpuvec.h>\n"
     output = subprocess.run(command, input=source, stdout=subprocess.PIPE, text=True, check=True)
     is_ours = False
     for line in output.stdout.splitlines():
         if marker := re.match(r'# \d+ "(.*)"', line):
-            is_ours = "gpu/c/" in marker[1]
+            is_ours = "gpu/c/" in marker[1] and not marker[1].endswith("version.h")
         elif is_ours:
             yield line
 

@@ -159,3 +159,15 @@ TEST_CASE("without pools, a failed allocation is tried again with everything idl
 }
 
 TEST_SUITE_END();
+
+TEST_CASE("before Volta, a loop is as long as 4 KiB of arguments allow" * doctest::skip()) {
+    const gpu::vector<int> x{1, 2};
+    const auto adding = [&x](int terms) {
+        return gpu::loop(3, x, [terms](auto, gpu::expr<int> sum) {
+            for (int term = 0; term < terms; ++term) sum = sum + 1;
+            return sum;
+        });
+    };
+    CHECK_ELEMENTS(adding(100), int, 301, 302);
+    CHECK_ERROR(adding(300).to_host(), limit_exceeded, "gpu::loop: with ");
+}

@@ -118,4 +118,16 @@ TEST_CASE("every way of reaching memory assembles, for every size of element") {
     }
 }
 
+TEST_CASE("coordinates in planes assemble, and gathers at them") {
+    Trial trial;
+    trial.plan.plane_size = 512;
+    const std::uint32_t column =
+        trial.add({.kind = Kind::position, .type = Type::i32, .stride = 1, .width = 64});
+    const std::uint32_t size = trial.add({.type = Type::u32, .bits = 64});
+    const std::uint32_t index = trial.add({Kind::operation, Op::add, Type::u32, 2, {column, size}});
+    trial.end(Kind::output, Type::u8,
+              trial.add({Kind::gather, known_inside, Type::u8, 2, {index, size}, 0, 1}));
+    trial.assembles({Epilogue::store});
+}
+
 TEST_SUITE_END();

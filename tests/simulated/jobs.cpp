@@ -4,6 +4,7 @@
 #include "cuda/common/segments.hpp"
 #include "cuda/kernels/kernels.hpp"
 #include "cuda/kernels/locate.hpp"
+#include "cuda/kernels/permute.hpp"
 #include "cuda/kernels/thin_sums.hpp"
 #include "cuda/runtime/jobs.hpp"
 #include "simulated/gpu.hpp"
@@ -42,6 +43,19 @@ template <void (*step)(const SegmentEpilogue&, std::uint32_t)>
 void each_thread(const SegmentEpilogue& epilogue, unsigned blocks) {
     for (std::uint32_t thread = 0; thread < blocks * segment_threads; ++thread)
         step(epilogue, thread);
+}
+
+template <class Word, class Piece> void permute(const Permutation& job, unsigned /*blocks*/) {
+    std::vector<Permuter<Word, Piece>> threads;
+    for (std::uint32_t thread = 0; thread < permute_threads; ++thread)
+        threads.emplace_back(job, thread);
+    std::vector<Word> shared(permute_words);
+    for (std::uint32_t tile = 0; tile < job.tiles; ++tile) {
+        const TileStart start = start_of_tile(job, tile);
+        for (auto& thread : threads) thread.read(start.from);
+        for (const auto& thread : threads) thread.stash(shared.data());
+        for (const auto& thread : threads) thread.write(shared.data(), start.to);
+    }
 }
 
 using Work = std::function<void()>;
@@ -84,7 +98,15 @@ const void* carry_kernel(Combiner combiner) {
     return kernel;
 }
 
-void run(const TransposeJob& job, const Queue& queue) { queue_job(job, queue); }
+const void* permute_kernel(const Permutation& job) {
+    const void* kernel = nullptr;
+    with_pieces(job, [&kernel]<class Word, class Piece>(Word, Piece) {
+        kernel = kernel_of<Permutation, permute<Word, Piece>>();
+    });
+    return kernel;
+}
+
+void transpose_matrix(const TransposeJob& job, const Queue& queue) { queue_job(job, queue); }
 void run(const ScanJob& job, const Queue& queue) { queue_job(job, queue); }
 void run(const SearchJob& job, const Queue& queue) { queue_job(job, queue); }
 void run(const MergeJob& job, const Queue& queue) { queue_job(job, queue); }

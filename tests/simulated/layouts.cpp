@@ -1,6 +1,6 @@
 // Layouts and index maps of every rank, which no entry point reaches above rank 2. The reference is
 // a list of each element's offset.
-#include "memory/index_map.hpp"
+#include "memory/axes.hpp"
 
 #include <doctest/doctest.h>
 
@@ -89,7 +89,7 @@ TEST_CASE("slices, transposes and broadcasts of any rank reach the right element
             const auto axis = static_cast<int>(below(shape.rank));
             const std::int64_t extent = listed.extents[axis];
             if (shape.rank > 1 && below(4) == 0) {
-                layout = IndexMap::transpose(shape).applied_to(layout);
+                layout = arranged(shape, GPUVEC_MOVEAXIS, std::array{-1, -2}).applied_to(layout);
                 listed = listed.transposed();
             } else if (extent == 1) {
                 const Shape wider = shape.with_extent(axis - shape.rank, 2);

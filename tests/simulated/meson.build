@@ -1,7 +1,6 @@
 # The generated kernels are assembled for the oldest architecture of CUDA 13, and the toolkit's newest.
 newest_arch = 0
-foreach name : run_command(nvcc, '--list-gpu-arch', check: true).stdout().split()
-  number = name.split('_')[1].to_int()
+foreach number : known_archs
   newest_arch = number > newest_arch ? number : newest_arch
 endforeach
 simulated_ptx = []

@@ -36,7 +36,7 @@ State& simulated::state() {
     return *leaked;
 }
 
-int simulated::architecture() { return setting_or("SIMULATED_ARCHITECTURE", 61); }
+int simulated::architecture() { return setting_or("SIMULATED_ARCHITECTURE", 70); }
 bool simulated::has_pools() { return setting_or("SIMULATED_POOLS", 1) != 0; }
 
 int simulated::current_device() { return current_context ? current_context->device : -1; }

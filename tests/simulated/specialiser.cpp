@@ -155,6 +155,22 @@ TEST_CASE("a loop is compiled at its first call if its elements stay in it, what
     CHECK(usage().specialised_launches == launches + 2);
 }
 
+TEST_CASE("hundreds of divisions are compiled as several kernels, since one would take long") {
+    const JitScope sync(jit_mode::sync);
+    const gpu::vector<double> x(100, 3);
+    const auto kernels_for = [&](int divisions) {
+        gpu::expr<double> fraction = x + x;
+        for (int step = 0; step < divisions; ++step) fraction = x / fraction + x;
+        const auto before = usage();
+        const gpu::vector<double> result = fraction;
+        const auto kernels = usage().kernels - before.kernels;
+        CHECK(usage().specialised_launches - before.specialised_launches == kernels);
+        return kernels;
+    };
+    CHECK(kernels_for(256) == 1);
+    CHECK(kernels_for(400) > 1);
+}
+
 TEST_CASE("with no machine code, every statement is compiled and no interpreter is loaded" *
           doctest::skip()) {
     const JitScope automatic(jit_mode::automatic);

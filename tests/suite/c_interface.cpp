@@ -153,7 +153,7 @@ TEST_CASE("bad arguments from C get a status and a message, and leave the output
     CHECK(refused(gpuvec_read(two.data(), 0, 1, nullptr), "null"));
     CHECK(refused(gpuvec_describe(two.data(), &layout), "struct_size"));
     CHECK(refused(gpuvec_assign(nullptr, two.data(), 0), "null"));
-    CHECK(gpuvec_array_create(nullptr, GPUVEC_I32, 3, std::array<u64, 3>{1, 1, 1}.data(), &array) ==
+    CHECK(gpuvec_array_create(nullptr, GPUVEC_I32, 9, std::array<u64, 9>{}.data(), &array) ==
           GPUVEC_LIMIT_EXCEEDED);
     CHECK((expr == nullptr && array == nullptr));
 }

@@ -67,6 +67,9 @@ TEST_CASE("a .npy file loads alike in any version, order and byte order") {
         CHECK(loaded.cols() == 3);
         CHECK_ELEMENTS(loaded, i16, 1, 2, 3, 4, 5, 262);
     }
+    const auto cube = folder.with(header("|u1", "True", "(2, 3, 2)") + "abcdefghijkl");
+    const std::vector<u8> letters = gpu::load_npy<u8, 3>(cube).to_host();
+    CHECK(std::string(letters.begin(), letters.end()) == "agciekbhdjfl");
     const auto complex = folder.with(header(">c8", "False", "()") + "\x3F\x80\0\0\xC0\0\0\0"s);
     CHECK(gpu::load_npy<std::complex<float>, 0>(complex).get() == std::complex<float>(1, -2));
     const auto flags = folder.with(header("|b1", "False", "(3,)") + "\0\1\7"s);
@@ -83,6 +86,8 @@ TEST_CASE("a saved .npy file has its elements at a multiple of 64 bytes, row aft
     dictionary.resize(117, ' ');
     CHECK(content_of(path) == header(dictionary + '\n') + "\1\4\2\5\3\6");
 
+    gpu::save_npy(path, gpu::expand_dims(m, 1));
+    CHECK(content_of(path).find("'shape': (2, 1, 3), }") != std::string::npos);
     gpu::save_npy(path, gpu::sum(m));
     CHECK(gpu::load_npy<i64, 0>(path).get() == 21);
     gpu::save_npy(path, gpu::vector<double>());
@@ -109,7 +114,7 @@ TEST_CASE("a bad .npy file is refused by its cause, before anything is allocated
     };
     CHECK_ERROR(gpu::load_npy<float>(folder / "absent.npy"), file_error, "absent.npy: ");
     CHECK_ERROR(load(""), file_error, "it is empty");
-    CHECK_ERROR(load("1,2,3\n4,5,6\n"), file_error, "it is no .npy file");
+    CHECK_ERROR(load("1,2,3\n4,5,6\n"), file_error, "it is not a .npy file");
     CHECK_ERROR(load(header("{}", 4)), file_error, "version 4");
     CHECK_ERROR(load("\x93NUMPY\2\0\xFF\xFF\xFF\xFF"s), limit_exceeded, "a header of 4294967295");
     CHECK_ERROR(load(header("{'descr': '<f4'}")), file_error, "expected the keys");
@@ -133,7 +138,7 @@ TEST_CASE("a save that fails leaves the old file, and nothing beside it") {
     CHECK_ERROR(gpu::save_npy(path, gpu::gather(v, v)), out_of_range, "2");
     CHECK_ERROR(gpu::graph([&] { gpu::save_npy(path, v); }), invalid_argument, "gpu::save_npy");
     CHECK_ERROR(gpu::save_npy(folder / "absent" / "v.npy", v), file_error, "v.npy: ");
-    CHECK_ERROR(gpu::save_npy(folder / ".", v), file_error, "no ordinary file");
+    CHECK_ERROR(gpu::save_npy(folder / ".", v), file_error, "not a regular file");
     CHECK(content_of(path) == "old");
     CHECK(folder.entries() == 1);
 }

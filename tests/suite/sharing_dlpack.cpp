@@ -170,7 +170,7 @@ TEST_CASE("a tensor that cannot be taken gets an error that says why, and is del
     Producer producer({2, 3}, {3, 1});
     auto& tensor = producer.managed.tensor;
     const auto take = [&] { return gpu::from_dlpack<float, 2>(&producer.managed); };
-    std::array<i64, 3> cube{1, 2, 3};
+    std::array<i64, 9> nine{1, 2, 3};
     std::string reason;
     gpu::errc code = gpu::errc::invalid_argument;
     // clang-format off
@@ -179,7 +179,7 @@ TEST_CASE("a tensor that cannot be taken gets an error that says why, and is del
     SUBCASE("lanes") { tensor.type.lanes = 4, reason = "4 lanes"; }
     SUBCASE("another type") { tensor.type.code = 0, reason = "type is int32, not float"; }
     SUBCASE("another rank") { tensor.rank = 1, reason = "rank is 1, not 2"; }
-    SUBCASE("rank 3") { tensor.rank = 3, tensor.shape = cube.data(), code = gpu::errc::limit_exceeded, reason = "a rank of 3"; }
+    SUBCASE("rank 9") { tensor.rank = 9, tensor.shape = nine.data(), code = gpu::errc::limit_exceeded, reason = "a rank of 9"; }
     SUBCASE("negative rank") { tensor.rank = -1, reason = "the rank is -1"; }
     SUBCASE("no shape") { tensor.shape = nullptr, reason = "`shape` is null"; }
     SUBCASE("negative extent") { producer.shape[0] = -2, code = gpu::errc::limit_exceeded, reason = "negative: -2"; }

@@ -83,6 +83,22 @@ TEST_CASE("arrays that outgrow the cache are read twice and written in place, in
     }
 }
 
+TEST_CASE("a stencil on so many planes that each block takes several misses none") {
+    const JitScope sync(jit_mode::sync);
+    const gpu::range in(1, -1), up(2, {}), down({}, -2);
+    for (const gpu::shape<3>& extents : {gpu::shape{140'003, 10, 10}, gpu::shape{301, 259, 272}}) {
+        const auto at = [&](int axis) { return gpu::index<i64>(extents, axis); };
+        // The second difference of i^3 is 6 i, and that of a product of two coordinates is 0.
+        const gpu::array<i64, 3> u = at(0) * at(0) * at(0) + at(1) * at(1) + at(1) * at(2);
+        gpu::array<i64, 3> next = gpu::zeros_like(u);
+        next(in, in, in) = u(up, in, in) + u(down, in, in) + u(in, up, in) + u(in, down, in) +
+                           u(in, in, up) + u(in, in, down) - 6 * u(in, in, in);
+        CHECK(gpu::equal(next(in, in, in), (6 * at(0) + 2)(in, in, in)).get());
+        next(in, in, in) = 0;
+        CHECK(gpu::all(next == 0).get());
+    }
+}
+
 TEST_CASE("each of many queued kernels sees all that the one before it wrote") {
     const JitScope sync(jit_mode::sync);
     constexpr int size = 1 << 20, rounds = 200;

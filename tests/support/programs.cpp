@@ -98,7 +98,8 @@ Bits replayed_draws(int size) {
 }
 
 Bits stencil(int size) {
-    const int cols = size / 9 + 2;
+    // Below 4,096 elements, coordinates would make another program.
+    const int cols = size / 9 + 456;
     const gpu::matrix<float> u = gpu::reshape(numbers<float>(11 * (cols + 2), 1), 11, cols + 2);
     gpu::matrix<float> next = u;
     next.block(1, 1, 9, cols) =

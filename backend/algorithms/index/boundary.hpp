@@ -13,7 +13,25 @@ enum class Boundary : std::uint8_t {
     clamp = GPUVEC_BOUNDARY_CLAMP,
     fill = GPUVEC_BOUNDARY_FILL,
     skip = GPUVEC_BOUNDARY_SKIP,
+    reflect = GPUVEC_BOUNDARY_REFLECT,
+    mirror = GPUVEC_BOUNDARY_MIRROR,
 };
+
+/// Whether the rule brings every index to an element.
+constexpr bool folds(Boundary rule) {
+    return rule != Boundary::check && rule != Boundary::fill && rule != Boundary::skip;
+}
+
+/// After how many indices a rule that wraps, reflects or mirrors repeats itself.
+constexpr std::int64_t period_of(Boundary rule, std::int64_t size) {
+    if (rule == Boundary::wrap || size == 1) return size;
+    return rule == Boundary::reflect ? 2 * size : 2 * size - 2;
+}
+
+/// An index past the end is reflected or mirrored to this less itself.
+constexpr std::int64_t far_turn(Boundary rule, std::int64_t size) {
+    return 2 * size - (rule == Boundary::reflect ? 1 : 2);
+}
 
 struct Outside {
     Boundary rule = Boundary::check;

@@ -2,6 +2,7 @@
 
 #include "algorithms/index/gather.hpp"
 #include "exec/copy_on_write.hpp"
+#include "exec/materialise.hpp"
 #include "expr/sources.hpp"
 
 #include <bit>
@@ -93,6 +94,45 @@ void scatter(const Call& call, const View& target, Expr indices, Expr value, Bou
     if (!adds && target.type == Type::c128 && value->shape.rank > 0)
         value = gather(call, std::move(value), leaders_of(call, indices));
     store_at(call, to, std::move(value), adds);
+}
+
+void scatter_along(const Call& call, const View& target, const Expr& indices, Expr value, int axis,
+                   Boundary rule, bool adds) {
+    if (!target.is_even()) {
+        const View whole = call.evaluated(*make_leaf(target));
+        scatter_along(call, whole, indices, std::move(value), axis, rule, adds);
+        return assign(target, *make_leaf(whole), true);
+    }
+    const std::int64_t size = target.shape[axis], count = indices->shape.size;
+    const Shape shape = target.shape.with_checked_extent(text("gpu::", call.name), axis, count);
+    if (value->shape.rank > 0) {
+        const std::array both{full(value->type, shape, integer(0)), value};
+        if (common_shape(call.name, both) != shape) refuse_shapes(call.name, shape, value->shape);
+        value = broadcast(materialise_if_heavy(std::move(value)), shape);
+    }
+    const Term at = call.in_memory(bounded(call, indices, size, rule));
+    // Of slices with one index, any wins, but all of it.
+    if (!adds && value->shape.rank > 0 && count > 0)
+        value =
+            take(call, value, leaders_of(call, call.contiguous(at)), axis, {Boundary::clamp, {}});
+
+    Term outside = integer(-1);
+    if (rule == Boundary::check) {
+        // A scatter of the indices alone reports them. Reading what it wrote passes that error on.
+        const View checked = call.allocate(Type::u8, std::max<std::int64_t>(size, 1));
+        scatter(call, checked.part(0, size), at, integer(0), rule, false);
+        outside = outside.with(Op::minimum, make_leaf(checked.with({})));
+    }
+    const Type type = index_type_for(std::max(target.shape.size, shape.size));
+    IndexMap spread(shape), others = IndexMap::identity(shape);
+    spread.step(axis).cols = 1;
+    others.step(axis) = {};
+    const Term index = mapped(at, spread);
+    const Term start = offsets_in(others.applied_to(Layout::dense(target.shape)), type);
+    const Term offsets = start + Term(cast(index, type)) * target.shape.dense_strides()[axis];
+    scatter(call, target.part(0, target.shape.size),
+            flattened(where(is_within(index, size), offsets, cast(outside, type))),
+            flattened(std::move(value)), Boundary::skip, adds);
 }
 
 View concat(const Call& call, Type type, std::span<const Expr> parts) {

@@ -11,6 +11,10 @@ void scatter(const Call& call, const View& target, Expr indices, Expr value, Bou
              bool adds, FaultSource fault_source = FaultSource::scatter,
              std::span<const Node* const> expiring = {});
 
+/// Whole slices along `axis`, one for each index. `value` broadcasts to as many.
+void scatter_along(const Call& call, const View& target, const Expr& indices, Expr value, int axis,
+                   Boundary rule, bool adds);
+
 /// A part of rank 0 is one element.
 View concat(const Call& call, Type type, std::span<const Expr> parts);
 

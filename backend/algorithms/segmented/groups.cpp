@@ -1,6 +1,7 @@
 #include "algorithms/segmented/groups.hpp"
 
 #include "algorithms/index/gather.hpp"
+#include "algorithms/index/movements.hpp"
 #include "algorithms/index/scatter.hpp"
 #include "algorithms/order/sort.hpp"
 #include "algorithms/reduce/combiners.hpp"

@@ -1,6 +1,7 @@
 #include "algorithms/segmented/runs.hpp"
 
 #include "algorithms/index/gather.hpp"
+#include "algorithms/index/movements.hpp"
 #include "algorithms/index/select.hpp"
 #include "algorithms/order/search.hpp"
 #include "algorithms/reduce/combiners.hpp"
@@ -87,12 +88,12 @@ std::array<View, 2> reduce_by_key(const Call& call, Op op, Type type, Expr keys,
             segment_reduce(call, op, type, std::move(value), make_leaf(found.offsets))};
 }
 
-Expr repeat_each(const Call& call, Expr value, Expr times) {
+Expr repeat_each(const Call& call, Expr value, Expr times, int axis) {
     call.require_integers(*times, "counts");
-    if (times->kind == Kind::constant) return repeat(call, std::move(value), integer_bits(*times));
+    if (times->kind == Kind::constant) return repeat(call, value, integer_bits(*times), axis);
     if (times->shape.rank == 0) call.refuse("the count must be a host integer or a vector");
-    call.require_same_size(value->shape.size, times->shape.size);
-    if (value->shape.size == 0) return value;
+    call.require_same_size(value->shape[axis], times->shape.size);
+    if (times->shape.size == 0) return value;
     times = call.in_memory(std::move(times));
     if (const std::int64_t min = call.read_integer(bounds(call, times).min); min < 0)
         call.refuse("one of the counts is ", min);
@@ -102,7 +103,7 @@ Expr repeat_each(const Call& call, Expr value, Expr times) {
     const std::int64_t size = call.read_integer(part_of(ends, ends->shape.size - 1, 1));
     const View indices =
         search(call, Type::i64, ends, make_position(Type::i64, size), Direction::ascending, true);
-    return gather(call, std::move(value), make_leaf(indices));
+    return take(call, value, make_leaf(indices), axis);
 }
 
 View segment_reduce(const Call& call, Op op, Type type, Expr value, Expr offsets) {
@@ -120,8 +121,7 @@ View segment_reduce(const Call& call, Op op, Type type, Expr value, Expr offsets
     if (count < 0) call.refuse("the offsets are empty; there must be one more than segments");
     // A lone offset is checked as both ends of a segment.
     if (count == 0)
-        return segment_reduce(call, op, type, std::move(value), tile(call, std::move(offsets), 2))
-            .part(0, 0);
+        return segment_reduce(call, op, type, std::move(value), tile(call, offsets, 2)).part(0, 0);
 
     View out = call.allocate(type, count);
     const std::int64_t size = value->shape.size;

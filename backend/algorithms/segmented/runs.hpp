@@ -23,6 +23,6 @@ std::array<View, 2> reduce_by_key(const Call& call, Op op, Type type, Expr keys,
 View segment_reduce(const Call& call, Op op, Type type, Expr value, Expr offsets);
 
 /// The reverse of `runs`: each element as often as `times` says. Waits if that is a vector.
-Expr repeat_each(const Call& call, Expr value, Expr times);
+Expr repeat_each(const Call& call, Expr value, Expr times, int axis);
 
 } // namespace gpuvec

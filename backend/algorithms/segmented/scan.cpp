@@ -1,6 +1,6 @@
 #include "algorithms/segmented/scan.hpp"
 
-#include "algorithms/index/gather.hpp"
+#include "algorithms/index/movements.hpp"
 #include "algorithms/reduce/combiners.hpp"
 #include "algorithms/segmented/runs.hpp"
 #include "expr/rearrange.hpp"
@@ -30,7 +30,7 @@ View scan_from_heads(const Call& call, Op op, Type type, Expr value, Expr init, 
     const Type compute_type = compute_type_of(widened(type));
     if (heads && init)
         value = where(heads, std::exchange(init, {}),
-                      shift(call, std::move(value), 1, {Boundary::clamp, {}}));
+                      shift(call, value, PerAxis::on(-1, 1), {Boundary::clamp, {}}));
     if (heads || op != Op::add || !ScanJob::widens(value->type, compute_type))
         value = cast(cast(std::move(value), type), compute_type);
     if (init) init = call.in_memory(cast(std::move(init), compute_type));

@@ -9,42 +9,54 @@ using namespace gpuvec::api;
 
 namespace {
 
-void describe(Type type, const Shape& shape, Device* device, gpuvec_layout& layout) {
+gpuvec_layout described(Type type, const Shape& shape, Device* device) {
     const auto size = static_cast<uint64_t>(shape.size);
-    layout = {layout.struct_size,
-              static_cast<int32_t>(type),
-              shape.rank,
-              size,
-              size,
-              to_handle(device),
-              nullptr,
-              {},
-              {}};
-    for (int index = 0; index < shape.rank; ++index)
-        layout.shape[index] = static_cast<uint64_t>(shape[index - shape.rank]);
+    return {0, static_cast<int32_t>(type), shape.rank, size, size, to_handle(device), nullptr, {},
+            {}};
+}
+
+/// Refuses more than `room` axes. `extents` and `strides` are optional.
+void describe(const gpuvec_operand* operand, gpuvec_layout* layout, int room, uint64_t* extents,
+              int64_t* strides) {
+    gpuvec_layout& out = required_struct(layout, "layout");
+    const auto write = [&](gpuvec_layout found, const Shape& shape, const PerAxis& steps) {
+        if (shape.rank > room)
+            fail(GPUVEC_LIMIT_EXCEEDED, "gpuvec_describe: a rank of ", shape.rank,
+                 " is past its limit of ", room, "; use gpuvec_describe_axes");
+        for (int index = 0, axis = -shape.rank; axis < 0; ++index, ++axis) {
+            if (extents) extents[index] = static_cast<uint64_t>(shape[axis]);
+            if (strides) strides[index] = steps[axis];
+            if (index >= GPUVEC_MAX_RANK) continue;
+            found.shape[index] = static_cast<uint64_t>(shape[axis]);
+            found.strides[index] = steps[axis];
+        }
+        found.struct_size = out.struct_size;
+        out = found;
+    };
+    if (required(operand, "operand").kind != GPUVEC_OPERAND_ARRAY) {
+        const Expr value = operand->kind == GPUVEC_OPERAND_EXPR
+                               ? Expr::share(unnoted_node_of(operand->as.expr, "operand.as.expr"))
+                               : to_expr(operand);
+        return write(described(value->type, value->shape, value->device), value->shape, {});
+    }
+    const Array& array = unnoted_array_of(operand->as.array, "operand.as.array");
+    const View& view = array.view();
+    if (array.is_empty_scalar()) return write(described(view.type, {}, nullptr), {}, {});
+    gpuvec_layout found = described(view.type, view.shape, &view.device());
+    found.capacity = static_cast<uint64_t>(array.capacity());
+    found.data = view.address();
+    write(found, view.shape, view.strides);
 }
 
 } // namespace
 
 gpuvec_status gpuvec_describe(const gpuvec_operand* operand, gpuvec_layout* layout) {
-    return guarded_lightly([&] {
-        gpuvec_layout& out = required_struct(layout, "layout");
-        if (required(operand, "operand").kind != GPUVEC_OPERAND_ARRAY) {
-            const Expr value =
-                operand->kind == GPUVEC_OPERAND_EXPR
-                    ? Expr::share(unnoted_node_of(operand->as.expr, "operand.as.expr"))
-                    : to_expr(operand);
-            return describe(value->type, value->shape, value->device, out);
-        }
-        const Array& array = unnoted_array_of(operand->as.array, "operand.as.array");
-        if (array.is_empty_scalar()) return describe(array.view().type, {}, nullptr, out);
-        const View& view = array.view();
-        describe(view.type, view.shape, &view.device(), out);
-        out.capacity = static_cast<uint64_t>(array.capacity());
-        out.data = view.address();
-        for (int index = 0; index < view.shape.rank; ++index)
-            out.strides[index] = view.strides[index - view.shape.rank];
-    });
+    return guarded_lightly([&] { describe(operand, layout, GPUVEC_MAX_RANK, nullptr, nullptr); });
+}
+
+gpuvec_status gpuvec_describe_axes(const gpuvec_operand* operand, gpuvec_layout* layout,
+                                   uint64_t* shape, int64_t* strides) {
+    return guarded_lightly([&] { describe(operand, layout, max_rank, shape, strides); });
 }
 
 gpuvec_status gpuvec_read(const gpuvec_operand* operand, uint64_t first, uint64_t count,
@@ -57,6 +69,25 @@ gpuvec_status gpuvec_read(const gpuvec_operand* operand, uint64_t first, uint64_
         download(host, *value, static_cast<int64_t>(first), static_cast<int64_t>(count),
                  device_for(*value));
     });
+}
+
+gpuvec_status gpuvec_peek(const gpuvec_operand* operand, uint64_t first, uint64_t count,
+                          void* host) {
+    std::optional<Error> owed;
+    gpuvec_status status = guarded([&] {
+        require_not_recording("gpuvec_peek");
+        Device& device = device_for(*to_expr(operand));
+        const Device::Claim claim(device);
+        Engine& engine = device.engine();
+        try {
+            wait_and_raise(engine.main(), [&engine] { engine.wait(); });
+        } catch (const Error& error) {
+            owed = error;
+        }
+    });
+    if (status == GPUVEC_OK) status = gpuvec_read(operand, first, count, host);
+    if (owed) raise_at_next_wait(*owed);
+    return status;
 }
 
 gpuvec_status gpuvec_read_rows(const gpuvec_operand* operand, void* host, int64_t pitch) {
@@ -77,7 +108,10 @@ gpuvec_status gpuvec_write_rows(gpuvec_array* array, const void* host, int64_t p
 gpuvec_status gpuvec_array_create(gpuvec_device* device, int32_t type, int32_t rank,
                                   const uint64_t* shape, gpuvec_array** array) {
     return guarded_into(array, "array", [&] {
-        const Shape checked = checked_shape(rank == 2 ? "gpu::matrix" : "gpu::vector", rank, shape);
+        const Shape checked = checked_shape(rank > 2    ? "gpu::array"
+                                            : rank == 2 ? "gpu::matrix"
+                                                        : "gpu::vector",
+                                            rank, shape);
         return to_handle(View::allocate(device_or_default(device), checked_type(type), checked),
                          Array::Role::owner);
     });

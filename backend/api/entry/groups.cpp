@@ -1,6 +1,7 @@
 // C entry points: scans, segments, runs and groups.
 #include "algorithms/segmented/groups.hpp"
 #include "algorithms/index/gather.hpp"
+#include "algorithms/index/movements.hpp"
 #include "algorithms/segmented/runs.hpp"
 #include "algorithms/segmented/scan.hpp"
 #include "api/call.hpp"
@@ -38,6 +39,18 @@ gpuvec_status gpuvec_scan_axis(int32_t op, int32_t type, const gpuvec_operand* v
             const Expr value = operands.lines(values, axis);
             const Expr start = init ? operands.scalar(init, "init") : Expr{};
             return scan(operands.call(), operands.combiner(op), checked_type(type), value, start);
+        });
+}
+
+gpuvec_status gpuvec_scan_along(int32_t op, int32_t type, const gpuvec_operand* values,
+                                int32_t axis, const gpuvec_operand* init, gpuvec_array** result) {
+    return compute_into(
+        result, init ? "exclusive_scan" : "inclusive_scan", [&](Operands& operands) {
+            const Expr value = operands.collection(values, "values");
+            const Expr start = init ? operands.scalar(init, "init") : Expr{};
+            const AsLines lines = operands.along(value->shape, {&axis, 1});
+            return lines.restored(scan(lines.call(), operands.combiner(op), checked_type(type),
+                                       lines.matrix(value), start));
         });
 }
 

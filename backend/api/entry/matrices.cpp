@@ -1,7 +1,8 @@
-// C entry points: views, and the parts and rearrangements of matrices.
+// C entry points: parts and rearrangements that are index maps alone.
 #include "api/call.hpp"
 #include "exec/materialise.hpp"
 #include "expr/sources.hpp"
+#include "memory/axes.hpp"
 
 using namespace gpuvec;
 using namespace gpuvec::api;
@@ -21,16 +22,14 @@ template <class Choose>
 gpuvec_status map_into(gpuvec_expr** expr, const gpuvec_operand* values, Choose choose) {
     return guarded_into(expr, "expr", [&] {
         const Expr whole = to_expr(&required(values, "values"));
-        return to_handle(
-            mapped_within_limits(whole, choose(whole->shape), {}, &device_for(*whole)));
+        return to_handle(mapped_within_limits(whole, choose(whole->shape), &device_for(*whole)));
     });
 }
 
 Shape checked_reshape(const Shape& from, int32_t rank, const uint64_t* shape) {
     const Shape to = checked_shape("gpu::reshape", rank, shape);
     if (to.rank == 0 || from.rank == 0)
-        fail(GPUVEC_INVALID_ARGUMENT,
-             "gpu::reshape: it takes and gives vectors and matrices, not scalars");
+        fail(GPUVEC_INVALID_ARGUMENT, "gpu::reshape: it takes and gives arrays, not scalars");
     if (to.size != from.size) refuse_shapes("reshape", from, to, "both need as many elements");
     return to;
 }
@@ -76,6 +75,55 @@ gpuvec_status gpuvec_array_transpose(const gpuvec_array* array, gpuvec_array** v
 
 gpuvec_status gpuvec_transpose(const gpuvec_operand* values, gpuvec_expr** expr) {
     return map_into(expr, values, IndexMap::transpose);
+}
+
+gpuvec_status gpuvec_array_part(const gpuvec_array* array, const gpuvec_subscript* subscripts,
+                                int32_t count, gpuvec_array** view) {
+    return view_into(view, array, [&](const Shape& shape) {
+        return subscripted(shape, checked_list(subscripts, count, "subscripts"));
+    });
+}
+
+gpuvec_status gpuvec_part(const gpuvec_operand* values, const gpuvec_subscript* subscripts,
+                          int32_t count, gpuvec_expr** expr) {
+    return map_into(expr, values, [&](const Shape& shape) {
+        return subscripted(shape, checked_list(subscripts, count, "subscripts"));
+    });
+}
+
+gpuvec_status gpuvec_array_arrange(const gpuvec_array* array, int32_t how, const int32_t* axes,
+                                   int32_t count, gpuvec_array** view) {
+    return view_into(view, array, [&](const Shape& shape) {
+        return arranged(shape, how, checked_list(axes, count, "axes"));
+    });
+}
+
+gpuvec_status gpuvec_arrange(const gpuvec_operand* values, int32_t how, const int32_t* axes,
+                             int32_t count, gpuvec_expr** expr) {
+    return map_into(expr, values, [&](const Shape& shape) {
+        return arranged(shape, how, checked_list(axes, count, "axes"));
+    });
+}
+
+gpuvec_status gpuvec_broadcast_to(const gpuvec_operand* values, int32_t rank, const uint64_t* shape,
+                                  gpuvec_expr** expr) {
+    return map_into(expr, values, [&](const Shape& source) {
+        return broadcast_to(source, checked_shape("gpu::broadcast_to", rank, shape));
+    });
+}
+
+gpuvec_status gpuvec_windows(const gpuvec_operand* values, uint64_t size, uint64_t hop,
+                             int32_t axis, gpuvec_expr** expr) {
+    return map_into(expr, values,
+                    [&](const Shape& shape) { return windows(shape, size, hop, axis); });
+}
+
+gpuvec_status gpuvec_index(int32_t type, int32_t rank, const uint64_t* shape, int32_t axis,
+                           gpuvec_expr** expr) {
+    return compute_into(expr, "index", [&](Operands& /*operands*/) {
+        const Shape checked = checked_shape("gpu::index", rank, shape);
+        return coordinates(checked_type(type), checked, checked_axis("index", rank, axis));
+    });
 }
 
 gpuvec_status gpuvec_array_reshape(const gpuvec_array* array, int32_t rank, const uint64_t* shape,

@@ -34,7 +34,7 @@ gpuvec_status of_system(std::string_view name, Algorithm algorithm, int32_t type
                         const gpuvec_operand* a, const gpuvec_operand* b, gpuvec_array** x) {
     return compute_into(x, name, [&](Operands& operands) {
         const Expr matrix = operands.matrix(a, "a");
-        const Expr sides = operands.collection(b, "b");
+        const Expr sides = operands.vector_or_matrix(b, "b");
         return algorithm(operands.call(), inexact_type(operands, type), matrix, sides);
     });
 }
@@ -49,29 +49,47 @@ void decompose_into(std::initializer_list<gpuvec_array**> outputs, std::string_v
               outputs);
 }
 
+const char* transform_name(int32_t transform) {
+    constexpr std::array names{"fft", "fft", "ifft", "rfft", "irfft"};
+    return names[static_cast<std::size_t>(transform) < names.size() ? transform : 0];
+}
+
+View transformed(const Operands& operands, const Call& call, int32_t transform, int32_t type,
+                 const Expr& value, const uint64_t* length) {
+    const auto kind =
+        static_cast<Fourier>(operands.choice(transform, GPUVEC_IRFFT, "a transform") - GPUVEC_FFT);
+    if (kind == Fourier::to_real) required(length, "length");
+    return fourier(call, kind, checked_type(type), value,
+                   length ? std::optional(checked_size(text("gpu::", call.name), *length))
+                          : std::nullopt);
+}
+
 } // namespace
 
 gpuvec_status gpuvec_fft(int32_t transform, int32_t type, const gpuvec_operand* values,
                          int32_t axis, const uint64_t* length, gpuvec_array** result) {
-    constexpr std::array names{"fft", "fft", "ifft", "rfft", "irfft"};
-    const char* name = names[static_cast<std::size_t>(transform) < names.size() ? transform : 0];
-    return compute_into(result, name, [&](Operands& operands) {
-        const auto kind = static_cast<Fourier>(
-            operands.choice(transform, GPUVEC_IRFFT, "a transform") - GPUVEC_FFT);
-        const Expr value = axis == GPUVEC_WHOLE ? operands.collection(values, "values")
+    return compute_into(result, transform_name(transform), [&](Operands& operands) {
+        const Expr value = axis == GPUVEC_WHOLE ? operands.vector_or_matrix(values, "values")
                                                 : operands.lines(values, axis);
-        if (kind == Fourier::to_real) required(length, "length");
-        return fourier(operands.call(), kind, checked_type(type), value,
-                       length ? std::optional(checked_size(text("gpu::", name), *length))
-                              : std::nullopt);
+        return transformed(operands, operands.call(), transform, type, value, length);
+    });
+}
+
+gpuvec_status gpuvec_fft_along(int32_t transform, int32_t type, const gpuvec_operand* values,
+                               int32_t axis, const uint64_t* length, gpuvec_array** result) {
+    return compute_into(result, transform_name(transform), [&](Operands& operands) {
+        const Expr value = operands.collection(values, "values");
+        const AsLines lines = operands.along(value->shape, {&axis, 1});
+        return lines.restored(
+            transformed(operands, lines.call(), transform, type, lines.matrix(value), length));
     });
 }
 
 gpuvec_status gpuvec_matmul(int32_t type, const gpuvec_operand* left, const gpuvec_operand* right,
                             gpuvec_array** result) {
     return compute_into(result, "matmul", [&](Operands& operands) {
-        const Expr a = operands.collection(left, "left");
-        const Expr b = operands.collection(right, "right");
+        const Expr a = operands.vector_or_matrix(left, "left");
+        const Expr b = operands.vector_or_matrix(right, "right");
         return matmul(operands.call(), inexact_type(operands, type), a, b);
     });
 }

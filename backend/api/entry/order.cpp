@@ -60,6 +60,40 @@ gpuvec_status gpuvec_argsort_axis(const gpuvec_operand* values, int32_t axis, in
     });
 }
 
+gpuvec_status gpuvec_sort_along(gpuvec_array* keys, int32_t axis, int32_t order) {
+    return guarded([&] {
+        Operands operands("sort");
+        const View& target = operands.target(keys, "keys", {});
+        const AsLines lines = operands.along(target.shape, {&axis, 1});
+        const Direction direction = operands.direction(order);
+        if (const std::optional<View> matrix = lines.matrix(target))
+            return sort_lines_in_place(lines.call(), *matrix, direction);
+        const View result =
+            lines.restored(sorted_lines(lines.call(), lines.matrix(make_leaf(target)), direction));
+        assign(target, *make_leaf(result), true);
+    });
+}
+
+gpuvec_status gpuvec_sorted_along(const gpuvec_operand* values, int32_t axis, int32_t order,
+                                  gpuvec_array** result) {
+    return compute_into(result, "sorted", [&](Operands& operands) {
+        const Expr value = operands.collection(values, "values");
+        const AsLines lines = operands.along(value->shape, {&axis, 1});
+        return lines.restored(
+            sorted_lines(lines.call(), lines.matrix(value), operands.direction(order)));
+    });
+}
+
+gpuvec_status gpuvec_argsort_along(const gpuvec_operand* values, int32_t axis, int32_t order,
+                                   gpuvec_array** indices) {
+    return compute_into(indices, "argsort", [&](Operands& operands) {
+        const Expr value = operands.collection(values, "values");
+        const AsLines lines = operands.along(value->shape, {&axis, 1});
+        return lines.restored(
+            line_ranking(lines.call(), lines.matrix(value), operands.direction(order)));
+    });
+}
+
 gpuvec_status gpuvec_is_sorted(const gpuvec_operand* values, int32_t order, gpuvec_expr** result) {
     return compute_into(result, "is_sorted", [&](Operands& operands) {
         const Expr value = operands.vector(values, "values");

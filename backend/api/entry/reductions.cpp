@@ -43,19 +43,18 @@ Expr statistic(const Statistics& statistics, int32_t wanted, uint64_t ddof) {
     }
 }
 
-Expr checked_reduction(const Operands& operands, int32_t reduction, int32_t type,
+Expr checked_reduction(const Operands& operands, const Call& call, int32_t reduction, int32_t type,
                        const Expr& value) {
     operands.choice(reduction, GPUVEC_REDUCE_ALL, "a reduction");
     const Type wanted = checked_type(type);
-    return cast(reduced(operands.call(), reduction, wanted, value), wanted);
+    return cast(reduced(call, reduction, wanted, value), wanted);
 }
 
-std::vector<Expr> checked_statistics(const Operands& operands, const Expr& value, uint64_t ddof,
-                                     const int32_t* wanted, int32_t count) {
+std::vector<Expr> checked_statistics(const Operands& operands, const Call& call, const Expr& value,
+                                     uint64_t ddof, const int32_t* wanted, int32_t count) {
     const std::span list(&required(wanted, "wanted"), operands.columns(count, 1));
     for (const int32_t each : list) operands.choice(each, GPUVEC_STAT_STDDEV, "a statistic");
     if (static_cast<int64_t>(ddof) < 0) operands.refuse(text("ddof is ", count_text(ddof)));
-    const Call call = operands.call();
 
     std::vector<Expr> found;
     if (std::ranges::max(list) <= GPUVEC_STAT_MAX) {
@@ -81,16 +80,30 @@ View as_vector(const Call& call, const Node& result) {
 gpuvec_status gpuvec_reduce(int32_t reduction, int32_t type, const gpuvec_operand* values,
                             gpuvec_expr** result) {
     return compute_into(result, reduction_name(reduction), [&](Operands& operands) {
-        return checked_reduction(operands, reduction, type, operands.collection(values, "values"));
+        const Expr value = operands.collection(values, "values");
+        return checked_reduction(operands, operands.call(), reduction, type, value);
     });
 }
 
 gpuvec_status gpuvec_reduce_axis(int32_t reduction, int32_t type, const gpuvec_operand* values,
                                  int32_t axis, gpuvec_array** result) {
     return compute_into(result, reduction_name(reduction), [&](Operands& operands) {
+        const Expr matrix = operands.lines(values, axis);
+        const Call call = operands.call();
+        return as_vector(call, *checked_reduction(operands, call, reduction, type, matrix));
+    });
+}
+
+gpuvec_status gpuvec_reduce_along(int32_t reduction, int32_t type, const gpuvec_operand* values,
+                                  const int32_t* axes, int32_t axis_count, uint32_t flags,
+                                  gpuvec_array** result) {
+    return compute_into(result, reduction_name(reduction), [&](Operands& operands) {
+        require_flags(flags, GPUVEC_KEEPDIMS);
+        const Expr value = operands.collection(values, "values");
+        const AsLines lines = operands.along(value->shape, checked_list(axes, axis_count, "axes"));
         const Expr found =
-            checked_reduction(operands, reduction, type, operands.lines(values, axis));
-        return as_vector(operands.call(), *found);
+            checked_reduction(operands, lines.call(), reduction, type, lines.matrix(value));
+        return lines.reduced(as_vector(lines.call(), *found), flags != 0);
     });
 }
 
@@ -117,9 +130,26 @@ gpuvec_status gpuvec_stats(const gpuvec_operand* values, uint64_t ddof, const in
     return guarded([&] {
         Operands operands("stats");
         required(results, "results");
-        hand_over(checked_statistics(operands, operands.collection(values, "values"), ddof, wanted,
-                                     count),
+        const Expr value = operands.collection(values, "values");
+        hand_over(checked_statistics(operands, operands.call(), value, ddof, wanted, count),
                   results);
+    });
+}
+
+gpuvec_status gpuvec_stats_along(const gpuvec_operand* values, const int32_t* axes,
+                                 int32_t axis_count, uint32_t flags, uint64_t ddof,
+                                 const int32_t* wanted, int32_t count, gpuvec_array** results) {
+    return guarded([&] {
+        Operands operands("stats");
+        required(results, "results");
+        require_flags(flags, GPUVEC_KEEPDIMS);
+        const Expr value = operands.collection(values, "values");
+        const AsLines lines = operands.along(value->shape, checked_list(axes, axis_count, "axes"));
+        std::vector<View> arrays;
+        for (const Expr& found :
+             checked_statistics(operands, lines.call(), lines.matrix(value), ddof, wanted, count))
+            arrays.push_back(lines.reduced(as_vector(lines.call(), *found), flags != 0));
+        hand_over(arrays, results, operands.axis());
     });
 }
 
@@ -128,10 +158,11 @@ gpuvec_status gpuvec_stats_axis(const gpuvec_operand* values, int32_t axis, uint
     return guarded([&] {
         Operands operands("stats");
         required(results, "results");
+        const Expr matrix = operands.lines(values, axis);
+        const Call call = operands.call();
         std::vector<View> vectors;
-        for (const Expr& found :
-             checked_statistics(operands, operands.lines(values, axis), ddof, wanted, count))
-            vectors.push_back(as_vector(operands.call(), *found));
+        for (const Expr& found : checked_statistics(operands, call, matrix, ddof, wanted, count))
+            vectors.push_back(as_vector(call, *found));
         hand_over(vectors, results, operands.axis());
     });
 }

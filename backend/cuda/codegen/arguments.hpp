@@ -38,7 +38,7 @@ struct Pitched {
 };
 
 struct Tiled {
-    std::uint64_t address, down, across, item_step;
+    std::uint64_t address, plane_step, down, across, item_step;
 };
 
 /// Its first element can be read even if it is empty, so that no load needs a condition.

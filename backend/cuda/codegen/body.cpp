@@ -69,7 +69,7 @@ private:
             const Clause& clause = clauses_[index];
             if (clause.kind == Kind::random) values_[index] = draws(index);
             if (clause.kind == Kind::position) values_[index] = positions(index, clause.type);
-            if (clause.kind == Kind::gather)
+            if (clause.kind == Kind::gather && clause.way != Way::inside)
                 misses_[index] = {variable(Type::boolean, 0),
                                   variable(clause.way == Way::far ? Type::i64 : Type::i32, 0)};
             if (clause.kind != Kind::input) continue;
@@ -132,6 +132,10 @@ private:
     void add_item(std::size_t index, int item, Value& value) {
         const Clause& clause = clauses_[index];
         const auto moved = [&] { return operand(index, 0, item, bits_of(clause.compute_type())); };
+        if (clause.way == Way::fixed && item > 0) {
+            value = values_[index][0];
+            return;
+        }
         switch (clause.kind) {
         case Kind::input:
             if (clause.way == Way::single) break;
@@ -142,7 +146,9 @@ private:
         case Kind::operation:
             if (!streams_.contains(index)) value = operation(index, item);
             break;
-        case Kind::gather: value = gather(index, item); break;
+        case Kind::gather:
+            value = clause.way == Way::inside ? gather_inside(index, item) : gather(index, item);
+            break;
         case Kind::copy:
         case Kind::variable: value = variable(clause.compute_type(), moved()); break;
         case Kind::output:
@@ -173,6 +179,16 @@ private:
                 operand(index, which, item,
                         clause.op == Op::where && which == 0 ? Type::u32 : clause.type));
         return paste(key_of(PartName::operation, clause.op, clause.type), operands, result, 1)[0];
+    }
+
+    /// Only items that are no elements can be outside.
+    Value gather_inside(std::size_t index, int item) const {
+        const Type type = clauses_[index].type;
+        const Value last = argument(Type::u32, own(index) + offsetof(Table, size)) - 1;
+        const Value at =
+            instruction(Type::u32, "min.u32", operand(index, 0, item, Type::u32), last);
+        const Value table = argument(Type::u64, own(index) + offsetof(Table, address));
+        return load(type, {instruction(Type::u64, "mad.wide.u32", at, size_of(type), table)});
     }
 
     Value gather(std::size_t index, int item) const {

@@ -38,8 +38,8 @@ KernelCall::KernelCall(const Signed& program, const Skeleton& skeleton, bool goe
     : threads_(static_cast<unsigned>(skeleton.threads)) {
     if (program.tiler) {
         const int word_bytes = std::max(size_of(program.signature.combiner.type), 4);
-        tiling_ = program.tiler->tiling_for({word_bytes, skeleton.items});
-        blocks_ = tiles_of(tiling_);
+        tiling_ = program.tiler->tiling_for({word_bytes, skeleton.items}, 1 << skeleton.levels);
+        blocks_ = program.tiler->tiles_of(tiling_);
         add(tiling_);
     } else {
         add_extent(program.plan, skeleton);
@@ -81,9 +81,8 @@ void KernelCall::add_argument(const Signed& program, const Step& step, std::size
         // NOLINTNEXTLINE(*-unchecked-optional-access): it is checked, and throws
         const Tiler2D& tiler = program.tiler.value();
         const Steps2D steps = with_item_step(tiler.steps_of(step), tiling_);
-        return add(Tiled{step.touches_memory() ? tiler.start_of(step)
-                                               : static_cast<std::uint64_t>(plan.first_position),
-                         steps.down, steps.across, steps.item_step});
+        return add(Tiled{tiler.start_of(step), tiler.plane_step_of(step), steps.down, steps.across,
+                         steps.item_step});
     }
     case Argument::Table: {
         const auto report = reinterpret_cast<std::uintptr_t>(fault);

@@ -57,12 +57,12 @@ template <Op op, Type type> __global__ void operation() {
 }
 
 /// Of a position.
-template <Op op> __global__ void draw(const __grid_constant__ RoundKeys keys) {
+template <Op op> __global__ void draw(const GPUVEC_GRID_CONSTANT RoundKeys keys) {
     name_part<key<PartName::by_constant, op, Type::u64>>();
     output<0>(call(Named<op>{}, input<u64, 0>(), keys));
 }
 
-template <Op op, Type type> __global__ void divide(const __grid_constant__ Denominator by) {
+template <Op op, Type type> __global__ void divide(const GPUVEC_GRID_CONSTANT Denominator by) {
     using T = Stored<type>;
     name_part<key<PartName::by_constant, op, type>>();
     const T x = input<T, 0>();
@@ -87,7 +87,7 @@ template <Op op, int count> __global__ void at_once() {
 }
 
 /// All the draws of the block of that number.
-template <Type type> __global__ void draw_block(const __grid_constant__ RoundKeys keys) {
+template <Type type> __global__ void draw_block(const GPUVEC_GRID_CONSTANT RoundKeys keys) {
     using T = Stored<type>;
     name_part<key<PartName::draw_block, 0, type>>();
     const ops::RandomBlock block = ops::numbered_block<T>(keys, input<u64, 0>());
@@ -143,15 +143,15 @@ template <Reduction reduction, Type type> __global__ void group() {
 // ---- Epilogues. Those that stage take a thread's items. The others take the tile's number first
 
 template <Type word, int items>
-__global__ void stage_lines(const __grid_constant__ Tiling2D tiling) {
+__global__ void stage_lines(const GPUVEC_GRID_CONSTANT Tiling2D tiling) {
     name_part<key<PartName::stage_lines, items, word>>();
     cuda::stage_lines(inputs<Stored<word>, items>(), tiling, threadIdx.x, staged);
 }
 
 /// Then the number of items.
 template <Reduction reduction, Type type>
-__global__ void reduce_lines(const __grid_constant__ Tiling2D tiling,
-                             const __grid_constant__ LineEpilogue epilogue) {
+__global__ void reduce_lines(const GPUVEC_GRID_CONSTANT Tiling2D tiling,
+                             const GPUVEC_GRID_CONSTANT LineEpilogue epilogue) {
     name_part<key<PartName::reduce_lines, reduction, type>>();
     const auto reduce = [&]<int leaves>() {
         cuda::reduce_lines<ReductionTypes<reduction, type>, Bits<Stored<type>>, leaves>(
@@ -179,8 +179,8 @@ template <Type word, int items> __global__ void stage_segments() {
 
 /// Then the tile's size, and its OwnedOffsets.
 template <Reduction reduction, Type type>
-__global__ void reduce_segments(const __grid_constant__ Order order,
-                                const __grid_constant__ SegmentEpilogue epilogue) {
+__global__ void reduce_segments(const GPUVEC_GRID_CONSTANT Order order,
+                                const GPUVEC_GRID_CONSTANT SegmentEpilogue epilogue) {
     using In = Stored<type>;
     name_part<key<PartName::reduce_segments, reduction, type>>();
     const OwnedOffsets owned{input<i64, 2>(), input<i64, 3>()};
@@ -207,8 +207,8 @@ template <Type word> __global__ void stage_selection() {
 }
 
 template <Type word>
-__global__ void select(const __grid_constant__ Extent extent,
-                       const __grid_constant__ SelectEpilogue epilogue) {
+__global__ void select(const GPUVEC_GRID_CONSTANT Extent extent,
+                       const GPUVEC_GRID_CONSTANT SelectEpilogue epilogue) {
     using Values = Staged<Stored<word>>;
     name_part<key<PartName::select, Values::items, word>>();
     run_epilogue(epilogue, Values(staged), {input<u32, 0>(), threadIdx.x, extent.size});
@@ -227,22 +227,22 @@ __global__ void prefetch() {
     cuda::prefetch(input<u64, 0>(), input<u32, 1>(), threadIdx.x, warp_threads);
 }
 
-/// From the tile's number and the number of items, the thread's row, its column and its room.
-__global__ void corner(const __grid_constant__ Tiling2D tiling) {
+/// From the tile's number, the number of items and whether there are planes, a Position2D.
+__global__ void corner(const GPUVEC_GRID_CONSTANT Tiling2D tiling) {
     name_part<key<PartName::corner>>();
-    outputs(same_bits<Items<u64, 3>>(
-        position_of(tiling, input<u32, 1>(), input<u32, 0>(), threadIdx.x)));
+    outputs(same_bits<Items<u64, 4>>(
+        position_of(tiling, input<u32, 1>(), input<u32, 0>(), threadIdx.x, input<u32, 2>() != 0)));
 }
 
 /// Of a position.
-__global__ void row_and_column(const __grid_constant__ Pitched array) {
+__global__ void row_and_column(const GPUVEC_GRID_CONSTANT Pitched array) {
     name_part<key<PartName::row_and_column>>();
     const auto [row, col] = divide_by(input<u64, 0>(), array.width);
     outputs(Items<u64, 2>{{row, col}});
 }
 
 /// A bad index.
-__global__ void report(const __grid_constant__ Table table) {
+__global__ void report(const GPUVEC_GRID_CONSTANT Table table) {
     name_part<key<PartName::report>>(); // NOLINTNEXTLINE(performance-no-int-to-ptr)
     gpuvec::report(reinterpret_cast<Fault*>(table.fault), FaultSource::gather, input<i64, 0>(),
                    table.size);

@@ -8,11 +8,14 @@
 namespace gpuvec::cuda {
 namespace {
 
-Way way_of(const Step& step, const Plan& plan, bool is_2d) {
+Way way_of(const Step& step, const Plan& plan, const std::optional<Tiler2D>& tiler) {
+    const bool is_2d = tiler.has_value();
     if (step.kind == Kind::gather)
-        return size_of(plan.steps[step.operands[1]].type) == 8 ? Way::far : Way::near;
+        return size_of(plan.steps[step.operands[1]].type) == 8 ? Way::far
+               : step.op == known_inside && step.stride == 1   ? Way::inside
+                                                               : Way::near;
     if (step.kind == Kind::position || step.kind == Kind::random)
-        return is_2d ? Way::tiled : Way::none;
+        return !is_2d ? Way::none : tiler->is_fixed(step) ? Way::fixed : Way::tiled;
     if (!step.touches_memory()) return Way::none;
     if (!step.streams()) return Way::single;
     if (is_2d) return Way::tiled;
@@ -35,9 +38,11 @@ struct Traits {
             if (clause.is_prefetchable()) prefetchable += size_of(clause.type);
             stages_wide |= clause.kind == Kind::stage && size_of(clause.type) == 8;
             if (streams) bytes += size_of(clause.type);
+            if (clause.kind == Kind::gather) gathered += size_of(clause.type);
             const bool is_long =
                 clause.kind == Kind::operation && !is_cheap(clause.op, clause.type);
-            length += is_long || clause.kind == Kind::random ? 8 : 1;
+            shares |= clause.way == Way::fixed && clause.kind == Kind::position;
+            if (clause.way != Way::fixed) length += is_long || clause.kind == Kind::random ? 8 : 1;
         }
     }
 
@@ -45,10 +50,12 @@ struct Traits {
     bool is_wide = false;
     bool stages_wide = false;
     bool is_spread = false; ///< some array's neighbours are not next to each other
+    bool shares = false;    ///< a thread's items have some work in common
     int draws = 1;          ///< the most in a random block
     int widest = 0;         ///< of the elements that it streams
     int bytes = 0;          ///< of those, in all
     int prefetchable = 0;   ///< of those, the bytes of contiguous inputs
+    int gathered = 0;       ///< the bytes of the elements that it gathers
     int length = 0;         ///< roughly, of an element's code
 };
 
@@ -60,10 +67,16 @@ int affordable_items(const Traits& traits) {
                : static_cast<int>(std::bit_floor(static_cast<unsigned>(std::max(items, 1))));
 }
 
-Skeleton shape_of(Epilogue::Kind epilogue, bool is_2d, const Traits& traits) {
+Skeleton shape_of(const Signature& signature, const Traits& traits) {
+    const Epilogue::Kind epilogue = signature.epilogue;
     const int max = affordable_items(traits);
-    if (epilogue == Epilogue::store && is_2d)
-        return {std::min(max, traits.length > 32 ? 4 : 8), 0, block_threads};
+    // A stencil finds the planes that it has just read in the cache. With several planes at once,
+    // memory would be a tenth slower.
+    if (signature.has_planes && !signature.goes_through_planes &&
+        traits.bytes + traits.gathered > 16)
+        return {std::min(max, 4), 3, block_threads};
+    if (epilogue == Epilogue::store && signature.is_2d)
+        return {std::min(max, traits.length > (traits.shares ? 64 : 32) ? 4 : 8), 0, block_threads};
     if (epilogue == Epilogue::store) {
         const int wanted = traits.is_spread ? 1 : packet_bytes / std::max(traits.widest, 1);
         return {std::min(max, std::max(wanted, traits.draws)), 0, span_threads};
@@ -94,7 +107,7 @@ std::size_t Signature::hash() const {
 
 Skeleton Signature::skeleton() const {
     const Traits traits(*this);
-    Skeleton skeleton = shape_of(epilogue, is_2d, traits);
+    Skeleton skeleton = shape_of(*this, traits);
     const int affordable = affordable_items(traits);
     skeleton.unrolled_items = 2 * affordable >= skeleton.items ? skeleton.items : affordable;
     // Left to itself, the compiler saves registers by making the loads of a gather take turns.
@@ -126,11 +139,14 @@ ArgumentOffsets::ArgumentOffsets(const Signature& signature)
     end = epilogue + epilogues.at(signature.epilogue);
 }
 
-bool ArgumentOffsets::fits() const { return end <= max_argument_bytes; }
-
 Signed::Signed(const Plan& plan, const Epilogue& epilogue)
     : plan(plan), tiler(Tiler2D::of(plan, epilogue.reduces_rows)),
-      signature{epilogue.kind, epilogue.combiner, tiler.has_value(), {}} {
+      signature{epilogue.kind,
+                epilogue.combiner,
+                tiler.has_value(),
+                plan.has_several_planes(),
+                tiler && tiler->goes_through_planes(),
+                {}} {
     std::vector<std::uint16_t> clause_of(plan.steps.size(), Clause::constant);
     steps.reserve(plan.steps.size());
     for (std::uint16_t index = 0; const Step& step : plan.steps) {
@@ -155,9 +171,15 @@ Signed::Signed(const Plan& plan, const Epilogue& epilogue)
         // A table's size and a first position are parts of other arguments.
         const int arity =
             step.arity - (step.kind == Kind::gather || step.kind == Kind::random ? 1 : 0);
-        Clause clause{step.kind, step.op, step.type, way_of(step, plan, signature.is_2d),
+        Clause clause{step.kind, step.op, step.type, way_of(step, plan, tiler),
                       static_cast<std::uint16_t>(arity)};
         for (int i = 0; i < arity; ++i) clause.operands[i] = clause_of[step.operands[i]];
+        const auto is_fixed = [&](std::uint16_t operand) {
+            return operand == Clause::constant || signature.clauses[operand].way == Way::fixed;
+        };
+        if (step.kind == Kind::operation && tiler &&
+            std::all_of(clause.operands.begin(), clause.operands.begin() + arity, is_fixed))
+            clause.way = Way::fixed;
         signature.clauses.push_back(clause);
     }
 }

@@ -8,7 +8,18 @@
 namespace gpuvec::cuda {
 
 /// How a step reaches memory.
-enum class Way : std::uint8_t { none, single, contiguous, strided, pitched, tiled, near, far };
+enum class Way : std::uint8_t {
+    none,
+    single,
+    contiguous,
+    strided,
+    pitched,
+    tiled,
+    fixed,  ///< a tiled position, or an operation on such, that is the same for a thread's items
+    inside, ///< a gather from a contiguous table, at 32-bit indices that need no report
+    near,
+    far
+};
 
 /// A step that is no constant. Each use of a constant is an argument of its own, so that it makes
 /// no difference whether two of them happen to be equal.
@@ -37,7 +48,7 @@ struct Clause {
 /// How the elements are shared among threads.
 struct Skeleton {
     int items;
-    int levels;               ///< a thread takes 2^levels spans
+    int levels;               ///< a thread takes 2^levels spans, or up to as many planes
     int threads;              ///< of a block
     int unrolled_items = 0;   ///< the others take turns through their code
     int min_blocks = 0;       ///< that must fit a multiprocessor, or 0 to let the compiler choose
@@ -49,7 +60,7 @@ struct Skeleton {
 struct Signature {
     Epilogue::Kind epilogue = Epilogue::store;
     Combiner combiner{};
-    bool is_2d = false;
+    bool is_2d = false, has_planes = false, goes_through_planes = false;
     std::vector<Clause> clauses;
 
     bool operator==(const Signature&) const = default;
@@ -81,7 +92,8 @@ template <class Visit> void for_each_argument(const Signature& signature, const 
         if (clause.way == Way::contiguous) own(Argument::Contiguous);
         if (clause.way == Way::strided) own(Argument::Strided);
         if (clause.way == Way::pitched) own(Argument::Pitched);
-        if (clause.way == Way::tiled) own(Argument::Tiled);
+        if (clause.way == Way::tiled || (clause.way == Way::fixed && clause.arity == 0))
+            own(Argument::Tiled);
         if (clause.kind == Kind::gather) own(Argument::Table);
         if (clause.kind == Kind::random) visit(number, own_index + 1, Argument::Seed);
         for (std::size_t i = 0; i < clause.arity; ++i)
@@ -98,9 +110,6 @@ template <class Visit> void for_each_argument(const Signature& signature, const 
 /// Where each member of a kernel's one argument begins. The first is its Extent or Tiling2D.
 struct ArgumentOffsets {
     explicit ArgumentOffsets(const Signature& signature);
-
-    /// Whether a launch can pass it.
-    bool fits() const;
 
     std::vector<std::array<std::size_t, own_index + 2>> of_clause;
     std::size_t order = 0, epilogue = 0, end = 0;

@@ -59,7 +59,8 @@ private:
     }
 
     ThreadTile own_tile() const {
-        if (signature_.is_2d) return ThreadTile::of_rectangle(skeleton_.items, tile_);
+        if (signature_.is_2d)
+            return ThreadTile::of_rectangle(skeleton_.items, tile_, signature_.has_planes);
         return ThreadTile::span(skeleton_.items << skeleton_.levels,
                                 convert(Type::i64, tile_) * skeleton_.threads +
                                     convert(Type::i64, thread_index()),
@@ -68,7 +69,8 @@ private:
 
     void store_all() const {
         const ThreadTile tile = own_tile();
-        when(~tile.is_empty(), [&] { run_body(signature_, offsets_, tile); });
+        const auto run = [this](const ThreadTile& own) { run_body(signature_, offsets_, own); };
+        when(~tile.is_empty(), [&] { skeleton_.levels == 0 ? run(tile) : tile.in_turns(run); });
     }
 
     /// The items of each staged value. Those that are no elements hold anything.

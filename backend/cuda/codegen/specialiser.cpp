@@ -15,6 +15,17 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
+/// The interpreter's limits on a loop must hold in every mode. And the compiler's time, which an
+/// exit waits for, grows with the square of the steps that branch. So much arithmetic gains little
+/// anyway.
+bool may_outgrow_interpreter(const Plan& plan) {
+    const auto branches = [](const Step& step) {
+        return step.kind == Kind::operation &&
+               (!is_cheap(step.op, step.type) || is_one_of(step.op, Op::divide, Op::modulo));
+    };
+    return !has_loop(plan) && std::ranges::count_if(plan.steps, branches) <= 256;
+}
+
 } // namespace
 
 Specialisation::Specialisation(Specialiser& owner, Signature signature, bool fits)
@@ -51,9 +62,9 @@ bool Specialiser::is_on() const {
 }
 
 bool Specialiser::can_join(const Plan& plan) const {
-    // The interpreter's limits on a loop must hold in every mode.
-    return can_compile_ && plan.steps.size() <= Signed::max_plan_steps && !has_loop(plan) &&
-           ArgumentOffsets(Signed(plan, {Epilogue::store}).signature).fits();
+    return can_compile_ && plan.steps.size() <= Signed::max_plan_steps &&
+           may_outgrow_interpreter(plan) &&
+           ArgumentOffsets(Signed(plan, {Epilogue::store}).signature).end <= limits_.argument_bytes;
 }
 
 bool Specialiser::considers(const Plan& plan) const {
@@ -103,8 +114,8 @@ Specialiser::Handle Specialiser::find(const Signed& program) {
         return list.front();
     }
     // Otherwise it is interpreted, or split into sub-kernels that come here by themselves.
-    const bool fits = ArgumentOffsets(program.signature).fits() &&
-                      (!has_loop(program.plan) || engine_.main().fits(program.plan));
+    const bool fits = ArgumentOffsets(program.signature).end <= limits_.argument_bytes &&
+                      (may_outgrow_interpreter(program.plan) || engine_.main().fits(program.plan));
     std::list added{std::make_shared<Specialisation>(*this, program.signature, fits)};
     added.front()->place_ = added.begin();
     table_.emplace(&added.front()->signature_, added.front().get());

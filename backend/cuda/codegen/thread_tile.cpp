@@ -67,15 +67,30 @@ ThreadTile ThreadTile::span(int items, const Value& number, bool may_begin_early
     return tile;
 }
 
-ThreadTile ThreadTile::of_rectangle(int items, const Value& tile) {
-    const Values corner = paste(key_of(PartName::corner), {tile, items}, Type::u64, 3, {0});
+ThreadTile ThreadTile::of_rectangle(int items, const Value& tile, bool has_planes) {
+    const Values corner =
+        paste(key_of(PartName::corner), {tile, items, has_planes ? 1 : 0}, Type::u64, 4, {0});
     ThreadTile own;
     own.items_ = items;
     own.first_ = variable(Type::i32, 0);
-    own.end_ = convert(Type::i32, corner[2]);
-    own.row_ = corner[0];
-    own.col_ = corner[1];
+    own.end_ = convert(Type::i32, corner[3]);
+    if (has_planes) own.plane_ = corner[0];
+    own.row_ = corner[1];
+    own.col_ = corner[2];
     return own;
+}
+
+void ThreadTile::in_turns(const std::function<void(const ThreadTile&)>& body) const {
+    const Value turns = convert(Type::u64, argument(Type::u32, offsetof(Tiling2D, turns)));
+    ThreadTile tile = *this;
+    tile.plane_ = variable(Type::u64, plane_ * turns);
+    const Value planes = argument(Type::u64, offsetof(Tiling2D, planes));
+    const Value end = choose(tile.plane_ + turns < planes, tile.plane_ + turns, planes);
+    loop([&] {
+        body(tile);
+        assign(tile.plane_, tile.plane_ + 1);
+        return tile.plane_ < end;
+    });
 }
 
 ThreadTile ThreadTile::part(int items, const Value& skipped) const {
@@ -133,7 +148,7 @@ Values ThreadTile::pitched_addresses(const Array& array) const {
 
 Values ThreadTile::addresses(const Array& array) const {
     if (array.way == Way::pitched) return pitched_addresses(array);
-    const bool is_tiled = array.way == Way::tiled;
+    const bool is_tiled = array.way == Way::tiled || array.way == Way::fixed;
     const Value step =
         array.way == Way::contiguous
             ? size_of(array.type)
@@ -142,6 +157,8 @@ Values ThreadTile::addresses(const Array& array) const {
     if (is_tiled)
         each[0] = each[0] + row_ * field(array, offsetof(Tiled, down)) +
                   col_ * field(array, offsetof(Tiled, across));
+    if (!plane_.name.empty())
+        each[0] = each[0] + plane_ * field(array, offsetof(Tiled, plane_step));
     while (std::ssize(each) < items_) each.push_back(each.back() + step);
     return each;
 }

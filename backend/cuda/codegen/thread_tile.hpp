@@ -37,7 +37,9 @@ public:
     /// Neighbours. Only a kernel that stores has a first span that `may_begin_early`.
     static ThreadTile span(int items, const Value& number, bool may_begin_early = false);
     /// The thread's items of a tile of the 2-D tiling.
-    static ThreadTile of_rectangle(int items, const Value& tile);
+    static ThreadTile of_rectangle(int items, const Value& tile, bool has_planes);
+    /// Runs `body` on its items in each of the tiling's turns. It must not be empty.
+    void in_turns(const std::function<void(const ThreadTile&)>& body) const;
     /// Some of its items, from the one at `skipped` on.
     ThreadTile part(int items, const Value& skipped) const;
 
@@ -70,7 +72,7 @@ private:
 
     int items_ = 0;
     Value first_, end_; ///< of the elements of a span, or of a thread's items in a rectangle
-    Value row_, col_;
+    Value plane_, row_, col_;
     bool may_begin_early_ = false;
 };
 

@@ -26,6 +26,14 @@
 #define GPUVEC_NO_UNROLL
 #endif
 
+// Only CUDA 12 builds for these GPUs. Without the annotation a kernel may copy its argument.
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 700
+#define GPUVEC_BEFORE_VOLTA
+#define GPUVEC_GRID_CONSTANT
+#else
+#define GPUVEC_GRID_CONSTANT __grid_constant__
+#endif
+
 namespace gpuvec::cuda {
 
 /// Ties a value to this point in the code: it is loaded no later, and nothing is derived from it

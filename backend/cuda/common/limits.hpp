@@ -15,6 +15,7 @@ struct Limits {
     std::int64_t small_size;  ///< up to this many elements, a thread takes only one
     /// Otherwise the driver must compile the interpreter's PTX, which takes seconds.
     bool has_machine_code = true;
+    std::size_t argument_bytes = max_argument_bytes; ///< the most that a kernel can take
 
     /// How far prefetching runs ahead.
     std::int64_t prefetch_bytes() const { return cache_bytes / 20; }

@@ -7,14 +7,25 @@
 
 namespace gpuvec::cuda {
 
+#ifdef GPUVEC_BEFORE_VOLTA
+#define GPUVEC_RELAXED ".volatile"
+GPUVEC_INLINE void back_off(unsigned /*nanoseconds*/) {}
+#else
+#define GPUVEC_RELAXED ".relaxed.gpu"
+GPUVEC_INLINE void back_off(unsigned nanoseconds) { __nanosleep(nanoseconds); }
+#endif
+
 GPUVEC_INLINE ops::u64 peek(const Progress& progress) {
     ops::u64 word = 0;
-    asm volatile("ld.relaxed.gpu.u64 %0, [%1];" : "=l"(word) : "l"(&progress.word) : "memory");
+    asm volatile("ld" GPUVEC_RELAXED ".u64 %0, [%1];"
+                 : "=l"(word)
+                 : "l"(&progress.word)
+                 : "memory");
     return word;
 }
 
 GPUVEC_INLINE void post(Progress& progress, ops::u64 word) {
-    asm volatile("st.relaxed.gpu.u64 [%0], %1;" ::"l"(&progress.word), "l"(word) : "memory");
+    asm volatile("st" GPUVEC_RELAXED ".u64 [%0], %1;" ::"l"(&progress.word), "l"(word) : "memory");
 }
 
 // The two high bits of a word say what its others hold.
@@ -29,14 +40,14 @@ GPUVEC_INLINE void for_each_earlier(const Progress* progress, std::uint32_t bloc
     constexpr unsigned first_wait_ns = 1500;
     constexpr unsigned later_wait_ns = 150;
     const auto lane = static_cast<int>(threadIdx.x % warp_threads);
-    if (block > 0) __nanosleep(first_wait_ns);
+    if (block > 0) back_off(first_wait_ns);
 
     unsigned totals = 0;
     GPUVEC_NO_UNROLL
     for (int other = static_cast<int>(block) - 1 - lane; totals == 0; other -= warp_threads) {
         ops::u64 word = other < 0 ? is_running_total : peek(progress[other]);
         while (__any_sync(whole_warp, word == 0)) {
-            __nanosleep(later_wait_ns);
+            back_off(later_wait_ns);
             if (word == 0) word = peek(progress[other]);
         }
         totals = __ballot_sync(whole_warp, word >= is_running_total);

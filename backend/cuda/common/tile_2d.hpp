@@ -1,7 +1,8 @@
 // Programs whose tiles are rectangles of a matrix, in place of spans of its elements.
 //
 // Rows above and below each other then meet in a multiprocessor's cache, no address needs a
-// division, and a tile holds chunks of rows or of columns to reduce.
+// division, and a tile holds chunks of rows or of columns to reduce. Where a plan has many
+// planes, a tile has several, so that those meet too.
 #pragma once
 
 #include "cuda/common/intrinsics.hpp"
@@ -32,17 +33,18 @@ template <class T> GPUVEC_INLINE Division<T> divide_by(T dividend, Divisor<T> di
 }
 
 /// Neighbouring threads take neighbouring columns. A thread's items go down the rows if the tile
-/// has no more columns than the block has threads, and otherwise along a row. Tiles, and the steps
-/// between items, are powers of two, given as shifts.
+/// has no more columns than the block has threads, and otherwise along a row. In a tile of several
+/// planes they go through those. Tiles, and the steps between items, are powers of two, given as
+/// shifts.
 struct alignas(16) Tiling2D {
-    std::int64_t rows, cols;
-    Divisor<std::uint32_t> tiles_across;
-    std::uint32_t tile_rows, tile_cols;
+    std::int64_t planes, rows, cols;
+    Divisor<std::uint32_t> tiles_across, tiles_down;
+    std::uint32_t tile_planes, tile_rows, tile_cols;
     std::uint32_t thread_cols, item_shift;
     std::uint32_t goes_down;
-    std::uint32_t
-        early_cols;         ///< before the matrix, which put the tiles on the output's cache lines
-    std::uint32_t col_bits; ///< of a Corner
+    std::uint32_t early_cols; ///< before the matrix, to put tiles on the output's cache lines
+    std::uint32_t row_bits, col_bits; ///< of a Corner
+    std::uint32_t turns;              ///< planes that a block of a specialised kernel takes in turn
     // For reducing. A thread takes a share of a line within the tile, and a warp a chunk.
     std::uint32_t reduces_rows;
     std::uint32_t line, share, chunk;
@@ -65,34 +67,42 @@ GPUVEC_INLINE std::uint32_t room_of(Corner corner) {
     return static_cast<std::uint32_t>(corner.word >> Corner::room_shift);
 }
 
-/// The same in three words. With no room, it is outside the matrix.
+/// The same in four words. With no room, it is outside the matrix.
 struct Position2D {
-    ops::u64 row, col, room;
+    ops::u64 plane, row, col, room;
 };
 
 GPUVEC_INLINE Position2D position_of(const Tiling2D& tiling, std::uint32_t items,
-                                     std::uint32_t block, std::uint32_t thread) {
+                                     std::uint32_t block, std::uint32_t thread,
+                                     bool may_have_planes) {
     const Division<std::uint32_t> tile = divide_by(block, tiling.tiles_across);
+    const Division<std::uint32_t> plane = may_have_planes
+                                              ? divide_by(tile.quotient, tiling.tiles_down)
+                                              : Division<std::uint32_t>{0, tile.quotient};
     const ops::u64 row =
-        (ops::u64{tile.quotient} << tiling.tile_rows) + (thread >> tiling.thread_cols);
+        (ops::u64{plane.remainder} << tiling.tile_rows) + (thread >> tiling.thread_cols);
     const ops::u64 col = (ops::u64{tile.remainder} << tiling.tile_cols) +
                          (thread & ((1U << tiling.thread_cols) - 1)) - tiling.early_cols;
     if (row >= static_cast<ops::u64>(tiling.rows) || col >= static_cast<ops::u64>(tiling.cols))
-        return {0, 0, 0};
-    const ops::u64 later = (tiling.goes_down != 0 ? tiling.rows - row : tiling.cols - col) - 1;
-    return {row, col, ops::minimum<ops::u64>(later >> tiling.item_shift, items - 1) + 1};
+        return {0, 0, 0, 0};
+    const ops::u64 first_plane = ops::u64{plane.quotient} << tiling.tile_planes;
+    const ops::u64 ahead = may_have_planes && tiling.tile_planes != 0 ? tiling.planes - first_plane
+                           : tiling.goes_down != 0                    ? tiling.rows - row
+                                                                      : tiling.cols - col;
+    return {first_plane, row, col,
+            ops::minimum<ops::u64>((ahead - 1) >> tiling.item_shift, items - 1) + 1};
 }
 
 GPUVEC_INLINE Corner corner_of(const Tiling2D& tiling, std::uint32_t items, std::uint32_t block,
                                std::uint32_t thread) {
-    const auto [row, col, room] = position_of(tiling, items, block, thread);
-    return {room << Corner::room_shift | row << tiling.col_bits | col};
+    const auto [plane, row, col, room] = position_of(tiling, items, block, thread, true);
+    return {room << Corner::room_shift | (plane << tiling.row_bits | row) << tiling.col_bits | col};
 }
 
 /// The distances between an array's rows, its columns and a thread's items, in bytes.
 struct alignas(16) Steps2D {
     std::uint64_t down, across, item_step;
-    std::uint64_t unused;
+    std::uint64_t jump; ///< as if each plane had 2^row_bits rows
 };
 
 /// A thread's elements of one array: the first `room` of its items.
@@ -106,7 +116,9 @@ GPUVEC_INLINE Items2D items_at(Corner corner, const Tiling2D& tiling, std::uint6
     const ops::u64 index = corner.word % (ops::u64{1} << Corner::room_shift);
     const ops::u64 row = index >> tiling.col_bits;
     const ops::u64 col = index - (row << tiling.col_bits);
-    return {address + row * pinned(steps.down) + col * pinned(steps.across),
+    const auto plane = static_cast<std::uint32_t>(row >> tiling.row_bits);
+    return {address + plane * pinned(steps.jump) + row * pinned(steps.down) +
+                col * pinned(steps.across),
             pinned(steps.item_step), room_of(corner)};
 }
 

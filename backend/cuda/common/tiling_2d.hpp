@@ -10,20 +10,16 @@
 
 namespace gpuvec::cuda {
 
-constexpr std::int64_t tiles_of(const Tiling2D& tiling) {
-    return tiles_over(tiling.cols + tiling.early_cols, tiling.tile_cols) *
-           tiles_over(tiling.rows, tiling.tile_rows);
-}
-
 constexpr Steps2D with_item_step(Steps2D steps, const Tiling2D& tiling) {
     steps.item_step = (tiling.goes_down != 0 ? steps.down : steps.across) << tiling.item_shift;
+    if (tiling.tile_planes != 0) steps.item_step = steps.jump + (steps.down << tiling.row_bits);
     return steps;
 }
 
 class Tiler2D {
 public:
     /// None unless the plan is whole rows of one length, and they are worth a 2-D tiling or must
-    /// have one.
+    /// have one. A plan with planes cannot run without.
     static std::optional<Tiler2D> of(const Plan& plan, bool reduces_rows);
 
     /// The address of a step's first element, or for a position its value.
@@ -31,13 +27,28 @@ public:
     /// Without the step between items, which depends on the Tiling2D.
     Steps2D steps_of(const Step& step) const;
 
-    Tiling2D tiling_for(const Geometry& geometry) const;
+    /// From one plane to the next, in bytes.
+    std::uint64_t plane_step_of(const Step& step) const;
+
+    /// Whether it is a position that is the same for all of a thread's items.
+    bool is_fixed(const Step& step) const;
+
+    bool goes_through_planes() const { return goes_through_; }
+
+    Tiling2D tiling_for(const Geometry& geometry, int max_turns = 1) const;
+    std::int64_t tiles_of(const Tiling2D& tiling) const {
+        const std::int64_t deep = tiles_over(planes_, tiling.tile_planes);
+        return tiles_over(tiling.cols + tiling.early_cols, tiling.tile_cols) *
+               tiles_over(tiling.rows, tiling.tile_rows) *
+               (tiling.turns == 1 ? deep : blocks_for(deep, std::int64_t{tiling.turns}));
+    }
 
 private:
     Tiler2D(const Plan& plan, std::int64_t row_length, bool reduces_rows);
 
-    double cost_of(std::uint32_t tile_rows, std::uint32_t tile_cols) const;
-    std::uint32_t tile_cols(const Geometry& geometry) const;
+    double cost_of(std::uint32_t tile_rows, std::uint32_t tile_cols, bool is_deep) const;
+    /// Of a rectangle of 2^`area` elements.
+    std::uint32_t tile_cols(std::uint32_t area, bool is_deep) const;
     void add_reduction(Tiling2D& tiling, const Geometry& geometry) const;
 
     const Plan* plan_;
@@ -45,7 +56,9 @@ private:
     bool is_flipped_ = false;   ///< the tiling's rows are the plan's columns, as most arrays' are
     bool is_mixed_ = false;     ///< some array's neighbours are in a column of the tiling
     bool reduces_rows_ = false; ///< of the tiling
-    std::int64_t rows_ = 0, cols_ = 0;
+    bool goes_through_ = false; ///< a thread's items are in as many planes
+    bool keeps_column_ = false; ///< they are in one column, whatever the geometry
+    std::int64_t planes_ = 1, rows_ = 0, cols_ = 0;
 };
 
 Rows rows_of(const Step& pitched);

@@ -9,12 +9,20 @@
 namespace gpuvec::cuda {
 namespace {
 
+/// Spares most instructions a search, which a small statement would feel.
+constexpr auto begins_a_pair = [] {
+    std::array<bool, handler_count> begins{};
+    for (const Pair& pair : pairs) begins[pair.first] = true;
+    return begins;
+}();
+
 /// Before any prefetches are put in front of the instructions.
 void join_pairs(Assembly& assembly) {
     if (assembly.variant != Variant::narrow) return;
     const Instruction* code = assembly.program.code;
     for (int index = 0; index + 1 < assembly.code_length(); ++index) {
         const Pair pair{assembly.opcode_at(index), code[index].next_opcode};
+        if (!begins_a_pair[pair.first]) continue;
         const std::ptrdiff_t found = std::ranges::find(pairs, pair) - pairs.begin();
         if (found == std::ssize(pairs)) continue;
         const auto opcode = static_cast<std::uint16_t>(handler_count + found);
@@ -33,19 +41,21 @@ bool assemble(const Plan& plan, const Limits& limits, Assembly& assembly,
                        Form::a,
                        epilogue.combiner.reduction};
     if (has_loop(plan)) {
-        const bool fits = plan.steps.back().kind != Kind::stage &&
-                          add_code(plan, limits, {.capacity = looping_capacity}, last, assembly);
+        const int capacity = looping_capacity_for(limits.argument_bytes);
+        const bool fits = plan.steps.back().kind != Kind::stage && plan.plane_size == 0 &&
+                          add_code(plan, limits, {.capacity = capacity}, last, assembly);
         if (fits) lay_tiles(plan, assembly);
         return fits;
     }
-    const bool wants_2d = plan.size > limits.small_size || plan.row_length != 0;
+    const bool needs_2d = plan.row_length != 0 || plan.plane_size != 0;
+    const bool wants_2d = needs_2d || plan.size > limits.small_size;
     if (const auto tiling = wants_2d ? Tiler2D::of(plan, epilogue.reduces_rows) : std::nullopt;
         tiling && add_code(plan, limits, {.tiling = &*tiling}, last, assembly)) {
         lay_tiles_2d(plan, *tiling, assembly);
         join_pairs(assembly);
         return true;
     }
-    if (plan.row_length != 0) return false;
+    if (needs_2d) return false;
     // More slots than this would leave too few blocks on a multiprocessor.
     constexpr int max_slots_for_pairs = 8;
     const bool has_pairs = plan.size > limits.small_size && plan.steps.size() < long_capacity &&

@@ -215,7 +215,7 @@ private:
             emit_with({Action::constant, {}, Type::u32, target}, step);
         else if (step.kind == Kind::position && tiling_)
             emit({Action::position_2d, {}, kernel_type(Op::add, step.type), target},
-                 record(tiling_->steps_of(step)));
+                 record(tiling_->steps_of(step)), tiling_->start_of(step));
         else if (step.kind == Kind::position)
             emit({Action::position, {}, kernel_type(Op::add, step.type), target});
         else access(step.streams() ? Action::load : Action::broadcast, step, target);
@@ -282,7 +282,7 @@ private:
             fetch(Form::a, step.operands[0]);
         } else if (step.kind == Kind::random && tiling_) {
             emit({Action::position_2d, {}, Type::u64}, record(tiling_->steps_of(step)),
-                 steps_[step.operands[0]].bits);
+                 steps_[step.operands[0]].bits + tiling_->start_of(step));
             emit_with({Action::operate, draw_of(step.type), Type::u64, Form::ak}, step);
         } else if (step.kind == Kind::random) {
             emit_with(carrier, steps_[step.operands[0]]);

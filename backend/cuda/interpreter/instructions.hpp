@@ -216,10 +216,13 @@ inline constexpr int short_capacity = 13;
 inline constexpr int medium_capacity = 61;
 inline constexpr int long_capacity = 253;
 /// A loop cannot be cut into pieces, so it has all that a kernel can take.
-inline constexpr int looping_capacity = max_argument_bytes > 4096 ? 2040 : long_capacity;
+constexpr int looping_capacity_for(std::size_t argument_bytes) {
+    return argument_bytes > few_argument_bytes ? 2040 : long_capacity;
+}
+inline constexpr int looping_capacity = looping_capacity_for(max_argument_bytes);
 
 /// The end of a long program holds its Tiling2D, if it has one.
-inline constexpr int tiling_room = 7;
+inline constexpr int tiling_room = 8;
 inline constexpr int tiling_index = long_capacity - tiling_room;
 
 static_assert(sizeof(Tiling2D) <= tiling_room * sizeof(Instruction));

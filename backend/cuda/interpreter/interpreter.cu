@@ -1,5 +1,6 @@
 // Compiled once for each large GPUVEC_VARIANT, so that the builds run side by side, and once for
 // the rest.
+#include "cuda/common/intrinsics.hpp"
 #include "cuda/interpreter/instructions.hpp"
 
 // The host's pass would take seconds to read these.
@@ -24,7 +25,7 @@ constexpr int resident_blocks = variant == Variant::lean   ? lean_blocks
 
 template <Variant variant>
 __global__ __launch_bounds__(block_threads, resident_blocks<variant>) void interpreter(
-    const __grid_constant__ typename VariantTraits<variant>::Arguments program) {
+    const GPUVEC_GRID_CONSTANT typename VariantTraits<variant>::Arguments program) {
 #ifdef __CUDA_ARCH__
     extern __shared__ __align__(packet_bytes) std::byte slots[];
     interpret<variant>(program.header, program.code, blockIdx.x, threadIdx.x, slots);

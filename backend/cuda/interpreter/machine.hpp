@@ -323,8 +323,6 @@ private:
 
     template <class C> GPUVEC_METHOD void load_matrix(std::uint64_t address, const Instruction* i) {
         using T = Stored<C::type>;
-        if constexpr (C::action == Action::position_2d)
-            address += static_cast<std::uint64_t>(header_.first_position);
         with_walk<C>(address, i, [this](const auto& walk) {
             Value value = Tile<variant>::template past_the_end<T>();
             walk([&value](int item, std::uint64_t element) {

@@ -45,7 +45,7 @@ void lay_tiles(const Plan& plan, Assembly& assembly) {
 
 void lay_tiles_2d(const Plan& plan, const Tiler2D& tiler, Assembly& assembly) {
     const Tiling2D tiling = tiler.tiling_for(assembly.geometry());
-    assembly.tiles_2d = tiles_of(tiling);
+    assembly.tiles_2d = tiler.tiles_of(tiling);
     std::memcpy(assembly.program.code + tiling_index, &tiling, sizeof tiling);
 
     for (int index = assembly.first_record; index < assembly.length;

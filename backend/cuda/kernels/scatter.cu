@@ -8,6 +8,19 @@ namespace {
 
 extern __shared__ __align__(8) std::byte shared[];
 
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 600
+using ::atomicAdd;
+
+/// Maxwell has no instruction for it.
+__device__ void atomicAdd(double* total, double value) {
+    auto* word = reinterpret_cast<unsigned long long*>(total);
+    for (unsigned long long seen = *word, expected = ~seen; seen != expected;) {
+        expected = seen;
+        seen = atomicCAS(word, seen, to_word(from_word<double>(seen) + value));
+    }
+}
+#endif
+
 /// A block's totals, in several copies. Neighbouring threads add to different ones.
 template <class T> class Totals {
 public:

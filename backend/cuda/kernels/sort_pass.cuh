@@ -244,7 +244,7 @@ private:
 
 template <class Order, class Tuning>
 __global__ __launch_bounds__(Tuning::threads, Tuning::blocks) void sort_passes(
-    const __grid_constant__ SortPasses<Order> passes) {
+    const GPUVEC_GRID_CONSTANT SortPasses<Order> passes) {
     extern __shared__ __align__(16) std::byte tile[];
     __shared__ ops::u64 bases[digit_values];
     __shared__ TileScheduler scheduler;

@@ -116,8 +116,8 @@ template <class T, int side> void transpose_squares(const TransposeJob& job, con
     constexpr std::int64_t usual = 1 << shift_over(size) / 2;
     constexpr std::int64_t sector = sector_bytes / sizeof(T);
     constexpr std::int64_t few_tiles = 32;
-    const std::int64_t rows = job.rows / side;
-    const std::int64_t cols = job.cols / side;
+    const std::int64_t rows = job.axes[0].extent / side;
+    const std::int64_t cols = job.axes[1].extent / side;
     // The shorter way is shared evenly among its tiles, and is cut only at whole sectors.
     const bool is_flat = rows < cols;
     const std::int64_t extent = std::min(rows, cols);
@@ -135,7 +135,8 @@ template <class T, int side> void transpose_squares(const TransposeJob& job, con
     const bool goes_down = is_flat || across > few_tiles;
     queue.launch(transpose<T, side>, down * across, transpose_threads,
                  Squares<T>{static_cast<const T*>(job.from), static_cast<T*>(job.to), rows, cols,
-                            job.from_pitch / side, job.to_pitch / side, height, width, goes_down,
+                            job.axes[0].from / side, job.axes[1].to / side, height, width,
+                            goes_down,
                             divisor_of(static_cast<std::uint32_t>(goes_down ? down : across)),
                             down > 1 ? static_cast<std::uint32_t>(sector - 1) : 0});
 }
@@ -143,14 +144,16 @@ template <class T, int side> void transpose_squares(const TransposeJob& job, con
 bool is_in_words(const TransposeJob& job) {
     const auto addresses =
         reinterpret_cast<std::intptr_t>(job.from) | reinterpret_cast<std::intptr_t>(job.to);
-    return (addresses | (job.rows | job.cols | job.from_pitch | job.to_pitch) * job.element_bytes) %
+    return (addresses |
+            (job.axes[0].extent | job.axes[1].extent | job.axes[0].from | job.axes[1].to) *
+                job.element_bytes) %
                4 ==
            0;
 }
 
 } // namespace
 
-void run(const TransposeJob& job, const Queue& queue) {
+void transpose_matrix(const TransposeJob& job, const Queue& queue) {
     with_element(job, [&]<class T>(T) {
         if constexpr (sizeof(T) < 4)
             if (is_in_words(job)) return transpose_squares<ops::u32, 4 / sizeof(T)>(job, queue);

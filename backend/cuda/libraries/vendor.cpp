@@ -11,7 +11,8 @@ std::atomic<bool> vendors_are_ending{false};
 
 std::string with_the_toolkit() {
     return text(" with the CUDA Toolkit ", CUDART_VERSION / 1000,
-                ", and put its folder on LD_LIBRARY_PATH (on Windows, PATH)");
+                ": beside gpuvec's library, in the active conda environment, or on LD_LIBRARY_PATH "
+                "(on Windows, PATH)");
 }
 
 std::string vendor_file(const char* file, int major) {

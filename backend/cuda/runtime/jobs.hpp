@@ -18,6 +18,7 @@ inline void run(const ReduceJob& job, const Queue& queue) {
 
 void run(const SelectJob& job, const Queue& queue);
 void run(const TransposeJob& job, const Queue& queue);
+void transpose_matrix(const TransposeJob& job, const Queue& queue);
 void run(const ScanJob& job, const Queue& queue);
 void run(const SortJob& job, const Queue& queue);
 void run(const SearchJob& job, const Queue& queue);

@@ -37,7 +37,12 @@ if cuda_problem == ''
   cuda_files = fs.parent(named_include != '' ? named_include : fs.parent(nvcc.full_path()))
   nvcc_folder = settings.split('#$ _HERE_=').get(1, '').split('\n')[0].strip()
 
-  # Machine code serves later minors of its major, and the PTX of the last serves newer GPUs.
+  known_archs = []
+  foreach name : run_command(nvcc, '--list-gpu-arch', check: true).stdout().split()
+    known_archs += name.split('_')[1].to_int()
+  endforeach
+
+  # Machine code serves later minors of its major.
   portable_archs = ['75', '80', '90']
   wanted_archs = get_option('cuda-archs')
   are_archs_given = wanted_archs.length() > 0

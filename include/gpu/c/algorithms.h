@@ -1,8 +1,9 @@
 /* Algorithms over whole vectors. Include <gpu/c/gpuvec.h>.
  *
  * Operands have rank 1 unless a function says otherwise, and may be arrays or expressions.
- * Reductions, selections and counts also take a matrix, as one vector. What needs no order takes
- * complex numbers. Results are new, and on the operands' device. Indices and counts are int64.
+ * Reductions, selections and counts also take any higher rank, as one vector. What needs no order
+ * takes complex numbers. Results are new, and on the operands' device. Indices and counts are
+ * int64.
  *
  * An index or offset that the device finds wrong touches no memory, and gives GPUVEC_OUT_OF_RANGE
  * at the next call that waits for results from that device. An operand that should be sorted and is
@@ -174,11 +175,13 @@ GPUVEC_API gpuvec_status gpuvec_bincount(int32_t type, const gpuvec_operand* key
 
 /* What an index outside the array means. */
 enum {
-    GPUVEC_BOUNDARY_CHECK = 1, /* an error */
-    GPUVEC_BOUNDARY_WRAP = 2,  /* the index modulo the size */
-    GPUVEC_BOUNDARY_CLAMP = 3, /* the nearer end */
-    GPUVEC_BOUNDARY_FILL = 4,  /* reading gives `fill`, of rank 0, which is otherwise unused */
-    GPUVEC_BOUNDARY_SKIP = 5   /* writing does nothing */
+    GPUVEC_BOUNDARY_CHECK = 1,   /* an error */
+    GPUVEC_BOUNDARY_WRAP = 2,    /* the index modulo the size */
+    GPUVEC_BOUNDARY_CLAMP = 3,   /* the nearer end */
+    GPUVEC_BOUNDARY_FILL = 4,    /* reading gives `fill`, of rank 0, which is otherwise unused */
+    GPUVEC_BOUNDARY_SKIP = 5,    /* writing does nothing */
+    GPUVEC_BOUNDARY_REFLECT = 6, /* c b a | a b c | c b a */
+    GPUVEC_BOUNDARY_MIRROR = 7   /* c b | a b c | b a */
 };
 
 /* table[indices[i]], lazily. The indices are integers, of any rank. */

@@ -54,7 +54,7 @@ enum {
 };
 
 GPUVEC_API uint32_t gpuvec_abi_version(void);
-/* The library's release, such as "0.1.0". */
+/* The library's release, such as "0.2.0". */
 GPUVEC_API const char* gpuvec_version(void);
 /* The text of the calling thread's latest failure, valid until its next one. Never null. */
 GPUVEC_API const char* gpuvec_last_error(void);
@@ -129,8 +129,9 @@ enum {
     GPUVEC_OPERAND_VALUE = 1, /* a host scalar of `type` */
     GPUVEC_OPERAND_ARRAY = 2,
     GPUVEC_OPERAND_EXPR = 3,
-    GPUVEC_OPERAND_EMPTY = 4,       /* a vector of `type` with no elements and no device */
-    GPUVEC_OPERAND_EMPTY_MATRIX = 5 /* the same, of 0 by 0 */
+    GPUVEC_OPERAND_EMPTY = 4,        /* a vector of `type` with no elements and no device */
+    GPUVEC_OPERAND_EMPTY_MATRIX = 5, /* the same, of 0 by 0 */
+    GPUVEC_OPERAND_EMPTY_ARRAY = 6   /* the same, of the rank in `as.i` */
 };
 
 typedef struct gpuvec_operand {
@@ -146,7 +147,7 @@ typedef struct gpuvec_operand {
     } as;
 } gpuvec_operand;
 
-/* The room for axes in gpuvec_layout. Ranks above 2 are refused with GPUVEC_LIMIT_EXCEEDED. */
+/* The room for axes in gpuvec_layout. A higher rank needs gpuvec_describe_axes. */
 #define GPUVEC_MAX_RANK 4
 
 typedef struct gpuvec_layout {
@@ -166,6 +167,10 @@ GPUVEC_API gpuvec_status gpuvec_describe(const gpuvec_operand* operand, gpuvec_l
 /* Computes `count` elements from `first` on, writes them to host memory in the operand's type,
  * and waits. */
 GPUVEC_API gpuvec_status gpuvec_read(const gpuvec_operand* operand, uint64_t first, uint64_t count,
+                                     void* host);
+
+/* The same for a debugger: an error of earlier work stays for the program's own next wait. */
+GPUVEC_API gpuvec_status gpuvec_peek(const gpuvec_operand* operand, uint64_t first, uint64_t count,
                                      void* host);
 
 /* ---- Arrays ---- */

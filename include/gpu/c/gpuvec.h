@@ -14,7 +14,9 @@
 #include <gpu/c/matrices.h>
 #include <gpu/c/numerics.h>
 #include <gpu/c/programs.h>
+#include <gpu/c/ranks.h>
 #include <gpu/c/sharing.h>
 #include <gpu/c/streams.h>
+#include <gpu/c/version.h>
 
 #endif

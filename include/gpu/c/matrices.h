@@ -34,7 +34,7 @@ GPUVEC_API gpuvec_status gpuvec_line(const gpuvec_operand* values, int32_t line,
 GPUVEC_API gpuvec_status gpuvec_array_transpose(const gpuvec_array* array, gpuvec_array** view);
 GPUVEC_API gpuvec_status gpuvec_transpose(const gpuvec_operand* values, gpuvec_expr** expr);
 
-/* The same elements in another shape, of rank 1 or 2. A view needs them to be evenly spaced. */
+/* The same elements in another shape, of rank 1 or more. A view needs them to be evenly spaced. */
 GPUVEC_API gpuvec_status gpuvec_array_reshape(const gpuvec_array* array, int32_t rank,
                                               const uint64_t* shape, gpuvec_array** view);
 GPUVEC_API gpuvec_status gpuvec_reshape(const gpuvec_operand* values, int32_t rank,

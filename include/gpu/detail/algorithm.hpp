@@ -1,25 +1,45 @@
 // What the algorithms' headers share.
 #pragma once
 
+#include <gpu/array.hpp>
 #include <gpu/detail/promotion.hpp>
-#include <gpu/matrix.hpp>
 #include <gpu/scalar.hpp>
-#include <gpu/vector.hpp>
-
-namespace gpu {
-
-/// Which lines of a matrix an algorithm works on, each by itself.
-enum class axis : std::int32_t { per_row = GPUVEC_PER_ROW, per_column = GPUVEC_PER_COLUMN };
-/// One result for each row, like NumPy's `axis=1`.
-inline constexpr axis per_row = axis::per_row;
-/// One result for each column, like NumPy's `axis=0`.
-inline constexpr axis per_column = axis::per_column;
-
-} // namespace gpu
 
 namespace gpu::detail {
 
 inline std::int32_t to_c(axis lines) { return static_cast<std::int32_t>(lines); }
+
+/// How many axes an argument names, or 0 if it names none.
+template <class Axes> inline constexpr int axes_in = 0;
+template <int Count> inline constexpr int axes_in<along<Count>> = Count;
+template <> inline constexpr int axes_in<axis> = 1;
+
+/// gpu::along, or for rank 2 and up gpu::per_row or per_column.
+template <class Axes, class X>
+concept axes_of = device_value<X> && axes_in<Axes> > 0 &&
+                  rank_of<X> >= (std::is_same_v<Axes, axis> ? 2 : 1);
+
+template <class Axis, class X>
+concept axis_of = axes_of<Axis, X> && axes_in<Axis> == 1;
+
+/// The same, or a plain number, where that can mean nothing else.
+template <class Axis, class X>
+concept axis_or_number =
+    axis_of<Axis, X> || (std::is_integral_v<Axis> && device_value<X> && rank_of<X> > 0);
+
+template <class Axes> constexpr auto as_along(const Axes& axes) {
+    if constexpr (std::is_same_v<Axes, axis>) return along(axes == per_row ? -1 : -2);
+    else return along(axes);
+}
+template <class Axis> constexpr std::int32_t number_of(const Axis& axis) {
+    return detail::as_along(axis).axes[0];
+}
+
+template <int Rank> constexpr along<Rank> every_axis() {
+    return []<int... each>(std::integer_sequence<int, each...>) {
+        return along<Rank>(each...);
+    }(std::make_integer_sequence<int, Rank>{});
+}
 
 /// A vector, view or expression of rank 1.
 template <class X>
@@ -29,7 +49,10 @@ concept sequence = of_rank<X, 1>;
 template <class X>
 concept table = of_rank<X, 2>;
 
-/// Either. Where no axis is given, a matrix counts as its rows end to end.
+template <class X>
+concept sequence_or_table = sequence<X> || table<X>;
+
+/// Anything with an axis. Where none is given, it counts as its rows end to end.
 template <class X>
 concept collection = device_value<X> && rank_of<X> > 0;
 
@@ -37,16 +60,14 @@ concept collection = device_value<X> && rank_of<X> > 0;
 template <class X>
 concept single_value = operand<X> && rank_of<X> == 0;
 
-/// A vector or view whose elements can be changed.
+/// An array or view whose elements can be changed.
 template <class X>
-concept writable = sequence<X> && requires(X& values) {
-    { values.slice(0, 0) } -> std::same_as<view<element_of<X>>>;
+concept writable_collection = collection<X> && requires(X& values) {
+    { values.data() } -> std::same_as<element_of<X>*>;
 };
 
 template <class X>
-concept writable_table = table<X> && requires(X& values) {
-    { values.row(0) } -> std::same_as<view<element_of<X>>>;
-};
+concept writable = sequence<X> && writable_collection<X>;
 
 template <class X> constexpr void require_indices() {
     static_assert(std::is_integral_v<element_of<X>>,
@@ -87,10 +108,13 @@ Result call_for(Function function, const Arguments&... arguments) {
 }
 
 /// What holds a result of the rank of X.
-template <class T, class X> using like = std::conditional_t<rank_of<X> == 2, matrix<T>, vector<T>>;
+template <class T, class X> using like = owner_of<T, rank_of<X>>;
 
 /// A view of all of `values`, which has a handle even if they have none.
-template <writable X> auto whole_view(X& values) { return values.slice(0, values.size()); }
+template <collection X> auto whole_view(X& values) {
+    using T = std::remove_pointer_t<decltype(values.data())>;
+    return access::make<view_of<T, rank_of<X>>>(access::whole_handle(values));
+}
 
 template <class View> gpuvec_array* array_of(const View& values) {
     return const_cast<gpuvec_array*>(to_operand(values).as.array);

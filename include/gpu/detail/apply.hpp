@@ -28,6 +28,7 @@ template <class T> struct operation {
 /// Operation `op`, computed in T. Every element-wise function ends here.
 template <class T, class Result = T, class... Xs>
 expr<Result, rank_of<Xs...>> apply(operation<T> op, Xs&&... values) {
+    if constexpr (rank_of<Xs...> > 2) require_matching_ranks<rank_of<Xs...>, Xs...>();
     const gpuvec_operand list[] = {to_operand(values)...}; // NOLINT(*-avoid-c-arrays)
     gpuvec_expr* result = nullptr;
     const std::array<const void*, 3> given_up{

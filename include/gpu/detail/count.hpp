@@ -3,7 +3,7 @@
 #include <gpu/detail/operand.hpp>
 
 namespace gpu {
-/// Which lines of a matrix an algorithm takes.
+/// Which lines an algorithm takes.
 enum class axis : std::int32_t;
 } // namespace gpu
 

@@ -6,14 +6,14 @@ namespace gpu {
 
 void(min)(...) = delete; // of two operands: gpu::minimum; along an axis: gpu::per_row
 void(max)(...) = delete; // of two operands: gpu::maximum; along an axis: gpu::per_row
-void sum(...) = delete;  // takes a gpu vector, or a matrix with gpu::per_row or per_column
-void mean(...) = delete; // takes a gpu vector, or a matrix with gpu::per_row or per_column
-void sort(...) = delete; // takes a writable vector, or a matrix with an axis; see gpu::sorted
+void sum(...) = delete;  // takes a gpu value, then gpu::per_row, per_column or along(k)
+void mean(...) = delete; // takes a gpu value, then gpu::per_row, per_column or along(k)
+void sort(...) = delete; // takes a writable vector, or else gpu::along(k) too; see gpu::sorted
 
 template <class...>
-void inclusive_scan(...) = delete; // combines by gpu::op::add and its like; a matrix needs an axis
+void inclusive_scan(...) = delete; // combines by gpu::op::add and its like, after any along(k)
 template <class...>
-void exclusive_scan(...) = delete; // combines by gpu::op::add and its like; a matrix needs an axis
+void exclusive_scan(...) = delete; // combines by gpu::op::add and its like, after any along(k)
 template <class...>
 void inclusive_scan_by_key(...) = delete; // takes vectors, then gpu::op::add or its like
 template <class...>
@@ -24,25 +24,25 @@ template <class...>
 void segment_reduce(...) = delete;                  // takes vectors, then gpu::op::add or its like
 template <class...> void segment_sum(...) = delete; // takes vectors: use gpu::flatten on a matrix
 
-void sorted(...) = delete;  // takes a vector, or a matrix with gpu::per_row or per_column
-void argsort(...) = delete; // takes a vector, or a matrix with gpu::per_row or per_column
+void sorted(...) = delete;  // takes a vector, or else gpu::per_row, per_column or along(k) too
+void argsort(...) = delete; // takes a vector, or else gpu::per_row, per_column or along(k) too
 
-void diff(...) = delete;             // takes vectors: gpu::flatten a matrix
-void gather(...) = delete;           // takes vectors, then gpu::boundary::wrap, clamp or fill(x)
-void group_by(...) = delete;         // takes vectors: gpu::flatten a matrix
-void is_sorted(...) = delete;        // takes vectors: gpu::flatten a matrix
-void lower_bound(...) = delete;      // takes vectors: gpu::flatten a matrix
-void merge(...) = delete;            // takes vectors: gpu::flatten a matrix
-void repeat(...) = delete;           // takes vectors: gpu::flatten a matrix
-void run_lengths(...) = delete;      // takes vectors: gpu::flatten a matrix
-void scatter(...) = delete;          // takes vectors, then gpu::boundary::wrap, clamp or skip
-void scatter_add(...) = delete;      // takes vectors, then gpu::boundary::wrap, clamp or skip
-void set_difference(...) = delete;   // takes vectors: gpu::flatten a matrix
-void set_intersection(...) = delete; // takes vectors: gpu::flatten a matrix
+void diff(...) = delete;     // takes a gpu value, then gpu::along(k)
+void gather(...) = delete;   // takes indices for each axis, then a boundary: wrap, clamp or fill(x)
+void group_by(...) = delete; // takes vectors: gpu::flatten a matrix
+void is_sorted(...) = delete;   // takes vectors: gpu::flatten a matrix
+void lower_bound(...) = delete; // takes vectors: gpu::flatten a matrix
+void merge(...) = delete;       // takes vectors: gpu::flatten a matrix
+void repeat(...) = delete;      // takes a vector, or else an axis too
+void shift(...) = delete; // above rank 2 it takes a distance, gpu::along(k), then a gpu::boundary
+void run_lengths(...) = delete; // takes vectors: gpu::flatten a matrix
+void scatter(...) = delete;     // takes vectors or an axis, then gpu::boundary::wrap, clamp or skip
+void scatter_add(...) = delete; // takes vectors or an axis, then gpu::boundary::wrap, clamp or skip
+void set_difference(...) = delete;           // takes vectors: gpu::flatten a matrix
+void set_intersection(...) = delete;         // takes vectors: gpu::flatten a matrix
 void set_symmetric_difference(...) = delete; // takes vectors: gpu::flatten a matrix
 void set_union(...) = delete;                // takes vectors: gpu::flatten a matrix
 void sort_by_key(...) = delete;              // takes vectors: gpu::flatten a matrix
-void tile(...) = delete;                     // takes vectors: gpu::flatten a matrix
 void top_k(...) = delete;                    // takes vectors: gpu::flatten a matrix
 void unique(...) = delete;                   // takes vectors: gpu::flatten a matrix
 void upper_bound(...) = delete;              // takes vectors: gpu::flatten a matrix
@@ -65,7 +65,7 @@ void fftshift(...) = delete;  // include <gpu/fft.hpp>, or check the arguments
 void ifftshift(...) = delete; // include <gpu/fft.hpp>, or check the arguments
 
 void adjoint(...) = delete;                      // include <gpu/linalg.hpp>, or check the arguments
-void matmul(...) = delete;                       // include <gpu/linalg.hpp>, or check the arguments
+void matmul(...) = delete;                       // include <gpu/linalg.hpp>; it takes no batches
 void solve(...) = delete;                        // include <gpu/linalg.hpp>, or check the arguments
 void lstsq(...) = delete;                        // include <gpu/linalg.hpp>, or check the arguments
 void inverse(...) = delete;                      // include <gpu/linalg.hpp>, or check the arguments

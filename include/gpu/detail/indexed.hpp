@@ -1,8 +1,8 @@
 // The parts and elements of an array, for every rank.
 #pragma once
 
-#include <gpu/detail/array.hpp>
 #include <gpu/detail/element_reference.hpp>
+#include <gpu/detail/in_memory.hpp>
 #include <gpu/expr.hpp>
 
 namespace gpu::detail {
@@ -10,8 +10,8 @@ namespace gpu::detail {
 /// Its parts have elements of `T`, or of `ConstT` if the array is const. Those are the same for a
 /// view, which is const only as a pointer is.
 template <class T, class ConstT, int Rank>
-class indexed : public array<std::remove_const_t<T>, Rank> {
-    using base = array<std::remove_const_t<T>, Rank>;
+class indexed : public in_memory<std::remove_const_t<T>, Rank> {
+    using base = in_memory<std::remove_const_t<T>, Rank>;
 
 public:
     /// The device pointer of the first element. A writable one counts as a write.
@@ -66,6 +66,24 @@ public:
     template <std::integral Index>
         requires(Rank == 2)
     void operator[](Index) const = delete; // this is a matrix: write m(i, j) or m.row(i)
+    template <std::integral Index>
+        requires(Rank > 2)
+    void operator[](Index) const = delete; // write a(i, j, k), or a(i, gpu::whole) for a part
+
+    using base::back;
+    using base::front;
+    /// The first element, checked. Reading and writing both wait.
+    auto front()
+        requires(Rank == 1)
+    {
+        return element_as<T>(0);
+    }
+    /// The last element, checked. Reading and writing both wait.
+    auto back()
+        requires(Rank == 1)
+    {
+        return element_as<T>(this->last_index());
+    }
 
     /// A view of one row.
     view<T> row(count index)
@@ -136,12 +154,47 @@ public:
         return row(i)[j];
     }
 
+    /// One element, checked. Reading and writing both wait.
+    template <class... Indices>
+        requires element_indices<Rank, Indices...>
+    auto operator()(const Indices&... indices) {
+        require_every_index<Rank, Indices...>();
+        return sliced<view<T>, false>(indices..., newaxis)[0];
+    }
+    /// One element, checked. Waits.
+    template <class... Indices>
+        requires element_indices<Rank, Indices...>
+    auto operator()(const Indices&... indices) const {
+        require_every_index<Rank, Indices...>();
+        return sliced<view<ConstT>, false>(indices..., newaxis)[0];
+    }
+
+    /// A view, as NumPy gives for `a[1:-1, 0, :, None]`: `a(range(1, -1), 0, whole, newaxis)`.
+    template <class... Subscripts>
+        requires slicing<Subscripts...>
+    auto operator()(const Subscripts&... subscripts) {
+        return sliced<view_of<T, sliced_rank<Rank, Subscripts...>()>, true>(subscripts...);
+    }
+    /// A view, as NumPy gives for `a[1:-1, 0, :, None]`: `a(range(1, -1), 0, whole, newaxis)`.
+    template <class... Subscripts>
+        requires slicing<Subscripts...>
+    auto operator()(const Subscripts&... subscripts) const {
+        return sliced<view_of<ConstT, sliced_rank<Rank, Subscripts...>()>, true>(subscripts...);
+    }
+
 protected:
     using base::base;
 
 private:
     template <class View, class... Arguments> View part(Arguments... arguments) const {
         return access::make<View>(this->view_handle(arguments...));
+    }
+
+    template <class View, bool may_count_from_end, class... Subscripts>
+    View sliced(const Subscripts&... subscripts) const {
+        // NOLINTNEXTLINE(*-avoid-c-arrays)
+        const gpuvec_subscript list[] = {to_subscript<may_count_from_end>(subscripts)...};
+        return part<View>(gpuvec_array_part, &list[0], std::int32_t{sizeof...(Subscripts)});
     }
 
     template <class Element> auto element_as(count index) const {

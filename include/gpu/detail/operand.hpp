@@ -7,6 +7,8 @@
 
 namespace gpu {
 
+template <class T, int Rank> class array;
+template <class T, int Rank> class array_view;
 template <class T> class axis_vector;
 template <class T, int Rank = 1> class expr;
 template <class T> class matrix;
@@ -24,7 +26,7 @@ template <class T, int Rank> const readable<T, Rank>& as_readable(const readable
     return value; // NOLINT(bugprone-return-const-ref-from-parameter)
 }
 
-/// A vector, matrix, view, expression or gpu::scalar.
+/// An array, view, expression or gpu::scalar.
 template <class X>
 concept device_value = requires(const X& value) { detail::as_readable(value); };
 
@@ -50,10 +52,29 @@ template <class X>
 using traits = std::conditional_t<device_value<X>, std::remove_cvref_t<X>,
                                   host_element<std::remove_cvref_t<X>>>;
 template <class X> using element_of = typename traits<X>::value_type;
-template <class... Xs>
-inline constexpr int rank_of = ((traits<Xs>::rank == 2) || ...)   ? 2
-                               : ((traits<Xs>::rank == 1) || ...) ? 1
-                                                                  : 0;
+template <class... Xs> constexpr int highest_rank() {
+    int highest = 0;
+    ((highest = traits<Xs>::rank > highest ? traits<Xs>::rank : highest), ...);
+    return highest;
+}
+template <class... Xs> inline constexpr int rank_of = highest_rank<Xs...>();
+
+/// What holds a result of that rank, and what views one.
+template <class T, int Rank>
+using owner_of = std::conditional_t<
+    Rank == 0, scalar<T>,
+    std::conditional_t<Rank == 1, vector<T>,
+                       std::conditional_t<Rank == 2, matrix<T>, array<T, Rank>>>>;
+template <class T, int Rank>
+using view_of =
+    std::conditional_t<Rank == 1, view<T>,
+                       std::conditional_t<Rank == 2, matrix_view<T>, array_view<T, Rank>>>;
+
+/// Only the library knows whether a vector lies along an axis of a matrix.
+template <int Rank, class... Xs> constexpr void require_matching_ranks() {
+    static_assert(Rank <= 2 || ((rank_of<Xs> == 0 || rank_of<Xs> == Rank) && ...),
+                  "gpu: the ranks must match; add axes with gpu::newaxis or gpu::broadcast_to");
+}
 
 template <class X, int Rank>
 concept of_rank = device_value<X> && rank_of<X> == Rank;
@@ -71,6 +92,7 @@ concept no_mask = operand<X> && !std::is_same_v<element_of<X>, bool>;
 template <class X> inline constexpr bool is_view = false;
 template <class T> inline constexpr bool is_view<view<T>> = true;
 template <class T> inline constexpr bool is_view<matrix_view<T>> = true;
+template <class T, int Rank> inline constexpr bool is_view<array_view<T, Rank>> = true;
 
 template <class X>
 concept any_view = is_view<std::remove_cvref_t<X>>;

@@ -3,7 +3,20 @@
 
 #include <gpu/detail/indexed.hpp>
 
-namespace gpu::detail {
+namespace gpu {
+
+/// The type of gpu::uninitialized.
+struct uninitialized_t {
+    /// Explicit, so that `{}` never means this tag.
+    explicit uninitialized_t() = default;
+};
+/// Asks for elements with unspecified values, which saves a pass over memory.
+inline constexpr uninitialized_t uninitialized{};
+
+namespace detail {
+
+/// Bare braces are a shape only where they could be no list of elements.
+template <int Rank> using braced_shape = std::conditional_t<(Rank > 2), shape<Rank>, void>;
 
 /// `Self` is the public class. It can tell `x = f()` from `x = std::move(y)`: both call its
 /// operator= that takes a value. The result of `f` *is* that parameter, whereas `y` reaches it
@@ -12,6 +25,39 @@ template <class Self, class T, int Rank> class owner : public indexed<T, const T
     using base = indexed<T, const T, Rank>;
 
 public:
+    // NOLINTBEGIN(bugprone-crtp-constructor-accessibility): `Self` inherits these
+
+    /// Zeros.
+    template <std::same_as<gpu::shape<Rank>> Shape = braced_shape<Rank>>
+    explicit owner(const Shape& extents) : owner(extents, T{}) {}
+    /// Every element is `value`.
+    template <std::same_as<gpu::shape<Rank>> Shape = braced_shape<Rank>>
+    owner(const Shape& extents, element_value<T> value) : owner(extents, uninitialized) {
+        this->write(T(value), 0);
+    }
+    /// The elements are unset.
+    template <std::same_as<gpu::shape<Rank>> Shape = braced_shape<Rank>>
+    owner(const Shape& extents, uninitialized_t /*tag*/) : base(base::create(extents.data())) {}
+
+    /// From a host range, in which the last axis runs fastest, or with gpu::column_major the first.
+    template <range_of<T> Range, std::same_as<gpu::shape<Rank>> Shape = braced_shape<Rank>,
+              std::same_as<column_major_t>... Order>
+    owner(const Range& host, const Shape& extents, Order... /*order*/)
+        : owner(extents, uninitialized) {
+        if constexpr (sizeof...(Order) > 0) this->upload_columns(host);
+        else this->upload(std::begin(host), std::end(host), 0);
+    }
+    /// The same from the elements at `host`.
+    template <class Pointer, std::same_as<gpu::shape<Rank>> Shape = braced_shape<Rank>,
+              std::same_as<column_major_t>... Order>
+        requires source_for<std::remove_pointer_t<Pointer>, T> && std::is_pointer_v<Pointer>
+    owner(const Pointer& host, const Shape& extents, Order... /*order*/)
+        : owner(extents, uninitialized) {
+        this->upload_at(host, sizeof...(Order) > 0);
+    }
+
+    // NOLINTEND(bugprone-crtp-constructor-accessibility)
+
     /// Takes the shape of `value`, in place if there is room. A scalar fills the array.
     template <assignable_to<T> X>
         requires(!std::is_base_of_v<Self, X> || std::is_const_v<X>)
@@ -36,11 +82,12 @@ public:
 protected:
     // NOLINTBEGIN(bugprone-crtp-constructor-accessibility): `Self` is its only heir
     owner() = default;
-    explicit owner(gpuvec_array* handle, int moves = 0) noexcept
+    owner(adopt_t /*tag*/, gpuvec_array* handle, int moves = 0) noexcept
         : base(handle), moves_left_(moves) {}
     owner(const owner& other)
         : base(other.recorded_handle() ? evaluate<T>(nullptr, other.operand()) : nullptr) {}
-    owner(owner&& other, std::uint32_t flags = 0) noexcept
+    owner(owner&& other) noexcept : owner(adopt_t{}, other, 0) {}
+    owner(adopt_t /*tag*/, owner& other, std::uint32_t flags) noexcept
         : moves_left_(other.moves_left_ < 0 ? -1 : other.moves_left_ - 1) {
         this->move_from(other, flags);
     }
@@ -63,4 +110,5 @@ private:
     int moves_left_ = 0;
 };
 
-} // namespace gpu::detail
+} // namespace detail
+} // namespace gpu

@@ -1,8 +1,8 @@
-// What vectors, matrices, views, expressions and scalars have in common: they can be read.
+// What arrays, views, expressions and scalars have in common: they can be read.
 #pragma once
 
-#include <gpu/detail/count.hpp>
 #include <gpu/detail/host_table.hpp>
+#include <gpu/detail/subscripts.hpp>
 #include <gpu/device.hpp>
 
 #include <cstddef>
@@ -18,17 +18,19 @@ template <class T> gpuvec_array* evaluate(gpuvec_device* device, const gpuvec_op
     return array;
 }
 
+inline constexpr std::uint64_t no_extents[GPUVEC_MAX_AXES] = {}; // NOLINT(*-avoid-c-arrays)
+
 /// Owns one C handle, an array or an expression. With none it is empty, or a scalar zero.
 template <class T, int Rank> class readable {
     static_assert(type_number<T> != 0);
-    static_assert(Rank >= 0 && Rank <= 2, "gpu: the rank must be 0, 1 or 2");
+    static_assert(Rank >= 0 && Rank <= GPUVEC_MAX_AXES, "gpu: the rank must be from 0 to 8");
 
 public:
     /// The type of the elements.
     using value_type = T;
     /// As in the standard containers.
     using size_type = std::size_t;
-    /// The number of axes: 0, 1 or 2.
+    /// The number of axes, up to 8.
     static constexpr int rank = Rank;
 
     readable(const readable&) = delete;
@@ -38,6 +40,21 @@ public:
     std::size_t size() const { return layout().size; }
     /// True with no elements.
     [[nodiscard]] bool empty() const { return size() == 0; }
+
+    /// The extent of each axis.
+    auto shape() const
+        requires(Rank > 0)
+    {
+        gpu::shape<Rank> extents;
+        layout(extents.data());
+        return extents;
+    }
+    /// The extent of one axis, which counts from the end if it is negative.
+    std::size_t extent(std::int64_t axis) const
+        requires(Rank > 0)
+    {
+        return shape()[axis];
+    }
 
     /// The height of a matrix.
     std::size_t rows() const
@@ -73,7 +90,7 @@ public:
         return handle ? access::make<gpu::device>(handle) : default_device();
     }
 
-    /// A matrix gives its rows end to end. Waits.
+    /// Row after row: the last axis runs fastest. Waits.
     std::vector<T> to_host() const {
         std::vector<host_storage<T>> host = allocate_on_host<T>(size());
         read(0, host.size(), host.data());
@@ -100,17 +117,17 @@ public:
         });
     }
 
-    /// Column after column. Waits.
+    /// Column after column: the first axis runs fastest. Waits.
     template <writable_range_of<T> Range>
     void copy_to(Range&& host, column_major_t /*order*/) const
-        requires(Rank == 2)
+        requires(Rank >= 2)
     {
         transposed().copy_to(host);
     }
     /// Column after column, given the number of elements or the pitch of the columns. Waits.
     template <destination_for<T> Element, class Extent>
     void copy_to(Element* host, Extent room_or_pitch, column_major_t /*order*/) const
-        requires(Rank == 2)
+        requires(Rank >= 2)
     {
         transposed().copy_to(host, room_or_pitch);
     }
@@ -150,12 +167,24 @@ public:
         return element(index.value);
     }
 
+    /// The first element. Checked, and waits.
+    T front() const
+        requires(Rank == 1)
+    {
+        return element(0);
+    }
+    /// The last element. Checked, and waits.
+    T back() const
+        requires(Rank == 1)
+    {
+        return element(last_index());
+    }
+
     /// A copy on `target`.
     [[nodiscard]] auto to(gpu::device target) const
         requires(Rank > 0)
     {
-        return access::make<std::conditional_t<Rank == 1, vector<T>, matrix<T>>>(
-            evaluate<T>(access::handle(target), operand()));
+        return access::make<owner_of<T, Rank>>(evaluate<T>(access::handle(target), operand()));
     }
 
     template <class Bool>
@@ -165,6 +194,9 @@ public:
     template <std::integral Index>
         requires(Rank == 2)
     void operator[](Index) const = delete; // this is a matrix: write m(i, j) or m.row(i)
+    template <std::integral Index>
+        requires(Rank > 2)
+    void operator[](Index) const = delete; // write a(i, j, k), or a(i, gpu::whole) for a part
 
     void begin() const = delete; // the elements are on a device: iterate over to_host()
     void end() const = delete;   // the elements are on a device: iterate over to_host()
@@ -184,35 +216,28 @@ protected:
         if (handle_.expression) gpuvec_expr_release(handle_.expression);
     }
 
-    /// A vector has only the first extent.
-    static gpuvec_array* create(std::uint64_t first, std::uint64_t second = 0) {
-        const std::uint64_t shape[] = {first, second}; // NOLINT(*-avoid-c-arrays)
+    static gpuvec_array* create(const std::uint64_t* extents = no_extents) {
         gpuvec_array* handle = nullptr;
-        check(gpuvec_array_create(nullptr, type_number<T>, Rank, shape, &handle));
+        check(gpuvec_array_create(nullptr, type_number<T>, Rank, extents, &handle));
         return handle;
     }
 
     /// A graph knows a variable by its handle, so one that it reads needs one even if it is empty.
     gpuvec_array* recorded_handle() const {
-        if (Rank > 0 && !handle_.array && gpuvec_recording() != 0) handle_.array = create(0);
+        if (Rank > 0 && !handle_.array && gpuvec_recording() != 0) handle_.array = create();
         return handle_.array;
     }
 
     void move_from(readable& other, std::uint32_t flags) noexcept {
-        if (Rank > 0 && !other.handle_.array && gpuvec_recording() != 0) {
-            const std::uint64_t none[2] = {}; // NOLINT(*-avoid-c-arrays)
-            gpuvec_array_create(nullptr, type_number<T>, Rank, none, &other.handle_.array);
-        }
+        if (Rank > 0 && !other.handle_.array && gpuvec_recording() != 0)
+            gpuvec_array_create(nullptr, type_number<T>, Rank, no_extents, &other.handle_.array);
         if (handle_.array || other.handle_.array)
             gpuvec_array_move(&handle_.array, &other.handle_.array, flags);
     }
 
     gpuvec_operand operand() const {
-        gpuvec_operand result{Rank == 0   ? GPUVEC_OPERAND_VALUE
-                              : Rank == 1 ? GPUVEC_OPERAND_EMPTY
-                                          : GPUVEC_OPERAND_EMPTY_MATRIX,
-                              type_number<T>,
-                              {}};
+        gpuvec_operand result{
+            Rank == 0 ? GPUVEC_OPERAND_VALUE : GPUVEC_OPERAND_EMPTY_ARRAY, type_number<T>, {Rank}};
         if (handle_.array) {
             result.kind = GPUVEC_OPERAND_ARRAY;
             result.as.array = handle_.array;
@@ -223,13 +248,15 @@ protected:
         return result;
     }
 
-    gpuvec_layout layout() const {
+    gpuvec_layout layout(std::uint64_t* extents = nullptr, std::int64_t* strides = nullptr) const {
         const gpuvec_operand self = operand();
         gpuvec_layout described;
         described.struct_size = sizeof described;
-        check(gpuvec_describe(&self, &described));
+        check(gpuvec_describe_axes(&self, &described, extents, strides));
         return described;
     }
+
+    std::uint64_t last_index() const { return empty() ? 0 : size() - 1; }
 
     /// `line` is GPUVEC_ROW or GPUVEC_COLUMN.
     template <class Index> expr<T, 1> line_at(std::int32_t line, const Index& index) const {
@@ -271,15 +298,16 @@ private:
     readable transposed() const {
         const gpuvec_operand self = operand();
         gpuvec_expr* handle = nullptr;
-        check(gpuvec_transpose(&self, &handle));
+        check(gpuvec_arrange(&self, GPUVEC_PERMUTE, nullptr, 0, &handle));
         return readable(handle);
     }
 
     template <class Element> void read_all(void* host, std::uint64_t room) const {
         if (room != size())
-            throw error(errc::size_mismatch, "copy_to: sizes differ: the destination has " +
-                                                 std::to_string(room) + " elements and the value " +
-                                                 std::to_string(size()));
+            throw error(errc::size_mismatch,
+                        "copy_to: sizes differ: the destination has " + std::to_string(room) +
+                            " elements and the value " + std::to_string(size()) +
+                            (Rank == 2 ? "; for a pitch, see gpu::pitch_bytes" : ""));
         as<Element>(
             [&](const gpuvec_operand& value) { check(gpuvec_read(&value, 0, room, host)); });
     }

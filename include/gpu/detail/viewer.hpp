@@ -5,48 +5,47 @@
 
 namespace gpu::detail {
 
-/// `View` and `Owner` are the public classes of this rank.
-template <template <class> class View, template <class> class Owner, class T, int Rank>
-class viewer : public indexed<T, T, Rank> {
+template <class T, int Rank> class viewer : public indexed<T, T, Rank> {
+    using View = view_of<T, Rank>;
     using base = indexed<T, T, Rank>;
     using plain = std::remove_const_t<T>;
     static constexpr bool is_writable = !std::is_const_v<T>;
 
 public:
-    /// A view of all of `whole`.
-    viewer(std::conditional_t<is_writable, Owner<plain>, const Owner<plain>>& whole)
-        : base(access::whole_handle(whole)) {}
+    /// A view of a whole array.
+    viewer(std::conditional_t<is_writable, owner_of<plain, Rank>, const owner_of<plain, Rank>>& all)
+        : base(access::whole_handle(all)) {}
 
     /// A read-only view of the same elements.
     template <std::same_as<plain> Writable>
         requires(!is_writable)
-    viewer(const View<Writable>& other) : base(access::whole_handle(other)) {}
+    viewer(const viewer<Writable, Rank>& other) : base(access::whole_handle(other)) {}
 
     // NOLINTBEGIN(*-unconventional-assign-operator): they return the public class
 
     /// Writes through. The shapes must match, but a scalar or an axis of size 1 is repeated.
     template <assignable_to<plain> X>
         requires is_writable && (!any_view<X>)
-    View<T>& operator=(X&& value) {
+    View& operator=(X&& value) {
         assign(std::forward<X>(value));
-        return static_cast<View<T>&>(*this);
+        return static_cast<View&>(*this);
     }
 
     /// Writes through from a view, but only on a temporary, as in `m.row(0) = m.row(1)`. A
     /// container or a loop that reuses a variable would otherwise write elements.
     template <any_view X>
         requires is_writable && assignable_to<X, plain>
-    View<T>&& operator=(const X& other) && {
+    View&& operator=(const X& other) && {
         assign(other);
-        return static_cast<View<T>&&>(*this);
+        return static_cast<View&&>(*this);
     }
 
     /// Writes through from a host range of the same size. Waits.
     template <range_of<plain> Range>
         requires is_writable && (Rank == 1)
-    View<T>& operator=(const Range& host) {
+    View& operator=(const Range& host) {
         assign(host);
-        return static_cast<View<T>&>(*this);
+        return static_cast<View&>(*this);
     }
 
     // NOLINTEND(*-unconventional-assign-operator)
@@ -81,10 +80,17 @@ public:
         this->upload(std::begin(host), std::end(host), 0);
     }
 
+    /// The distance between neighbours along an axis, in elements.
+    std::int64_t stride(std::int64_t axis) const {
+        gpu::shape<Rank> strides;
+        this->layout(nullptr, reinterpret_cast<std::int64_t*>(strides.data()));
+        return static_cast<std::int64_t>(strides[axis]);
+    }
+
     /// Shares the elements of `other` from now on, and writes nothing.
-    void rebind(View<T> other) noexcept { this->move_from(other, 0); }
+    void rebind(View other) noexcept { this->move_from(other, 0); }
     /// Each view then has the other's elements. Writes nothing.
-    friend void swap(View<T>& a, View<T>& b) noexcept { a.exchange(b); }
+    friend void swap(View& a, View& b) noexcept { a.exchange(b); }
 
 protected:
     friend access;

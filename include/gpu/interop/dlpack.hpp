@@ -10,12 +10,9 @@ namespace detail {
 template <class X> DLManagedTensorVersioned* to_dlpack(X&& values, const stream* consumer) {
     using T = element_of<X>;
     if constexpr (requires { values.data(); }) {
-        const auto whole = [&values] {
-            if constexpr (rank_of<X> == 1) return values.slice(0, values.size());
-            else return values.block(0, 0, values.rows(), values.cols());
-        }();
+        const auto all = whole_view(values);
         DLManagedTensorVersioned* tensor = nullptr;
-        check(gpuvec_array_to_dlpack(array_of(whole),
+        check(gpuvec_array_to_dlpack(array_of(all),
                                      access_to<std::remove_pointer_t<decltype(values.data())>>,
                                      handle_of(consumer), &tensor));
         return tensor;
@@ -32,10 +29,8 @@ template <class X> DLManagedTensorVersioned* to_dlpack(X&& values, const stream*
 
 template <class T, int Rank>
 auto from_dlpack(DLManagedTensorVersioned* tensor, const stream* queue) {
-    static_assert(Rank >= 0 && Rank <= 2, "gpu::from_dlpack: the rank must be 0, 1 or 2");
     using Element = std::remove_const_t<T>;
-    using Result = std::conditional_t<Rank == 0, scalar<Element>,
-                                      std::conditional_t<Rank == 1, view<T>, matrix_view<T>>>;
+    using Result = std::conditional_t<Rank == 0, scalar<Element>, view_of<T, Rank>>;
     return call_for<Result>(gpuvec_array_from_dlpack, tensor, type_number<Element>, Rank,
                             access_to<T>, handle_of(queue));
 }
@@ -55,7 +50,7 @@ template <detail::device_value X>
     return detail::to_dlpack(values, &consumer);
 }
 
-/// A view, a matrix_view or a scalar of a tensor of that type and rank; T is const unless it may be
+/// A view, or a scalar, of a tensor of that type and rank; T is const unless it may be
 /// written. Takes the tensor over, even if it throws. Its deleter runs once, after a wait for
 /// gpuvec's work on it. That work follows all that is queued on the device.
 template <class T, int Rank = 1> [[nodiscard]] auto from_dlpack(DLManagedTensorVersioned* tensor) {

@@ -1,4 +1,4 @@
-// What vectors, matrices and views have in common: their elements are in memory.
+// What arrays and views have in common: their elements are in memory.
 #pragma once
 
 #include <gpu/detail/number.hpp>
@@ -10,8 +10,12 @@
 namespace gpu::detail {
 
 template <int Rank, class X> constexpr void require_rank() {
+    constexpr int highest = rank_of<X> > Rank ? rank_of<X> : Rank;
     static_assert(
-        rank_of<X> == 0 || rank_of<X> == Rank,
+        highest <= 2 || rank_of<X> == 0 || rank_of<X> == Rank,
+        "gpu: the ranks must match; see gpu::newaxis, gpu::broadcast_to and gpu::reshape");
+    static_assert(
+        highest > 2 || rank_of<X> == 0 || rank_of<X> == Rank,
         "gpu: one is a vector and one a matrix; use gpu::flatten, reshape, as_row or as_column");
 }
 
@@ -19,26 +23,26 @@ template <class T>
 inline constexpr std::int32_t access_to =
     std::is_const_v<T> ? GPUVEC_ACCESS_READ : GPUVEC_ACCESS_WRITE;
 
-template <class T, int Rank = 1> class array : public readable<T, Rank> {
+template <class T, int Rank = 1> class in_memory : public readable<T, Rank> {
 public:
-    array& operator=(array&&) = delete;
+    in_memory& operator=(in_memory&&) = delete;
 
 protected:
-    array() = default;
-    explicit array(gpuvec_array* handle) noexcept : readable<T, Rank>(handle) {}
+    in_memory() = default;
+    explicit in_memory(gpuvec_array* handle) noexcept : readable<T, Rank>(handle) {}
 
-    array(array&& other) noexcept { this->move_from(other, 0); }
-    ~array() = default;
+    in_memory(in_memory&& other) noexcept { this->move_from(other, 0); }
+    ~in_memory() = default;
 
     /// An array that was made empty or moved from has no handle until it needs one.
     gpuvec_array* required_handle() {
-        if (!this->handle_.array) this->handle_.array = this->create(0);
+        if (!this->handle_.array) this->handle_.array = this->create();
         return this->handle_.array;
     }
 
     /// Trades storage, in a way that graphs can follow.
-    void exchange(array& other, std::uint32_t flags = 0) noexcept {
-        array held;
+    void exchange(in_memory& other, std::uint32_t flags = 0) noexcept {
+        in_memory held;
         held.move_from(other, flags);
         other.move_from(*this, flags);
         this->move_from(held, flags);
@@ -47,7 +51,7 @@ protected:
     /// Calls a C function that makes a view of this array.
     template <class Function, class... Arguments>
     gpuvec_array* view_handle(Function function, Arguments... arguments) const {
-        const array stand_in(this->recorded_handle() ? nullptr : this->create(0));
+        const in_memory stand_in(this->recorded_handle() ? nullptr : this->create());
         gpuvec_array* handle = nullptr;
         check(function(this->handle_.array ? this->handle_.array : stand_in.handle_.array,
                        arguments..., &handle));
@@ -89,7 +93,7 @@ protected:
             check(gpuvec_write_rows(required_handle(), host, pitch.value));
         } else {
             const device_scope here(this->device());
-            array<Element, 2> staged(array<Element, 2>::create(this->rows(), this->cols()));
+            in_memory<Element, 2> staged(in_memory<Element, 2>::create(this->shape().data()));
             staged.upload_rows(host, pitch);
             const gpuvec_operand source = access::operand(staged);
             check(gpuvec_assign(required_handle(), &source, 0));
@@ -97,11 +101,20 @@ protected:
     }
 
     /// Writing its rows writes the columns of this.
-    array columns() { return array(view_handle(gpuvec_array_transpose)); }
+    in_memory columns() {
+        return in_memory(view_handle(gpuvec_array_arrange, GPUVEC_PERMUTE, nullptr, 0));
+    }
 
     template <class Element>
     void upload_rows(const Element* host, pitch_bytes pitch, column_major_t /*order*/) {
         columns().upload_rows(host, pitch);
+    }
+
+    template <class Element> void upload_at(const Element* host, bool is_column_major) {
+        const std::size_t size = this->size();
+        if (!host && size > 0) throw error(errc::invalid_argument, "gpu: the host pointer is null");
+        if (is_column_major) columns().upload(host, host + size, 0);
+        else upload(host, host + size, 0);
     }
 
     template <class Range> void upload_columns(const Range& host) {
@@ -132,7 +145,7 @@ protected:
 
 private:
     friend access;
-    template <class, int> friend class array;
+    template <class, int> friend class in_memory;
 };
 
 } // namespace gpu::detail

@@ -1,0 +1,37 @@
+// Algorithms know only the rows and the columns of a matrix. An array of any rank becomes one,
+// lazily, whose lines are those along some of its axes.
+#pragma once
+
+#include "algorithms/operands.hpp"
+#include "memory/axes.hpp"
+
+#include <optional>
+
+namespace gpuvec {
+
+class AsLines {
+public:
+    AsLines(const Call& call, const Shape& shape, AxisSet axes);
+
+    /// With the axis that the lines have in the matrix.
+    const Call& call() const { return call_; }
+    Expr matrix(const Expr& value) const;
+    /// The same as a view, if there is one.
+    std::optional<View> matrix(const View& view) const;
+
+    /// From a contiguous result for each line to the other axes, with those of the lines if it
+    /// `keeps_axes`.
+    View reduced(const View& results, bool keeps_axes) const;
+    /// From a contiguous matrix of as many lines, which lie along one axis, to an array of its own.
+    View restored(const View& matrix) const;
+
+private:
+    /// The axes of the lines go to the end, or to the start if they are columns.
+    IndexMap order_of(const Shape& shape) const;
+
+    Call call_;
+    Shape shape_, matrix_;
+    AxisSet axes_;
+};
+
+} // namespace gpuvec
