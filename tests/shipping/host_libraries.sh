@@ -22,12 +22,13 @@ debugged() {
     local line
     compiles -g "$interop/debugged.cpp" &&
         works env GPUVEC_DEVICE=cpu gdb -nx -batch -x host/share/gpuvec/gpuvec_gdb.py -ex run -ex 'frame function main' \
-            -ex 'set print elements 300' -ex 'info locals' ./program || return
+            -ex 'set print elements 300' -ex 'info locals' -ex continue ./program || return
     for line in "vector = gpu::vector<float> of 3 on cpu = {[0] = 1, [1] = 2.5, [2] = 4}" \
         "matrix = gpu::matrix<int> of 2 x 2 on cpu = {[0][0] = 1, [0][1] = 2, [1][0] = 3, [1][1] = 4}" \
+        "five = gpu::array<int, 5> of 2 x 1 x 1 x 1 x 2 on cpu = {[0][0][0][0][0] = 1, " "[1][0][0][0][1] = 4}" \
         "> of 2 on cpu = {[0] = 2, [1] = 4}" "of 3 on cpu = {[0] = 2, [1] = 5, [2] = 8}" \
         "total = gpu::scalar<float> on cpu = {[0] = 7.5}" "none = gpu::vector<int> (empty)" "[299] = 299...}" \
-        "{[0] = 2.5}" "{[0] = -2.5}"; do
+        "{[0] = 2.5}" "{[0] = -2.5}" "still thrown: an earlier gpu::gather"; do
         mentions "$line" || return
     done
 }

@@ -23,7 +23,21 @@ for change in '/gpuvec_gpu_count/d' 's/gpu_count(int32_t/gpu_count(int64_t/' 's/
     record "the record notices $change" breaks_the_record "$change"
 done
 
+# with_release TEXT: the example, on a library that says that it is this release.
+with_release() {
+    echo "const char* gpuvec_version(void) { return \"$1\"; }" | gcc -shared -x c - -o release.so && LD_PRELOAD=./release.so ./program
+}
+has_one_version() {
+    local version
+    version=$(pkg-config --modversion gpuvec)
+    prints "gpuvec $version" shared/bin/gpuvec-info --version && grep -qF "\"version\": \"$version\"" "$root/packaging/vcpkg/vcpkg.json" &&
+        prints "${version%.*}" awk '/define GPUVEC_VERSION_M/ { printf "%s%s", dot, $3; dot = "." }' shared/include/gpu/c/version.h
+}
+
+record "every file names the same release" has_one_version
 record "pkg-config" compiled_prints "$sum" g++ -std=c++20 "$examples/add.cpp" "${flags[@]}"
+record "an older library is refused" refuses "is release 0.1.9, but the program was compiled with the headers of" with_release 0.1.9
+for later in 0.100.0 10.0.0; do record "release $later is not" prints "$sum" with_release $later; done
 record "CMake" cmake_finds "$scratch/shared"
 record "-lgpuvec alone" compiled_prints "0 -20 -40 -60 " \
     env CPATH=shared/include LIBRARY_PATH="$libdir" g++ -std=c++20 "$examples/host_transform.cpp" -lgpuvec

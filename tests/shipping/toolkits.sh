@@ -20,6 +20,11 @@ with_a_suffix() { builds_for 90a -Dcuda-archs=90a && has_flag code=sm_90a && has
 with_clang() { builds_for "75, 80, 90" && ! has_flag -Xcompiler=-fno-gnu-unique; }
 with_ours() { builds_for "75, 80, 90" && has_flag -ccbin; }
 
+for_any_gpu() { builds_for 86 && has_flag "arch=compute_50,code=compute_50 " && has_flag "arch=compute_86,code=compute_86 " && has_flag parts_50.ptx; }
+for_the_chosen() { builds_for 86 -Dcuda-archs=86 && has_flag "code=compute_86 " && ! has_flag compute_75; }
+
+GPUS=86 KNOWN="50 75 86 90" record "by default, PTX for the toolkit's oldest GPU" for_any_gpu
+record "but not beside architectures that are named" for_the_chosen
 FOLDER=link record "a link to nvcc, and an ARM server's folders" through_a_link
 record "an architecture with a suffix" with_a_suffix
 GPUS=61,86,120 record "GPUs older and newer than nvcc knows" builds_for "86, 90"
