@@ -37,13 +37,14 @@ std::optional<View> AsLines::matrix(const View& view) const {
     return {};
 }
 
-View AsLines::reduced(const View& results, bool keeps_axes) const {
+Shape AsLines::reduced_shape(bool keeps_axes, std::optional<std::uint64_t> first) const {
     MapBuilder map(call_.name, shape_);
+    if (first) map.add(*first);
     for (int axis = -shape_.rank; axis < 0; ++axis) {
         if (!axes_.has(axis)) map.keep(axis);
         else if (keeps_axes) map.add(1);
     }
-    return results.reshaped(map.finish().shape);
+    return map.finish().shape;
 }
 
 View AsLines::restored(const View& matrix) const {

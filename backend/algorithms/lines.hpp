@@ -19,9 +19,12 @@ public:
     /// The same as a view, if there is one.
     std::optional<View> matrix(const View& view) const;
 
-    /// From a contiguous result for each line to the other axes, with those of the lines if it
-    /// `keeps_axes`.
-    View reduced(const View& results, bool keeps_axes) const;
+    /// The other axes, with those of the lines if it `keeps_axes`, and after any new `first` one.
+    Shape reduced_shape(bool keeps_axes, std::optional<std::uint64_t> first = {}) const;
+    /// From a contiguous result for each line to that shape.
+    View reduced(const View& results, bool keeps_axes) const {
+        return results.reshaped(reduced_shape(keeps_axes));
+    }
     /// From a contiguous matrix of as many lines, which lie along one axis, to an array of its own.
     View restored(const View& matrix) const;
 

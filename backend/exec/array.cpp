@@ -4,6 +4,7 @@
 #include "exec/copy.hpp"
 #include "exec/evaluate.hpp"
 #include "expr/apply.hpp"
+#include "memory/graph_memory.hpp"
 
 namespace gpuvec {
 namespace {
@@ -105,14 +106,26 @@ View Array::room_for(const Node& value, bool takes_axis) const {
     return with_shape(shape);
 }
 
+bool Array::can_leave(const View& room) const {
+    return is_owner() && room.buffer.get() == view_.buffer.get() &&
+           room.buffer->is_private_to(&room == &view_ ? 1 : 2) && !is_recorded() &&
+           !Current<GraphMemory>::get();
+}
+
+void Array::overwrite(const Node& value, bool last_use) {
+    if (can_leave(view_)) assign_or_move(view_, value, last_use);
+    else assign(view_, value, last_use);
+}
+
 void Array::replace(const Node& value, bool last_use, bool takes_axis) {
     // The usual case, which need not count a further reference to the buffer.
     if (is_owner() && value.shape.rank > 0 && value.shape.size > 0 && value.shape == view_.shape) {
-        assign(view_, value, last_use);
+        overwrite(value, last_use);
         return set_axis(axis_after(view_.shape.along, value.shape.along, takes_axis));
     }
     View room = room_for(value, takes_axis);
-    if (&*room.buffer == &*view_.buffer) assign(room, value, last_use);
+    if (can_leave(room)) assign_or_move(room, value, last_use);
+    else if (&*room.buffer == &*view_.buffer) assign(room, value, last_use);
     else initialise(room, value);
     settle_in(std::move(room));
 }

@@ -1,7 +1,7 @@
 // What an array handle stands for: an owner, which can change its shape, or a view, which cannot.
 #pragma once
 
-#include "expr/leaf.hpp"
+#include "exec/copy_on_write.hpp"
 
 #include <memory>
 #include <mutex>
@@ -55,8 +55,12 @@ public:
     /// Where `value` would go if the array took its shape. Once it is written, `settle_in` that.
     /// See `axis_after` for `takes_axis`.
     View room_for(const Node& value, bool takes_axis = false) const;
+    /// Whether that, which is or was taken from its own view, could as well be new storage.
+    bool can_leave(const View& room) const;
     void settle_in(View room) noexcept { rebind(std::move(room), role_); }
 
+    /// Keeps its shape.
+    void overwrite(const Node& value, bool last_use);
     /// Takes the shape of its source.
     void replace(const Node& value, bool last_use, bool takes_axis);
 
@@ -64,6 +68,8 @@ public:
     template <class Fill> void replace_by(std::int64_t size, const Fill& fill) {
         require_vector("gpu::assign");
         View resized = with_shape(Shape::vector(size));
+        if (can_leave(resized))
+            if (std::optional<View> fresh = leave_to_readers(resized)) resized = std::move(*fresh);
         fill(resized);
         view_ = std::move(resized);
     }

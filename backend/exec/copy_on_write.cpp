@@ -1,6 +1,6 @@
 #include "exec/copy_on_write.hpp"
 
-#include "base/error.hpp"
+#include "base/log.hpp"
 #include "exec/copy.hpp"
 #include "memory/aliases.hpp"
 #include "memory/graph_memory.hpp"
@@ -71,7 +71,7 @@ View copy_of(const View& view) {
 }
 
 /// They are all on one buffer, whose lock for redirecting is held.
-void redirect_to_copies(std::span<const Expr> leaves) {
+void redirect_to_copies(std::span<const Expr> leaves, std::string_view reason) {
     bool have_one_type = true;
     std::int64_t lowest = max_elements;
     std::int64_t highest = 0;
@@ -83,6 +83,8 @@ void redirect_to_copies(std::span<const Expr> leaves) {
         elements = std::min(elements + distinct_part(view).size, max_elements);
         have_one_type &= leaf->type == leaves[0]->type;
     }
+    trace(leaves[0]->device->facts().id, ": copying ", std::min(elements, highest - lowest + 1),
+          " elements for an expression that is still alive: ", reason);
     // Whichever is smaller: a copy for each, or one of the span that covers them all.
     std::optional<View> span;
     if (have_one_type && elements > highest - lowest)
@@ -98,7 +100,7 @@ void redirect_to_copies(std::span<const Expr> leaves) {
 /// Moves the readers that `is_hit` accepts. `glance` is the same test, for a first look.
 template <class Glance, class IsHit>
 void move_readers(Buffer& buffer, std::span<const Node* const> expiring, const Glance& glance,
-                  const IsHit& is_hit) {
+                  const IsHit& is_hit, std::string_view reason) {
     if (endangered_leaves(buffer, expiring, glance).empty()) return;
     // Until a leaf has moved, another thread may take a part of it, which is a new leaf.
     for (;;) {
@@ -106,7 +108,7 @@ void move_readers(Buffer& buffer, std::span<const Node* const> expiring, const G
         const std::lock_guard lock(buffer.readers().redirecting);
         leaves = endangered_leaves(buffer, expiring, is_hit);
         if (leaves.empty()) return;
-        redirect_to_copies(leaves);
+        redirect_to_copies(leaves, reason);
     }
 }
 
@@ -154,10 +156,18 @@ void copy_for_readers(Buffer& buffer, const View& target, std::span<const Node* 
         if (is_meant(leaf)) untouched.add(leaf);
         return false;
     };
-    move_readers(buffer, expiring, counting, is_hit);
+    move_readers(buffer, expiring, counting, is_hit,
+                 buffer.is_exposed()
+                     ? "the array is overwritten, and its address has been given out"
+                 : buffer.has_views() ? "the array is overwritten, and has a view"
+                 : recording != 0     ? "a graph overwrites the array"
+                                      : "the array is written in place");
     // The write does not need this copy, so it must not fail for lack of room.
     if (untouched.cost_more_than_a_copy(buffer))
-        quietly([&] { move_readers(buffer, expiring, is_meant, is_meant); });
+        quietly([&] {
+            move_readers(buffer, expiring, is_meant, is_meant,
+                         "many of them slow the writes beside them");
+        });
 }
 
 /// Calls `visit` with the buffer and its aliases, where expressions read them. Only `written` of it
@@ -185,6 +195,28 @@ void copy_on_write(const View& target, std::span<const Node* const> expiring) {
     });
 }
 
+View storage_like(const View& owner) {
+    return {Layout(owner), Buffer::allocate(owner.device(), owner.buffer->bytes()), owner.type};
+}
+
+std::optional<View> leave_to_readers(const View& target, std::span<const Node* const> expiring) {
+    Buffer& buffer = *target.buffer;
+    if (!buffer.readers().any.load(std::memory_order_acquire)) return {};
+    std::uint64_t bytes = 0;
+    const auto counting = [&bytes, &buffer](const Leaf& leaf) {
+        bytes =
+            std::min(buffer.bytes(), bytes + distinct_part(leaf.view()).size * size_of(leaf.type));
+        return false;
+    };
+    endangered_leaves(buffer, expiring, counting);
+    if (bytes == 0) return {};
+    std::optional<View> fresh;
+    // The copy may fit where this does not.
+    if (2 * bytes >= buffer.bytes()) quietly([&] { fresh = storage_like(target); });
+    if (!fresh) copy_on_write(target, expiring);
+    return fresh;
+}
+
 void copy_operands(const Node& value) {
     std::unordered_map<const Buffer*, Ref<Buffer>> sources;
     std::unordered_set<const Node*> seen{&value};
@@ -200,12 +232,15 @@ void copy_operands(const Node& value) {
             sources.emplace(view->buffer.get(), view->buffer);
     }
     const auto is_own = [&seen](const Leaf& leaf) { return seen.contains(&leaf); };
-    for (const auto& [address, buffer] : sources) move_readers(*buffer, {}, is_own, is_own);
+    for (const auto& [address, buffer] : sources)
+        move_readers(*buffer, {}, is_own, is_own, "it must not change with the array");
 }
 
 void copy_on_replay(Buffer& buffer, std::uint32_t graph) {
     const auto is_hit = [graph](const Leaf& leaf) { return leaf.recording != graph; };
-    for_each_read(buffer, nullptr, [&](Buffer& read) { move_readers(read, {}, is_hit, is_hit); });
+    for_each_read(buffer, nullptr, [&](Buffer& read) {
+        move_readers(read, {}, is_hit, is_hit, "a graph overwrites the array");
+    });
 }
 
 } // namespace gpuvec

@@ -1,6 +1,6 @@
 #include "exec/evaluate.hpp"
 
-#include "base/error.hpp"
+#include "base/log.hpp"
 #include "exec/copy.hpp"
 #include "exec/copy_on_write.hpp"
 #include "exec/materialise.hpp"
@@ -16,7 +16,17 @@
 namespace gpuvec {
 namespace {
 
-void write(const View& out, const Node& value, std::int64_t first, Contents contents) {
+/// Whether new storage for it would not be mostly spare capacity.
+bool fills_most(const View& owner) { return 2 * owner.bytes() >= owner.buffer->bytes(); }
+
+void trace_temporary(const View& out) {
+    trace(out.device().facts().id, ": copying ", out.shape.size,
+          " elements from a temporary: the value reads the destination at other positions");
+}
+
+/// If there is a `moved`, a temporary is not copied to `out` but left there, to take its place.
+void write(const View& out, const Node& value, std::int64_t first, Contents contents,
+           View* moved = nullptr) {
     if (out.shape.size == 0) return;
     const Expr converted =
         value.type == out.type ? Expr{} : cast_bits(Expr::share(value), out.type);
@@ -30,14 +40,28 @@ void write(const View& out, const Node& value, std::int64_t first, Contents cont
 
     const bool is_copy = source.kind == Kind::input && source.shape == out.shape;
     if (is_copy && !may_overlap(command.hold(source), out)) return copy(command.hold(source), out);
-    const View temporary = View::allocate(out.device(), out.type, out.shape);
+    const bool moves = moved && fills_most(out);
+    View temporary = moves ? storage_like(out) : View::allocate(out.device(), out.type, out.shape);
     if (is_copy) {
         copy(command.hold(source), temporary);
     } else {
         Command apart(out.device());
         run(make_plan(source, first, temporary, apart).plan, apart);
     }
+    if (moves) {
+        *moved = std::move(temporary);
+        return;
+    }
+    trace_temporary(out);
     copy(temporary, out);
+}
+
+void write_assigned(const View& out, const Node& value, bool broadcasts, Contents contents,
+                    View* moved = nullptr) {
+    if (broadcasts)
+        write(out, *broadcast(materialise_if_heavy(Expr::share(value)), out.shape), 0, contents,
+              moved);
+    else write(out, value, 0, contents, moved);
 }
 
 void require_assignable(const Shape& out, const Shape& value) {
@@ -94,12 +118,20 @@ void store_in_turn(std::span<const View> outs, std::span<View> temporaries) {
     }
 }
 
-/// An output that `is_new` overlaps nothing and has no contents to keep, so it needs no temporary.
-void write_together(std::span<const View> outs, std::span<const Expr> values,
-                    const std::pmr::vector<bool>& is_new) {
-    const Contents contents =
-        std::ranges::all_of(is_new, std::identity{}) ? Contents::disposable : Contents::kept;
-    if (outs.size() == 1) return write(outs[0], *values[0], 0, contents);
+enum class Role : std::uint8_t {
+    fresh,   ///< overlaps nothing and has no contents to keep, so it needs no temporary
+    movable, ///< a temporary can take its place
+    fixed
+};
+
+void write_together(std::span<View> outs, std::span<const Expr> values,
+                    std::span<const Role> roles) {
+    const Contents contents = std::ranges::count(roles, Role::fresh) == std::ssize(roles)
+                                  ? Contents::disposable
+                                  : Contents::kept;
+    if (outs.size() == 1)
+        return write(outs[0], *values[0], 0, contents,
+                     roles[0] == Role::movable ? outs.data() : nullptr);
     const bool are_alike = std::ranges::all_of(outs, [&](const View& out) {
         return out.shape.size == outs[0].shape.size && &out.device() == &outs[0].device();
     });
@@ -109,8 +141,10 @@ void write_together(std::span<const View> outs, std::span<const Expr> values,
     std::vector<View> temporaries;
     std::vector<Expr> results;
     for (std::size_t index = 0; index < outs.size(); ++index) {
-        if (is_new[index]) continue;
+        if (roles[index] == Role::movable) apart[index] = storage_like(outs[index]);
+        if (roles[index] != Role::fixed) continue;
         const View& out = waiting.emplace_back(outs[index]);
+        trace_temporary(out);
         apart[index] = temporaries.emplace_back(View::allocate(out.device(), out.type, out.shape));
         results.push_back(make_leaf(apart[index]));
     }
@@ -119,6 +153,8 @@ void write_together(std::span<const View> outs, std::span<const Expr> values,
             initialise(apart[index], *values[index]);
     if (!waiting.empty() && !(are_alike && try_one_pass(waiting, results)))
         store_in_turn(waiting, temporaries);
+    for (std::size_t index = 0; index < outs.size(); ++index)
+        if (roles[index] == Role::movable) outs[index] = std::move(apart[index]);
 }
 
 } // namespace
@@ -127,32 +163,47 @@ void assign(const View& out, const Node& value, bool last_use) {
     const bool broadcasts = check_assignment(out, value);
     const Node* const expiring = &value;
     copy_on_write(out, {&expiring, last_use ? 1U : 0U});
-    if (broadcasts)
-        write(out, *broadcast(materialise_if_heavy(Expr::share(value)), out.shape), 0,
-              Contents::kept);
-    else write(out, value, 0, Contents::kept);
+    write_assigned(out, value, broadcasts, Contents::kept);
 }
 
-void assign_together(std::span<const View> outs, std::span<const Node* const> values,
-                     std::span<const Node* const> expiring) {
+void assign_or_move(View& out, const Node& value, bool last_use) {
+    const bool broadcasts = check_assignment(out, value);
+    const Node* const expiring = &value;
+    std::optional<View> fresh = leave_to_readers(out, {&expiring, last_use ? 1U : 0U});
+    if (!fresh) return write_assigned(out, value, broadcasts, Contents::kept, &out);
+    write_assigned(*fresh, value, broadcasts, Contents::disposable);
+    out = std::move(*fresh);
+}
+
+void assign_together(std::span<View> outs, std::span<const Node* const> values,
+                     std::span<const Node* const> expiring, Movable movable) {
     for (std::size_t index = 0; index < outs.size(); ++index)
         check_assignment(outs[index], *values[index]);
     // Before any further reference to the values, which would hide that they expire.
-    for (const View& out : outs) copy_on_write(out, expiring);
+    for (std::size_t index = 0; View & out : outs) {
+        if (!movable[index++]) copy_on_write(out, expiring);
+        else if (std::optional<View> fresh = leave_to_readers(out, expiring))
+            out = std::move(*fresh);
+    }
     Arena arena;
     std::pmr::vector<View> written(&arena);
     std::pmr::vector<Expr> sources(&arena);
-    std::pmr::vector<bool> is_new(&arena);
-    for (std::size_t index = 0; const View& out : outs) {
-        Expr value = Expr::share(*values[index++]);
+    std::pmr::vector<Role> roles(&arena);
+    for (std::size_t index = 0; index < outs.size(); ++index) {
+        const View& out = outs[index];
+        Expr value = Expr::share(*values[index]);
         if (out.shape.size == 0) continue;
         if (check_assignment(out, *value))
             value = broadcast(materialise_if_heavy(std::move(value)), out.shape);
-        is_new.push_back(out.buffer->use_count() == 1);
+        roles.push_back(out.buffer->use_count() == 1        ? Role::fresh
+                        : movable[index] && fills_most(out) ? Role::movable
+                                                            : Role::fixed);
         written.push_back(out);
         sources.push_back(cast(std::move(value), out.type));
     }
-    write_together(written, sources, is_new);
+    write_together(written, sources, roles);
+    for (auto place = written.begin(); View & out : outs)
+        if (out.shape.size > 0) out = std::move(*place++);
 }
 
 void initialise(const View& out, const Node& value) { write(out, value, 0, Contents::disposable); }

@@ -33,6 +33,9 @@ Error described(FaultSource fault_source, std::int64_t value, std::uint64_t limi
         return {
             GPUVEC_INVALID_ARGUMENT,
             "an earlier gpu::merge: an operand is not sorted in the order given; see gpu::sorted"};
+    case FaultSource::histogram:
+        return {GPUVEC_INVALID_ARGUMENT,
+                "an earlier gpu::histogram: the edges must ascend, and none may be NaN"};
     case FaultSource::none: break;
     }
     return {GPUVEC_INTERNAL, "an earlier kernel noted a fault of no known kind"};

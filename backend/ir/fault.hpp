@@ -10,7 +10,16 @@
 
 namespace gpuvec {
 
-enum class FaultSource : std::uint8_t { none, gather, scatter, bincount, offsets, search, merge };
+enum class FaultSource : std::uint8_t {
+    none,
+    gather,
+    scatter,
+    bincount,
+    offsets,
+    search,
+    merge,
+    histogram
+};
 
 /// A GPU writes it in one access, so the two halves belong together.
 struct alignas(16) Fault {

@@ -87,6 +87,14 @@ public:
     /// Another library may write it from now on, without asking again.
     void note_shared() { is_shared_ = true; }
 
+    /// The application may rely on its address, so its owner must stay.
+    void note_address_seen() { is_address_seen_.store(true, std::memory_order_relaxed); }
+    /// Whether nothing but expressions and so many `references` could tell if its owner left it.
+    bool is_private_to(std::uint32_t references) const {
+        return use_count() == references && !import_ && !is_exposed() &&
+               !is_address_seen_.load(std::memory_order_relaxed);
+    }
+
     /// Makes `stream` wait for what conflicts with the use, and remembers it.
     void order(Stream& stream, const Use& use);
 
@@ -124,7 +132,7 @@ private:
     std::unique_ptr<Import> import_;
     Readers readers_;
     Memos memos_;
-    std::atomic<bool> is_shared_{false};
+    std::atomic<bool> is_shared_{false}, is_address_seen_{false};
     Uses uses_;
     Taints taints_;
     std::atomic<int> views_{0};

@@ -22,9 +22,9 @@ concept puts_floats_into_integers =
     updatable_by<X, Y> && std::is_integral_v<element_of<X>> && inexact<element_of<Y>>;
 
 template <class X, class Value> void update(X& x, Value value) {
-    // Through a view, or broadcasting could change the shape of an array.
+    // Not by assignment, or broadcasting could change the shape of an array.
     if constexpr (rank_of<X> > 1 && std::is_base_of_v<owner_of<element_of<X>, rank_of<X>>, X>)
-        view_of<element_of<X>, rank_of<X>>{x} = std::move(value);
+        access::write(x, std::move(value));
     else x = std::move(value);
 }
 

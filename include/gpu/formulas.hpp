@@ -1,4 +1,4 @@
-// NumPy's element-wise functions that <cmath> lacks. Each is a formula, and fuses like any other.
+// Functions of NumPy and SciPy that <cmath> lacks. Each is a formula, and fuses like any other.
 #pragma once
 
 #include <gpu/math.hpp>
@@ -94,6 +94,16 @@ template <class X, class Y>
     const auto b = detail::named_as<T>(std::forward<Y>(y));
     const auto gap = gpu::where(a == b, T{}, -gpu::abs(a - b)); // equal infinities have none
     return gpu::maximum(a, b) + gpu::log1p(gpu::exp(gap));
+}
+
+/// `exp(x) / sum(exp(x))` along the axes, or of all elements, with no overflow.
+template <class X, class... Axes>
+    requires(sizeof...(Axes) <= 1) && detail::reducible<X, Axes...>
+[[nodiscard]] auto softmax(const X& x, Axes... lines) {
+    auto value = detail::named_as<detail::floating<detail::element_of<X>>>(x);
+    if (value.empty()) return value;
+    const auto powers = gpu::exp(value - gpu::amax(value, lines..., (void(lines), keepdims)...));
+    return powers / gpu::sum(powers, lines..., (void(lines), keepdims)...);
 }
 
 /// Where just one of them is not zero.

@@ -33,6 +33,7 @@
 #include <gpu/operators.hpp>
 #include <gpu/pinned.hpp>
 #include <gpu/print.hpp>
+#include <gpu/quantile.hpp>
 #include <gpu/random.hpp>
 #include <gpu/rearrange.hpp>
 #include <gpu/reduce.hpp>

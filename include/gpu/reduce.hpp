@@ -1,4 +1,5 @@
-// Reductions. Each is one pass over its operand, which is never stored, and none waits.
+// Reductions. Each is one pass over its operand, which is never stored, and none waits. A
+// std::tuple of operands gives a tuple of results.
 //
 // With axes, the result has the others, and with gpu::keepdims those too. From a matrix it is an
 // axis_vector, which beside a matrix is repeated along its lines, as in `m - mean(m, per_row)`.
@@ -7,6 +8,8 @@
 #include <gpu/axis_vector.hpp>
 #include <gpu/detail/algorithm.hpp>
 #include <gpu/detail/apply.hpp>
+
+#include <tuple>
 
 namespace gpu {
 
@@ -111,7 +114,30 @@ auto statistics_of(const X& x, count less, const Axes&... axes) {
 
 // NOLINTEND(*-avoid-c-arrays)
 
+/// A result that still counts as one after a move into a tuple, and one out of it.
+template <class Result> Result as_member(Result result) {
+    if constexpr (requires { requires Result::rank > 0; })
+        return access::make_member<Result>(std::exchange(access::handle(result).array, nullptr), 2);
+    else return result;
+}
+
+template <class Reduce, class... X> auto reduce_each(const std::tuple<X...>& all, Reduce reduce) {
+    return std::apply(
+        [&reduce](const auto&... each) {
+            return std::tuple<decltype(reduce(each))...>{detail::as_member(reduce(each))...};
+        },
+        all);
+}
+
 } // namespace detail
+
+// The form of a reduction that takes a tuple. `call` is its name with any template arguments, whose
+// parameters come last.
+#define GPUVEC_OF_TUPLE(name, call, ...)                                                        \
+    template <__VA_ARGS__ class... X, class... Rest>                                            \
+    [[nodiscard]] auto name(const std::tuple<X...>& all, Rest... rest) {                        \
+        return detail::reduce_each(all, [&](const auto& each) { return call(each, rest...); }); \
+    }
 
 /// Integers and bool accumulate in 64 bits; `sum<T>` casts the elements to T and adds in T.
 template <class T = void, class X, class... Axis>
@@ -120,6 +146,18 @@ template <class T = void, class X, class... Axis>
     return detail::reduce<detail::or_default<T, detail::summed<detail::element_of<X>>>>(
         GPUVEC_REDUCE_SUM, x, lines...);
 }
+/// The sum of each.
+GPUVEC_OF_TUPLE(sum, sum<T>, class T = void, )
+
+/// The sum of the elements that are not NaN.
+template <class T = void, class X, class... Axis>
+    requires detail::reducible<X, Axis...>
+[[nodiscard]] auto nansum(const X& x, Axis... lines) {
+    return detail::reduce<detail::or_default<T, detail::summed<detail::element_of<X>>>>(
+        GPUVEC_REDUCE_NANSUM, x, lines...);
+}
+/// The same of each.
+GPUVEC_OF_TUPLE(nansum, nansum<T>, class T = void, )
 
 /// The product, accumulated as `sum` is.
 template <class T = void, class X, class... Axis>
@@ -128,6 +166,8 @@ template <class T = void, class X, class... Axis>
     return detail::reduce<detail::or_default<T, detail::summed<detail::element_of<X>>>>(
         GPUVEC_REDUCE_PRODUCT, x, lines...);
 }
+/// The product of each.
+GPUVEC_OF_TUPLE(product, product<T>, class T = void, )
 
 #define GPUVEC_REDUCTION(name, REDUCTION, Result, needs_order)                 \
     template <class X, class... Axis>                                          \
@@ -135,7 +175,8 @@ template <class T = void, class X, class... Axis>
     [[nodiscard]] auto name(const X& x, Axis... lines) {                       \
         if constexpr (needs_order) detail::require_order<X>();                 \
         return detail::reduce<Result>(GPUVEC_REDUCE_##REDUCTION, x, lines...); \
-    }
+    }                                                                          \
+    GPUVEC_OF_TUPLE(name, name, )
 
 /// The least element, or NaN if there is one. An empty operand throws.
 GPUVEC_REDUCTION((min), MIN, detail::element_of<X>, true)
@@ -159,6 +200,12 @@ GPUVEC_REDUCTION(nanmax, NANMAX, detail::element_of<X>, true)
 
 /// The mean, worked out in double.
 GPUVEC_REDUCTION(mean, MEAN, detail::floating<detail::element_of<X>>, false)
+/// The mean of the elements that are not NaN, or NaN if there are none.
+GPUVEC_REDUCTION(nanmean, NANMEAN, detail::floating<detail::element_of<X>>, false)
+/// The middle element in order, or the mean of two. NaN if there is one. It sorts a copy.
+GPUVEC_REDUCTION(median, MEDIAN, detail::floating<detail::element_of<X>>, true)
+/// `log(sum(exp(x)))`, with no overflow. It reads the elements twice.
+GPUVEC_REDUCTION(logsumexp, LOGSUMEXP, detail::floating<detail::element_of<X>>, true)
 /// The Euclidean norm, which of a whole matrix is Frobenius's. Worked out in double.
 GPUVEC_REDUCTION(norm, NORM, detail::spread_of<X>, false)
 
@@ -200,7 +247,8 @@ template <class T = void, class X, detail::of_rank<detail::rank_of<X>> Y, class 
     template <class X, detail::axes_of<X> Axes>                                                 \
     [[nodiscard]] auto name(const X& x, Axes lines, keepdims_t keep) {                          \
         return result(x, 0, lines, keep);                                                       \
-    }
+    }                                                                                           \
+    GPUVEC_OF_TUPLE(name, name, )
 
 /// The two extremes. With axes, each is an array of them.
 template <class T, template <class> class Holder = scalar> struct minmax_result {
@@ -281,5 +329,9 @@ template <class X, class... Axes>
     return detail::as_minmax<detail::element_of<X>>(
         detail::statistics_of<GPUVEC_STAT_MIN, GPUVEC_STAT_MAX>(x, 0, lines...));
 }
+/// The extremes of each.
+GPUVEC_OF_TUPLE(minmax, minmax, )
+
+#undef GPUVEC_OF_TUPLE
 
 } // namespace gpu

@@ -96,21 +96,37 @@ template <detail::sequence X>
 }
 
 /// The chosen elements, and where they were.
-template <class T> struct top_k_result {
-    vector<T> values;
-    vector<std::int64_t> indices;
+template <class T, int Rank = 1> struct top_k_result {
+    detail::owner_of<T, Rank> values;
+    detail::owner_of<std::int64_t, Rank> indices;
 };
+
+namespace detail {
+
+template <class X, class Function, class... Arguments>
+auto top_k(Function function, const X& x, Arguments... arguments) {
+    gpuvec_array* values = nullptr;
+    gpuvec_array* indices = nullptr;
+    check(function(argument(x), arguments..., &values, &indices));
+    return top_k_result<element_of<X>, rank_of<X>>{
+        access::make_member<like<element_of<X>, X>>(values),
+        access::make_member<like<std::int64_t, X>>(indices)};
+}
+
+} // namespace detail
 
 /// The first `k` elements that a sort would give: by default the largest. May wait.
 template <detail::sequence X>
 [[nodiscard]] auto top_k(const X& x, detail::count k, order direction = descending) {
-    using T = detail::element_of<X>;
-    gpuvec_array* values = nullptr;
-    gpuvec_array* indices = nullptr;
-    detail::check(
-        gpuvec_top_k(detail::argument(x), k.value, detail::to_c(direction), &values, &indices));
-    return top_k_result<T>{detail::access::make_member<vector<T>>(values),
-                           detail::access::make_member<vector<std::int64_t>>(indices)};
+    return detail::top_k(gpuvec_top_k, x, k.value, detail::to_c(direction));
+}
+
+/// The same of each line along an axis, with indices within the line.
+template <class X, detail::axis_of<X> Axis>
+[[nodiscard]] auto top_k(const X& x, detail::count k, Axis lines, order direction = descending) {
+    detail::require_order<X>();
+    return detail::top_k(gpuvec_top_k_along, x, k.value, detail::number_of(lines),
+                         detail::to_c(direction));
 }
 
 } // namespace gpu

@@ -139,6 +139,9 @@ template <auto function, auto... make> void invoke(Call& call) {
     Invocation{call, function, make(call)...};
 }
 
+double share(Call& call) { return call.input.among({0.0, 0.5, 0.3, 1.0, 1.0, -1.0, double{NAN}}); }
+std::uint64_t share_count(Call& call) { return entries(call); }
+
 struct Row {
     const char* name;
     void (*invoke)(Call&);
@@ -156,7 +159,7 @@ constexpr auto axis_number = up_to<2, -2>;
 constexpr auto axes = list_of<axis_number>;
 constexpr auto arrangement = up_to<GPUVEC_SQUEEZE>;
 constexpr auto access = up_to<GPUVEC_ACCESS_WRITE>;
-constexpr auto reduction = up_to<GPUVEC_REDUCE_ALL>;
+constexpr auto reduction = up_to<GPUVEC_REDUCE_MEDIAN>;
 constexpr auto statistics = list_of<up_to<GPUVEC_STAT_STDDEV>>;
 
 const std::vector<Row> table{
@@ -227,6 +230,8 @@ const std::vector<Row> table{
         new_array),
     ROW(gpuvec_select, operand, operands, count, new_arrays),
     ROW(gpuvec_histogram, operand, size, scalar, scalar, new_array),
+    ROW(gpuvec_histogram_weighted, type, vector, vector, size, scalar, scalar, new_array),
+    ROW(gpuvec_histogram_edges, type, vector, maybe<vector>, indices, new_array),
     ROW(gpuvec_bincount, type, indices, maybe<vector>, optional_size, new_array),
     ROW(gpuvec_gather, vector, indices, boundary, fill, new_expr),
     ROW(gpuvec_shift, vector, offset, boundary, fill, new_expr),
@@ -280,10 +285,13 @@ const std::vector<Row> table{
     ROW(gpuvec_reduce_along, reduction, type, operand, axes, count, up_to<1, 0>, new_array),
     ROW(gpuvec_stats_along, operand, axes, count, up_to<1, 0>, place, statistics, count,
         new_arrays),
+    ROW(gpuvec_quantile, inexact_type, operand, list_of<share>, share_count, axes, count,
+        up_to<3, 0>, new_array),
     ROW(gpuvec_scan_along, combiner, type, operand, axis_number, maybe<scalar>, new_array),
     ROW(gpuvec_sort_along, array, axis_number, order),
     ROW(gpuvec_sorted_along, operand, axis_number, order, new_array),
     ROW(gpuvec_argsort_along, operand, axis_number, order, new_array),
+    ROW(gpuvec_top_k_along, operand, place, axis_number, order, new_array, new_array),
     ROW(gpuvec_fft_along, up_to<GPUVEC_IRFFT>, inexact_type, operand, axis_number, optional_size,
         new_array),
     // numerics.h

@@ -25,6 +25,15 @@ gpu::expr<int> global_expression;
 
 bool computes() { return gpu::vector<int>(gpu::iota<int>(size) * 2)[size - 1] == 2 * size - 2; }
 
+/// For the log, which must say why.
+bool copies() {
+    gpu::vector<int> x{1, 2, 3};
+    const auto part = x.slice(0, 1);
+    const auto twice = 2 * x;
+    x += 1;
+    return twice[2] == 6 && part[0] == 2;
+}
+
 bool exit_order() {
     static gpu::vector<int> made_static(size, 1);
     thread_local gpu::vector<int> per_thread(size, 2);
@@ -164,7 +173,8 @@ bool report() {
 } // namespace
 
 int main(int count, char** arguments) try {
-    const std::map<std::string, bool (*)()> scenarios{{"exit_order", exit_order},
+    const std::map<std::string, bool (*)()> scenarios{{"copies", copies},
+                                                      {"exit_order", exit_order},
                                                       {"shutdown_at_exit", shutdown_at_exit},
                                                       {"fork_first", fork_first},
                                                       {"fork_after_use", fork_after_use},

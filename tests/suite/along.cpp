@@ -94,3 +94,51 @@ TEST_CASE("a transform along any axis is the sum that defines it" *
     CHECK(gpu::fftshift(x)(1, 3, 2) == x(0, 0, 0));
     CHECK(gpu::ifftshift(x, along(2))(0, 0, 0) == x(0, 0, 2));
 }
+
+TEST_CASE("nansum and nanmean leave NaNs out") {
+    const gpu::matrix<float> m{{1, test::nan, 5}, {test::nan, test::nan, test::nan}, {2, 4, inf}};
+    CHECK_ELEMENTS(gpu::nansum(m, gpu::per_row), float, 6, 0, inf);
+    CHECK_ELEMENTS(gpu::nanmean(m, gpu::per_column), float, 1.5F, 4, inf);
+    CHECK(std::isnan(gpu::nanmean(m.row(1)).get()));
+    CHECK(gpu::nansum<int>(m.row(0)).get() == 6);
+    CHECK(gpu::nanmean(gpu::vector<u8>{255, 254}).get() == 254.5);
+    CHECK(gpu::nanmean(gpu::vector<double>{1e308, NAN, 1e308}).get() == 1e308);
+    const gpu::vector<std::complex<double>> z{{1, 2}, {NAN, 7}, {9, NAN}, {3, 0}};
+    CHECK(gpu::nanmean(z).get() == std::complex<double>(2, 1));
+    CHECK(gpu::nansum(gpu::vector<float>{}).get() == 0);
+}
+
+TEST_CASE("softmax and logsumexp do not overflow, along any axes") {
+    const gpu::array<float, 3> x = 1000 + 5 * gpu::rng(1).normal<float>(shape{3, 40, 7});
+    const std::vector<float> host = x.to_host();
+    const std::vector<float> logs = gpu::logsumexp(x, along(1)).to_host();
+    const std::vector<float> shares = gpu::softmax(x, along(1)).to_host();
+    std::vector<long double> sums(21);
+    const auto line = [](std::size_t i) { return i / 280 * 7 + i % 7; };
+    for (std::size_t i = 0; i < host.size(); ++i) sums[line(i)] += std::exp(host[i] - 1000.0L);
+    long double worst = 0;
+    for (std::size_t i = 0; i < host.size(); ++i)
+        worst = std::max({worst, std::abs(logs[line(i)] / (1000 + std::log(sums[line(i)])) - 1),
+                          std::abs(shares[i] * sums[line(i)] / std::exp(host[i] - 1000.0L) - 1)});
+    CHECK(worst < 1e-6);
+
+    const gpu::matrix<float> ends{{-inf, -inf}, {inf, 0}, {-inf, 3}};
+    CHECK_ELEMENTS(gpu::logsumexp(ends, gpu::per_row), float, -inf, inf, 3);
+    CHECK(std::isnan(gpu::logsumexp(gpu::vector<float>{inf, test::nan}).get()));
+    CHECK(gpu::logsumexp(gpu::vector<int>{}).get() == -inf);
+    CHECK_ELEMENTS(gpu::softmax(gpu::vector<u8>{200, 200}), double, 0.5, 0.5);
+    CHECK_ELEMENTS(gpu::softmax(ends.row(2)), float, 0, 1);
+    CHECK(gpu::softmax(gpu::matrix<float>(3, 0), gpu::per_row).rows() == 3);
+}
+
+TEST_CASE("a reduction of a tuple gives a tuple, whose vectors still lie along their axis") {
+    const gpu::matrix<int> m{{1, 2}, {3, 5}};
+    const auto [sums, squares] = gpu::sum(std::tuple{m, m * m}, gpu::per_row);
+    CHECK(printed(m * sums - squares) == "[[-2, 1], [-10, 6]]");
+    const auto [low, half] = gpu::min(std::tuple{m, m * 0.5});
+    CHECK(low.get() == 1);
+    CHECK(half.get() == 0.5);
+    gpu::vector<double> a, b;
+    gpu::tie(a, b) = gpu::variance(std::tuple{m, 2 * m}, gpu::per_column);
+    CHECK(printed(b - a) == "[3, 6.75]");
+}

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <complex>
 
 using namespace test;
 
@@ -58,6 +59,12 @@ TEST_CASE("histograms are right for every type, range and number of bins") {
             const std::size_t bins = bins_at(c.turn + 2 * k);
             INFO(c, ", ", bins, " bins from ", range.low);
             check_column(result_of(gpuvec_histogram, x, bins, Column::number(range.type, range.low),
+                                   Column::number(range.type, range.high)),
+                         GPUVEC_I64, counted(values, c.type, bins, range));
+            if (!c.is_small()) continue;
+            check_column(result_of(gpuvec_histogram_weighted, GPUVEC_I64, x,
+                                   Column(GPUVEC_U8, Reals(c.size, 1)), bins,
+                                   Column::number(range.type, range.low),
                                    Column::number(range.type, range.high)),
                          GPUVEC_I64, counted(values, c.type, bins, range));
         }
@@ -155,4 +162,52 @@ TEST_CASE("bincount sizes itself, and reports a key that has no bin") {
     check_fault([&] { gpu::bincount(keys * 11, 33).to_host(); }, "index", "33");
     check_fault([&] { gpu::bincount(keys * 77 - 77, weights, 200).to_host(); }, "index", "-77");
     check_fault([&] { gpu::bincount(keys * 77 - 77).to_host(); }, "index", "-77");
+}
+
+// The expected totals are NumPy's.
+TEST_CASE("a histogram takes weights, and edges of any spacing") {
+    const gpu::vector<float> x{0, 0.5F, 1, 3, 4, 4.5F, -1, test::nan};
+    const gpu::vector<float> w{1, 2, 4, 8, 16, test::nan, inf, 128};
+    CHECK_ELEMENTS(gpu::histogram(x, w, 2, 0, 4), float, 7, 24);
+    CHECK_ELEMENTS(gpu::histogram(x, x > 0, 2, 0, 4), i64, 2, 2);
+    CHECK_ELEMENTS(gpu::histogram(x, {0, 1, 1, 4}), i64, 2, 0, 3);
+    CHECK_ELEMENTS(gpu::histogram(x, w, gpu::vector<int>{0, 3, 4}), float, 7, 24);
+    CHECK_ELEMENTS(gpu::histogram(gpu::reshape(x, 2, 4), std::vector{-inf, 0.0F, inf}), i64, 1, 6);
+    CHECK_ELEMENTS(gpu::histogram(gpu::vector<float>{inf, -inf}, {-inf, 0.0, inf}), i64, 1, 1);
+    CHECK_ELEMENTS(gpu::histogram(gpu::vector<float>{}, {0, 1}), i64, 0);
+    const auto turned = gpu::histogram(x, w * std::complex<float>(1, 2), {0, 4});
+    CHECK(turned[0] == std::complex<float>(31, 62));
+
+    CHECK_ERROR(gpu::histogram(x, {1}), invalid_argument, "two edges");
+    CHECK_ERROR(gpu::histogram(x, w.slice(0, 2), 2, 0, 4), size_mismatch, "8 and 2");
+    CHECK_ERROR(gpu::histogram(x, {0, 2, 1}).to_host(), invalid_argument, "must ascend");
+    CHECK_ERROR(gpu::histogram(x, {0.0, NAN}).to_host(), invalid_argument, "none may be NaN");
+}
+
+TEST_CASE("values and edges of any two types are compared by value") {
+    for (std::size_t turn = 0; const int type : all_types) {
+        for (const int edge_type : all_types) {
+            // NumPy compares these in double, which does not hold them all.
+            const auto is_long = [](int each) { return !is_floating(each) && size_of(each) == 8; };
+            if (is_floating(type) != is_floating(edge_type) &&
+                (is_long(type) || is_long(edge_type)))
+                continue;
+            ++turn;
+            Reals edges = awkward_values(edge_type, 2 + turn % 9, turn);
+            std::ranges::replace_if(edges, [](Real edge) { return edge != edge; }, 0);
+            std::ranges::sort(edges);
+            const Reals values = awkward_values(type, 60, turn);
+            Reals counts(edges.size() - 1);
+            for (const Real x : values)
+                for (std::size_t bin = 0; bin < counts.size(); ++bin)
+                    counts[bin] +=
+                        x >= edges[bin] &&
+                        (bin + 1 == counts.size() ? x <= edges[bin + 1] : x < edges[bin + 1]);
+            INFO("values of type ", type, ", edges of type ", edge_type);
+            check_column(result_of(gpuvec_histogram_edges, GPUVEC_I64,
+                                   Column(type, values, form_at(turn)), nullptr,
+                                   Column(edge_type, edges, form_at(turn / 5))),
+                         GPUVEC_I64, counts);
+        }
+    }
 }

@@ -58,7 +58,8 @@ void sort_copies(const Call& call, std::span<const View> columns, Direction dire
                 : *copy++));
         nodes.push_back(&*results.back());
     }
-    assign_together(columns, nodes, {});
+    std::vector<View> outs(columns.begin(), columns.end());
+    assign_together(outs, nodes, {});
 }
 
 /// Whether a sort may put `a` before `b`.

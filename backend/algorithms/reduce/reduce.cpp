@@ -87,6 +87,29 @@ Type type_for_moments(Type type, std::int64_t length) {
     return is_complex(type) ? Type::c128 : Type::f64;
 }
 
+/// The sum, divided by `count`, with no overflow on the way.
+Expr sum_over(const Call& call, Type type, Expr value, const Expr& count) {
+    require_inexact(call, type);
+    const std::int64_t size = reduced_length(call, value->shape);
+    if (size == 0) return for_all(call, value->shape, type, constant(part_of(type), no_number));
+    if (!LongSum::is_needed(part_of(value->type), size)) {
+        const auto mean_of = [&](Expr part) -> Expr {
+            const Type wide = is_integer(part->type) ? Type::i64 : Type::f64;
+            return LongSum{total(call, Op::add, wide, std::move(part)), {}}.over(count);
+        };
+        return settled(call, for_parts(value, mean_of), type);
+    }
+    if (!is_long(value->type)) value = cast(std::move(value), Type::i64);
+    const auto mean_of = [&](const Accumulators& part) {
+        return LongSum::at(part, part_of(value->type)).over(count);
+    };
+    return settled(call, joined(reduce_parts(call, Reduction::long_sum, value), mean_of), type);
+}
+
+Expr without_nans(const Term& value) {
+    return is_integer(value->type) ? value : where(equals(value, value), value, 0);
+}
+
 } // namespace
 
 void require_inexact(const Call& call, Type type) {
@@ -109,22 +132,34 @@ Expr dot(const Call& call, Type type, Expr a, Expr b) {
 }
 
 Expr mean(const Call& call, Type type, Expr value) {
+    const Expr count = integer(reduced_length(call, value->shape));
+    return sum_over(call, type, std::move(value), count);
+}
+
+Expr nan_sum(const Call& call, Type type, const Expr& value) {
+    return total(call, Op::add, type, without_nans(value));
+}
+
+Expr nan_mean(const Call& call, Type type, const Expr& value) {
+    if (is_integer(value->type)) return mean(call, type, value);
     require_inexact(call, type);
-    const std::int64_t size = reduced_length(call, value->shape);
-    if (size == 0) return for_all(call, value->shape, type, constant(part_of(type), no_number));
-    const Expr count = integer(size);
-    if (!LongSum::is_needed(part_of(value->type), size)) {
-        const auto mean_of = [&](Expr part) -> Expr {
-            const Type wide = is_integer(part->type) ? Type::i64 : Type::f64;
-            return LongSum{total(call, Op::add, wide, std::move(part)), {}}.over(count);
-        };
-        return settled(call, for_parts(value, mean_of), type);
-    }
-    if (!is_long(value->type)) value = cast(std::move(value), Type::i64);
-    const auto mean_of = [&](const Accumulators& part) {
-        return LongSum::at(part, part_of(value->type)).over(count);
-    };
-    return settled(call, joined(reduce_parts(call, Reduction::long_sum, value), mean_of), type);
+    return sum_over(call, type, without_nans(value),
+                    total(call, Op::add, Type::i64, equals(value, value)));
+}
+
+Expr log_sum_exp(const Call& call, Type type, Expr value) {
+    require_inexact(call, type);
+    for (const Type each : {type, value->type}) call.require_ordered(each);
+    if (has_empty_lines(call, value->shape))
+        return for_all(call, value->shape, type,
+                       constant(type, -std::numeric_limits<double>::infinity()));
+    const bool is_wide = type == Type::f64 || value->type == Type::f64;
+    const Term x = cast(std::move(value), is_wide ? Type::f64 : Type::f32);
+    const Term largest = bounds(call, x).max;
+    // An infinity would be taken from itself.
+    const Term shift = where(largest.with(Op::isfinite), largest, 0);
+    const Term sum = total(call, Op::add, Type::f64, (x - shift).with(Op::exp));
+    return settled(call, sum.with(Op::log) + shift, type);
 }
 
 Expr norm(const Call& call, Type type, Expr value) {

@@ -16,6 +16,11 @@ Expr dot(const Call& call, Type type, Expr a, Expr b);
 Expr mean(const Call& call, Type type, Expr value);
 Expr norm(const Call& call, Type type, Expr value);
 
+/// These two leave NaNs out.
+Expr nan_sum(const Call& call, Type type, const Expr& value);
+Expr nan_mean(const Call& call, Type type, const Expr& value);
+Expr log_sum_exp(const Call& call, Type type, Expr value);
+
 struct Bounds {
     Expr min, max;
 };

@@ -7,9 +7,14 @@
 
 namespace gpuvec {
 
-View histogram(const Call& call, Expr value, std::uint64_t bins, const Node& low, const Node& high);
+// Each gives the sum in `type` of the weights in each bin. Without `weights` it counts.
 
-/// Without `weights` it counts. Without `bins` it waits for the largest key.
+View histogram(const Call& call, Type type, const Expr& value, const Expr& weights,
+               std::uint64_t bins, const Node& low, const Node& high);
+View histogram(const Call& call, Type type, const Expr& value, const Expr& weights,
+               const Expr& edges);
+
+/// Without `bins` it waits for the largest key.
 View bincount(const Call& call, Type type, Expr keys, const Expr& weights,
               std::optional<std::uint64_t> bins);
 

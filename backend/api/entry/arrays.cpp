@@ -15,9 +15,10 @@ gpuvec_layout described(Type type, const Shape& shape, Device* device) {
             {}};
 }
 
-/// Refuses more than `room` axes. `extents` and `strides` are optional.
-void describe(const gpuvec_operand* operand, gpuvec_layout* layout, int room, uint64_t* extents,
-              int64_t* strides) {
+/// Refuses more than `room` axes. `extents` and `strides` are optional. Returns the array's
+/// elements, if the operand has any.
+const View* describe(const gpuvec_operand* operand, gpuvec_layout* layout, int room,
+                     uint64_t* extents, int64_t* strides) {
     gpuvec_layout& out = required_struct(layout, "layout");
     const auto write = [&](gpuvec_layout found, const Shape& shape, const PerAxis& steps) {
         if (shape.rank > room)
@@ -37,21 +38,30 @@ void describe(const gpuvec_operand* operand, gpuvec_layout* layout, int room, ui
         const Expr value = operand->kind == GPUVEC_OPERAND_EXPR
                                ? Expr::share(unnoted_node_of(operand->as.expr, "operand.as.expr"))
                                : to_expr(operand);
-        return write(described(value->type, value->shape, value->device), value->shape, {});
+        write(described(value->type, value->shape, value->device), value->shape, {});
+        return nullptr;
     }
     const Array& array = unnoted_array_of(operand->as.array, "operand.as.array");
     const View& view = array.view();
-    if (array.is_empty_scalar()) return write(described(view.type, {}, nullptr), {}, {});
+    if (array.is_empty_scalar()) {
+        write(described(view.type, {}, nullptr), {}, {});
+        return nullptr;
+    }
     gpuvec_layout found = described(view.type, view.shape, &view.device());
     found.capacity = static_cast<uint64_t>(array.capacity());
-    found.data = view.address();
     write(found, view.shape, view.strides);
+    return &view;
 }
 
 } // namespace
 
 gpuvec_status gpuvec_describe(const gpuvec_operand* operand, gpuvec_layout* layout) {
-    return guarded_lightly([&] { describe(operand, layout, GPUVEC_MAX_RANK, nullptr, nullptr); });
+    return guarded_lightly([&] {
+        const View* elements = describe(operand, layout, GPUVEC_MAX_RANK, nullptr, nullptr);
+        if (!elements) return;
+        elements->buffer->note_address_seen();
+        layout->data = elements->address();
+    });
 }
 
 gpuvec_status gpuvec_describe_axes(const gpuvec_operand* operand, gpuvec_layout* layout,
@@ -162,7 +172,7 @@ gpuvec_status gpuvec_assign(gpuvec_array* array, const gpuvec_operand* value, ui
                           Array::Role::owner);
         else if ((flags & GPUVEC_ASSIGN_RESIZE) != 0)
             target.replace(node, source.is_last_use(flags), (flags & GPUVEC_ASSIGN_AXIS) != 0);
-        else assign(target.view(), node, source.is_last_use(flags));
+        else target.overwrite(node, source.is_last_use(flags));
     });
 }
 

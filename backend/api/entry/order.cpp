@@ -9,6 +9,21 @@ using namespace gpuvec::api;
 
 static_assert(SortJob::max_columns == GPUVEC_MAX_COLUMNS + 1);
 
+namespace {
+
+gpuvec_status order_along(std::string_view name, decltype(sorted_lines)& of_lines,
+                          const gpuvec_operand* values, int32_t axis, int32_t order,
+                          gpuvec_array** result) {
+    return compute_into(result, name, [&](Operands& operands) {
+        const Expr value = operands.collection(values, "values");
+        const AsLines lines = operands.along(value->shape, {&axis, 1});
+        return lines.restored(
+            of_lines(lines.call(), lines.matrix(value), operands.direction(order)));
+    });
+}
+
+} // namespace
+
 gpuvec_status gpuvec_sort(gpuvec_array* keys, gpuvec_array* const* payloads, int32_t count,
                           int32_t order) {
     return guarded([&] {
@@ -76,22 +91,12 @@ gpuvec_status gpuvec_sort_along(gpuvec_array* keys, int32_t axis, int32_t order)
 
 gpuvec_status gpuvec_sorted_along(const gpuvec_operand* values, int32_t axis, int32_t order,
                                   gpuvec_array** result) {
-    return compute_into(result, "sorted", [&](Operands& operands) {
-        const Expr value = operands.collection(values, "values");
-        const AsLines lines = operands.along(value->shape, {&axis, 1});
-        return lines.restored(
-            sorted_lines(lines.call(), lines.matrix(value), operands.direction(order)));
-    });
+    return order_along("sorted", sorted_lines, values, axis, order, result);
 }
 
 gpuvec_status gpuvec_argsort_along(const gpuvec_operand* values, int32_t axis, int32_t order,
                                    gpuvec_array** indices) {
-    return compute_into(indices, "argsort", [&](Operands& operands) {
-        const Expr value = operands.collection(values, "values");
-        const AsLines lines = operands.along(value->shape, {&axis, 1});
-        return lines.restored(
-            line_ranking(lines.call(), lines.matrix(value), operands.direction(order)));
-    });
+    return order_along("argsort", line_ranking, values, axis, order, indices);
 }
 
 gpuvec_status gpuvec_is_sorted(const gpuvec_operand* values, int32_t order, gpuvec_expr** result) {
@@ -109,6 +114,19 @@ gpuvec_status gpuvec_top_k(const gpuvec_operand* values, uint64_t k, int32_t ord
         const Expr value = operands.vector(values, "values");
         const Ranking found = top(operands.call(), value, k, operands.direction(order));
         hand_over(std::array{found.values, found.indices}, outputs);
+    });
+}
+
+gpuvec_status gpuvec_top_k_along(const gpuvec_operand* values, uint64_t k, int32_t axis,
+                                 int32_t order, gpuvec_array** best, gpuvec_array** indices) {
+    return guarded([&] {
+        const std::array outputs{&required(best, "best"), &required(indices, "indices")};
+        Operands operands("top_k");
+        const Expr value = operands.collection(values, "values");
+        const AsLines lines = operands.along(value->shape, {&axis, 1});
+        const Ranking found =
+            top_of_lines(lines.call(), lines.matrix(value), k, operands.direction(order));
+        hand_over(std::array{lines.restored(found.values), lines.restored(found.indices)}, outputs);
     });
 }
 

@@ -39,9 +39,11 @@ gpuvec_status gpuvec_assign_together(gpuvec_array* const* arrays, const gpuvec_o
             const bool resizes = (flags & GPUVEC_ASSIGN_RESIZE) != 0 && target.is_owner();
             outs.push_back(resizes ? target.room_for(*source.node) : target.view());
         }
+        Movable movable;
         for (std::size_t index = 0; index < size; ++index)
-            destination_of(arrays[index], *sources[index], flags);
-        assign_together(outs, sources, expiring);
+            movable[index] =
+                destination_of(arrays[index], *sources[index], flags).can_leave(outs[index]);
+        assign_together(outs, sources, expiring, movable);
         for (std::size_t index = 0; index < size; ++index)
             unnoted_array_of(arrays[index]).settle_in(std::move(outs[index]));
     });

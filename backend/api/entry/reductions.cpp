@@ -1,4 +1,5 @@
 // C entry points: reductions.
+#include "algorithms/order/quantile.hpp"
 #include "algorithms/reduce/reduce.hpp"
 #include "api/call.hpp"
 
@@ -23,13 +24,18 @@ Expr reduced(const Call& call, int32_t reduction, Type type, const Expr& value) 
     case GPUVEC_REDUCE_NORM: return norm(call, type, value);
     case GPUVEC_REDUCE_COUNT: return total(call, Op::add, Type::i64, as_mask(value));
     case GPUVEC_REDUCE_ANY: return any(call, value);
-    default: return all(call, value);
+    case GPUVEC_REDUCE_ALL: return all(call, value);
+    case GPUVEC_REDUCE_NANSUM: return nan_sum(call, type, value);
+    case GPUVEC_REDUCE_NANMEAN: return nan_mean(call, type, value);
+    case GPUVEC_REDUCE_LOGSUMEXP: return log_sum_exp(call, type, value);
+    default: return median(call, type, value);
     }
 }
 
 const char* reduction_name(int32_t reduction) {
-    constexpr std::array names{"reduce", "sum",    "product", "min",  "max",   "argmin", "argmax",
-                               "nanmin", "nanmax", "mean",    "norm", "count", "any",    "all"};
+    constexpr std::array names{"reduce", "sum",    "product", "min",     "max",       "argmin",
+                               "argmax", "nanmin", "nanmax",  "mean",    "norm",      "count",
+                               "any",    "all",    "nansum",  "nanmean", "logsumexp", "median"};
     return names[static_cast<std::size_t>(reduction) < names.size() ? reduction : 0];
 }
 
@@ -45,7 +51,7 @@ Expr statistic(const Statistics& statistics, int32_t wanted, uint64_t ddof) {
 
 Expr checked_reduction(const Operands& operands, const Call& call, int32_t reduction, int32_t type,
                        const Expr& value) {
-    operands.choice(reduction, GPUVEC_REDUCE_ALL, "a reduction");
+    operands.choice(reduction, GPUVEC_REDUCE_MEDIAN, "a reduction");
     const Type wanted = checked_type(type);
     return cast(reduced(call, reduction, wanted, value), wanted);
 }
@@ -104,6 +110,27 @@ gpuvec_status gpuvec_reduce_along(int32_t reduction, int32_t type, const gpuvec_
         const Expr found =
             checked_reduction(operands, lines.call(), reduction, type, lines.matrix(value));
         return lines.reduced(as_vector(lines.call(), *found), flags != 0);
+    });
+}
+
+gpuvec_status gpuvec_quantile(int32_t type, const gpuvec_operand* values, const double* q,
+                              uint64_t count, const int32_t* axes, int32_t axis_count,
+                              uint32_t flags, gpuvec_array** result) {
+    return guarded([&] {
+        Operands operands("quantile");
+        required(result, "result");
+        require_flags(flags, GPUVEC_KEEPDIMS | GPUVEC_QUANTILE_LIST);
+        const bool is_list = (flags & GPUVEC_QUANTILE_LIST) != 0;
+        if (!is_list && count != 1) operands.refuse("several q need GPUVEC_QUANTILE_LIST");
+        require_host_array(q, Type::f64, checked_size("gpu::quantile", count), "q");
+        const Expr value = operands.collection(values, "values");
+        const AsLines lines = operands.along(value->shape, checked_list(axes, axis_count, "axes"));
+        const Shape shape = lines.reduced_shape((flags & GPUVEC_KEEPDIMS) != 0,
+                                                is_list ? std::optional(count) : std::nullopt);
+        const View found =
+            quantiles(lines.call(), checked_type(type), lines.matrix(value), {q, count});
+        hand_over(std::array{found.reshaped(shape)}, result,
+                  is_list ? Axis::none : operands.axis());
     });
 }
 

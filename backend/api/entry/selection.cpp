@@ -27,7 +27,31 @@ gpuvec_status gpuvec_histogram(const gpuvec_operand* values, uint64_t bins,
         const Expr value = operands.collection(values, "values");
         const Expr from = operands.scalar(low, "low");
         const Expr to = operands.scalar(high, "high");
-        return histogram(operands.call(), value, bins, *from, *to);
+        return histogram(operands.call(), Type::i64, value, {}, bins, *from, *to);
+    });
+}
+
+gpuvec_status gpuvec_histogram_weighted(int32_t type, const gpuvec_operand* values,
+                                        const gpuvec_operand* weights, uint64_t bins,
+                                        const gpuvec_operand* low, const gpuvec_operand* high,
+                                        gpuvec_array** totals) {
+    return compute_into(totals, "histogram", [&](Operands& operands) {
+        const Expr value = operands.collection(values, "values");
+        const Expr each = operands.collection(weights, "weights");
+        const Expr from = operands.scalar(low, "low");
+        const Expr to = operands.scalar(high, "high");
+        return histogram(operands.call(), checked_type(type), value, each, bins, *from, *to);
+    });
+}
+
+gpuvec_status gpuvec_histogram_edges(int32_t type, const gpuvec_operand* values,
+                                     const gpuvec_operand* weights, const gpuvec_operand* edges,
+                                     gpuvec_array** totals) {
+    return compute_into(totals, "histogram", [&](Operands& operands) {
+        const Expr value = operands.collection(values, "values");
+        const Expr each = weights ? operands.collection(weights, "weights") : Expr{};
+        const Expr between = operands.vector(edges, "edges");
+        return histogram(operands.call(), checked_type(type), value, each, between);
     });
 }
 

@@ -41,7 +41,7 @@ GPUVEC_API gpuvec_status gpuvec_random_integers(gpuvec_rng* rng, int32_t type, i
                                                 const uint64_t* shape, const gpuvec_operand* low,
                                                 const gpuvec_operand* high, gpuvec_expr** expr);
 
-/* ---- Reductions: one pass, no wait, and results of rank 0 ---- */
+/* ---- Reductions: no wait, and results of rank 0 ---- */
 
 enum {
     GPUVEC_REDUCE_SUM = 1,     /* in `type`, which is not bool */
@@ -56,7 +56,11 @@ enum {
     GPUVEC_REDUCE_NORM = 10,  /* Euclidean; the same */
     GPUVEC_REDUCE_COUNT = 11, /* of the elements that are not zero */
     GPUVEC_REDUCE_ANY = 12,
-    GPUVEC_REDUCE_ALL = 13
+    GPUVEC_REDUCE_ALL = 13,
+    GPUVEC_REDUCE_NANSUM = 14, /* these two leave NaNs out */
+    GPUVEC_REDUCE_NANMEAN = 15,
+    GPUVEC_REDUCE_LOGSUMEXP = 16, /* `type` is float or double */
+    GPUVEC_REDUCE_MEDIAN = 17     /* sorts a copy; NaN if there is one, or no element */
 };
 /* The result has `type`. */
 GPUVEC_API gpuvec_status gpuvec_reduce(int32_t reduction, int32_t type,
@@ -165,6 +169,17 @@ GPUVEC_API gpuvec_status gpuvec_select(const gpuvec_operand* mask, const gpuvec_
 GPUVEC_API gpuvec_status gpuvec_histogram(const gpuvec_operand* values, uint64_t bins,
                                           const gpuvec_operand* low, const gpuvec_operand* high,
                                           gpuvec_array** counts);
+/* The same, with the sum in `type` of the `weights` of each bin's values. */
+GPUVEC_API gpuvec_status gpuvec_histogram_weighted(int32_t type, const gpuvec_operand* values,
+                                                   const gpuvec_operand* weights, uint64_t bins,
+                                                   const gpuvec_operand* low,
+                                                   const gpuvec_operand* high,
+                                                   gpuvec_array** totals);
+/* The same, with a bin between each two neighbours of `edges`, which ascend. Null `weights` are
+ * ones. */
+GPUVEC_API gpuvec_status gpuvec_histogram_edges(int32_t type, const gpuvec_operand* values,
+                                                const gpuvec_operand* weights,
+                                                const gpuvec_operand* edges, gpuvec_array** totals);
 /* For each integer from 0 up to `*bins`, the sum in `type` of the weights of the keys that equal
  * it. Null `weights` are ones. Null `bins` is the largest key plus one, and waits. */
 GPUVEC_API gpuvec_status gpuvec_bincount(int32_t type, const gpuvec_operand* keys,

@@ -17,7 +17,7 @@ extern "C" {
 #define GPUVEC_MAX_AXES 8
 
 /* As gpuvec_describe, for any rank. `shape` and `strides`, which are optional, have room for
- * GPUVEC_MAX_AXES. Those in `layout` get the first GPUVEC_MAX_RANK. */
+ * GPUVEC_MAX_AXES. Those in `layout` get the first GPUVEC_MAX_RANK. Its `data` is null. */
 GPUVEC_API gpuvec_status gpuvec_describe_axes(const gpuvec_operand* operand, gpuvec_layout* layout,
                                               uint64_t* shape, int64_t* strides);
 
@@ -112,10 +112,12 @@ GPUVEC_API gpuvec_status gpuvec_scatter_along(gpuvec_array* array, const gpuvec_
                                               const gpuvec_operand* values, int32_t axis,
                                               int32_t boundary, uint32_t flags);
 
-/* ---- Algorithms along axes, otherwise as in algorithms.h. None waits. ---- */
+/* ---- Algorithms along axes, otherwise as in algorithms.h ---- */
 
-/* The reduced axes stay, with size 1. */
-enum { GPUVEC_KEEPDIMS = 1 };
+enum {
+    GPUVEC_KEEPDIMS = 1,     /* the reduced axes stay, with size 1 */
+    GPUVEC_QUANTILE_LIST = 2 /* a new first axis has the result for each `q` */
+};
 
 /* An index counts row by row over the reduced axes. A vector from a matrix is as in matrices.h. */
 GPUVEC_API gpuvec_status gpuvec_reduce_along(int32_t reduction, int32_t type,
@@ -126,6 +128,11 @@ GPUVEC_API gpuvec_status gpuvec_stats_along(const gpuvec_operand* values, const 
                                             int32_t axis_count, uint32_t flags, uint64_t ddof,
                                             const int32_t* wanted, int32_t count,
                                             gpuvec_array** results);
+/* Interpolated linearly, in the floating `type`. Each `q` is from 0 to 1, and there is one unless
+ * they are a GPUVEC_QUANTILE_LIST. Otherwise as GPUVEC_REDUCE_MEDIAN. */
+GPUVEC_API gpuvec_status gpuvec_quantile(int32_t type, const gpuvec_operand* values,
+                                         const double* q, uint64_t count, const int32_t* axes,
+                                         int32_t axis_count, uint32_t flags, gpuvec_array** result);
 
 GPUVEC_API gpuvec_status gpuvec_scan_along(int32_t op, int32_t type, const gpuvec_operand* values,
                                            int32_t axis, const gpuvec_operand* init,
@@ -136,6 +143,9 @@ GPUVEC_API gpuvec_status gpuvec_sorted_along(const gpuvec_operand* values, int32
                                              int32_t order, gpuvec_array** result);
 GPUVEC_API gpuvec_status gpuvec_argsort_along(const gpuvec_operand* values, int32_t axis,
                                               int32_t order, gpuvec_array** indices);
+GPUVEC_API gpuvec_status gpuvec_top_k_along(const gpuvec_operand* values, uint64_t k, int32_t axis,
+                                            int32_t order, gpuvec_array** best,
+                                            gpuvec_array** indices);
 /* As gpuvec_fft. */
 GPUVEC_API gpuvec_status gpuvec_fft_along(int32_t transform, int32_t type,
                                           const gpuvec_operand* values, int32_t axis,

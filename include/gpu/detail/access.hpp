@@ -24,6 +24,9 @@ struct access {
     }
     template <class X> static auto whole_handle(const X& array) { return array.whole_handle(); }
     template <class X> static auto required_handle(X& array) { return array.required_handle(); }
+    template <class X, class Value> static void write(X& array, Value&& value) {
+        array.write(static_cast<Value&&>(value), 0);
+    }
     template <class X> static void recorded_handle(const X& array) { array.recorded_handle(); }
     template <class X> static void release(X& expression) { expression.release(); }
     template <class X> static void forget(X& expression) { expression.forget(); }

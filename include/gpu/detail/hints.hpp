@@ -26,6 +26,11 @@ template <class...> void segment_sum(...) = delete; // takes vectors: use gpu::f
 
 void sorted(...) = delete;  // takes a vector, or else gpu::per_row, per_column or along(k) too
 void argsort(...) = delete; // takes a vector, or else gpu::per_row, per_column or along(k) too
+void top_k(...) = delete;   // takes a vector and k, or else gpu::per_row or along(k) too
+
+void median(...) = delete;   // takes a gpu value, then gpu::per_row, per_column or along(k)
+void quantile(...) = delete; // takes a gpu value and shares, then gpu::per_row or along(k)
+void softmax(...) = delete;  // takes a gpu value, then gpu::per_row, per_column or along(k)
 
 void diff(...) = delete;     // takes a gpu value, then gpu::along(k)
 void gather(...) = delete;   // takes indices for each axis, then a boundary: wrap, clamp or fill(x)
@@ -43,7 +48,6 @@ void set_intersection(...) = delete;         // takes vectors: gpu::flatten a ma
 void set_symmetric_difference(...) = delete; // takes vectors: gpu::flatten a matrix
 void set_union(...) = delete;                // takes vectors: gpu::flatten a matrix
 void sort_by_key(...) = delete;              // takes vectors: gpu::flatten a matrix
-void top_k(...) = delete;                    // takes vectors: gpu::flatten a matrix
 void unique(...) = delete;                   // takes vectors: gpu::flatten a matrix
 void upper_bound(...) = delete;              // takes vectors: gpu::flatten a matrix
 

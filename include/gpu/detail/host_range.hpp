@@ -87,6 +87,11 @@ void with_contiguous(Iterator first, End last, Use use) {
     if constexpr (std::contiguous_iterator<Iterator> && std::sized_sentinel_for<End, Iterator> &&
                   same_element<std::iter_value_t<Iterator>, T>) {
         use(first == last ? nullptr : &*first, static_cast<std::uint64_t>(last - first));
+    } else if constexpr (std::is_arithmetic_v<T> && std::is_same_v<Iterator, End> &&
+                         std::is_arithmetic_v<std::iter_value_t<Iterator>> &&
+                         std::contiguous_iterator<Iterator>) {
+        const std::vector<host_storage<T>> staged(first, last);
+        use(staged.data(), staged.size());
     } else {
         std::vector<host_storage<T>> staged;
         for (; first != last; ++first)
