@@ -12,6 +12,10 @@ namespace {
 struct Group {
     std::string_view part, name;
     void (*run)(); ///< null in a build without CUDA
+
+    bool runs_on_cpu() const {
+        return part == "cpu" || part == "scaling" || part == "sweep" || part == "applications";
+    }
 };
 
 #ifdef BENCH_CUDA
@@ -71,6 +75,10 @@ std::vector<Group> all_groups() {
         {"ranks", "stencil", WITH_CUDA(bench::run_cube_benchmarks)},
         {"ranks", "permute", WITH_CUDA(bench::run_permutation_benchmarks)},
         {"ranks", "sums", WITH_CUDA(bench::run_axes_benchmarks)},
+        {"sweep", "lines", bench::run_line_sweep},
+        {"sweep", "values", bench::run_value_sweep},
+        {"sweep", "keys", bench::run_key_sweep},
+        {"applications", "", bench::run_applications},
         {"caches", "programs", WITH_CUDA(bench::run_program_cache_benchmarks)},
         {"caches", "kernels", WITH_CUDA(bench::run_kernel_cache_benchmarks)},
         {"scaling", "nodes", bench::run_node_scaling_benchmarks},
@@ -132,7 +140,7 @@ int main(int count, char** arguments) try {
     const bool has_gpu = gpu::default_device().is_gpu();
     if (!has_gpu) std::cout << "\nGPU benchmarks skipped: no GPU is in use\n";
     for (const Group& group : groups)
-        if (group.run && (has_gpu || group.part == "cpu" || group.part == "scaling"))
+        if (group.run && (has_gpu || group.runs_on_cpu()))
             bench::attempt(group.name.empty() ? group.part : group.name, group.run);
     return bench::finish() ? 0 : 1;
 } catch (const std::exception& error) {
