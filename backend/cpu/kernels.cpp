@@ -1,6 +1,7 @@
 // Compiled once for each SIMD level, which GPUVEC_SIMD names. Only the table may have external
 // linkage: the linker could hand any other function to a processor that cannot run it.
 #include "cpu/kernels.hpp"
+#include "cpu/reduce_block.hpp"
 
 #include <utility>
 
@@ -191,38 +192,6 @@ void gather(void* out, const void* a, const void* /*b*/, const void* c, std::int
         // NOLINTNEXTLINE(*-signed-char-misuse)
         static_cast<Stored<compute_type_of(type)>*>(out)[i] =
             is_inside ? elements[index * table.stride] : 0;
-    }
-}
-
-/// Flattened, or GCC leaves some of the trees as calls.
-template <Reduction how, Type compute_type>
-[[gnu::flatten]] void reduction(void* out, const void* a, const void* /*b*/, const void* /*c*/,
-                                std::int64_t count, std::int64_t first) {
-    using Accumulator = typename ReductionTypes<how, compute_type>::Accumulator;
-    using reductions::group_size;
-    const auto* x = static_cast<const Stored<compute_type>*>(a);
-    if constexpr (!is_floating(compute_type) && how <= Reduction::extremes) {
-        // Every order gives the same bits, and this one is the easiest to vectorise.
-        auto accumulator = reductions::identity<Accumulator>();
-        for (std::int64_t i = 0; i < count; ++i)
-            accumulator = reductions::combine(accumulator, reductions::lift<Accumulator>(x[i], 0));
-        *static_cast<Accumulator*>(out) = accumulator;
-    } else {
-        // NOLINTBEGIN(*-avoid-c-arrays): std::array has linkage
-        Accumulator accumulators[block_size / group_size];
-        Stored<compute_type> rest[group_size];
-        // NOLINTEND(*-avoid-c-arrays)
-        std::int64_t groups = count / group_size;
-        for (std::int64_t i = 0; i < groups; ++i)
-            accumulators[i] = reductions::of_group<Accumulator>(x + i * group_size, group_size,
-                                                                first + i * group_size);
-        if (const auto left = static_cast<int>(count % group_size); left > 0) {
-            for (auto& element : rest) element = reductions::padding<Accumulator>(x[0]);
-            move(rest, 1, x + count - left, 1, left);
-            accumulators[groups++] =
-                reductions::of_group<Accumulator>(rest, left, first + count - left);
-        }
-        *static_cast<Accumulator*>(out) = reductions::of_accumulators(accumulators, groups);
     }
 }
 

@@ -45,7 +45,7 @@ void* find_vector_function(void* library, char letter, std::size_t bytes, Op op,
 template <class Width, Op op, Type type> struct VectorKernel {
     using T = Stored<type>;
     static inline void* function = nullptr;
-    static inline Kernel make_exact = nullptr;
+    static inline Kernel make_exact = nullptr, extremes = nullptr;
 
     static void run(void* out, const void* a, const void* b, const void* /*c*/, std::int64_t count,
                     std::int64_t /*extra*/) {
@@ -67,11 +67,36 @@ template <class Width, Op op, Type type> struct VectorKernel {
         std::copy_n(results.data(), count, static_cast<T*>(out));
     }
 
+    /// libmvec's exp takes one element at a time where the result underflows, as much of a softmax
+    /// does. Those that give 0 are kept from it.
+    static void run_exp(void* out, const void* a, const void* b, const void* c, std::int64_t count,
+                        std::int64_t extra) {
+        constexpr T vanishing = type == Type::f32 ? -104 : -746;
+        reductions::Extremes<T> range{};
+        extremes(&range, a, b, c, count, 0);
+        if (range.min >= vanishing) return run(out, a, b, c, count, extra);
+        const auto* x = static_cast<const T*>(a);
+        alignas(Width::bytes) std::array<T, block_size> rest;
+        for (std::int64_t i = 0; i < count; ++i) rest[i] = x[i] < vanishing ? 0 : x[i];
+        run(rest.data(), rest.data(), b, c, count, extra);
+        for (std::int64_t i = 0; i < count; ++i) {
+            const T power = rest[i];
+            static_cast<T*>(out)[i] = x[i] < vanishing ? 0 : power;
+        }
+    }
+
     static bool adopt(Kernels& kernels, void* library) {
         function = find_vector_function(library, Width::letter, Width::bytes, op, type);
         make_exact = kernels.make_exact[number(op)][type == Type::f32 ? 0 : 1];
-        if (function) kernels.operation[number(op)][number(type)] = make_exact ? run_exactly : run;
-        return function != nullptr;
+        if (!function) return false;
+        Kernel& kernel = kernels.operation[number(op)][number(type)];
+        if constexpr (op == Op::exp) {
+            extremes = kernels.reduction[number(Reduction::extremes)][number(type)];
+            kernel = run_exp;
+        } else {
+            kernel = make_exact ? run_exactly : run;
+        }
+        return true;
     }
 };
 

@@ -181,6 +181,12 @@ GPUVEC_INLINE Extremes<ops::f32> combine(Extremes<ops::f32> a, Extremes<ops::f32
     asm("max.NaN.f32 %0, %0, %1;" : "+f"(a.max) : "f"(b.max));
     return a;
 }
+#elif !defined(__CUDA_ARCH__)
+// Each choice is one instruction, where `ops::minimum` is a branch that the data decides.
+GPUVEC_INLINE Extremes<f64> combine(Extremes<f64> a, Extremes<f64> b) {
+    if (ops::isnan(b.min)) return b;
+    return {b.min < a.min ? b.min : a.min, a.max < b.max ? b.max : a.max};
+}
 #endif
 template <class T> GPUVEC_INLINE Min<T> combine(Min<T> a, Min<T> b) {
     return {ops::minimum(a.value, b.value)};

@@ -1,5 +1,5 @@
-// Reductions. Each is one pass over its operand, which is never stored, and none waits. A
-// std::tuple of operands gives a tuple of results.
+// Reductions. None waits, and only the median stores its operand. A std::tuple of operands gives a
+// tuple of results.
 //
 // With axes, the result has the others, and with gpu::keepdims those too. From a matrix it is an
 // axis_vector, which beside a matrix is repeated along its lines, as in `m - mean(m, per_row)`.

@@ -53,6 +53,7 @@ class Results:
     steady: Table = field(default_factory=dict)
     first: Table = field(default_factory=dict)
     programs: Table = field(default_factory=dict)
+    applications: Table = field(default_factory=dict)
 
 
 def parse(lines: list[str]) -> Results:
@@ -68,6 +69,8 @@ def parse(lines: list[str]) -> Results:
             ratio = RATIO_PATTERN.search(rest)
             if heading.startswith("Program:") and ratio and contender in MODES:
                 table, value = results.programs, float(ratio[1])
+            elif heading.startswith("Applications:") and ratio:
+                table, value = results.applications, float(ratio[1])
             elif name in FORMULAS and contender in ["gpuvec", *MODES, *PEERS]:
                 table = results.first if "later calls" in rest else results.steady
                 value = float(figure)
@@ -93,7 +96,7 @@ class Chart:
         )
 
     def bar(self, x: float, length: float, contender: str) -> None:
-        style = "peer" if contender in PEERS else contender
+        style = "peer" if contender in PEERS else contender if contender in MODES else "gpuvec"
         self.shapes.append(
             f'<rect x="{x:.1f}" y="{self.y + 3}" width="{max(length, 2):.1f}" height="12" rx="2" '
             f'class="{style}"/>'
@@ -207,6 +210,15 @@ def draw_programs(chart: Chart, programs: Table) -> None:
     chart.y += ROW
 
 
+def draw_applications(chart: Chart, applications: Table) -> None:
+    chart.title("Applications", "gpuvec's time over each peer's; shorter is faster")
+    names = list(dict.fromkeys(name for name, _ in applications))
+    peers = list(dict.fromkeys(peer for _, peer in applications))
+    by_peer = {(peer, name): ratio for (name, peer), ratio in applications.items()}
+    longest = max(by_peer.values())
+    chart.grid(by_peer, peers, names, lambda ratio: ratio / longest, times)
+
+
 def draw(results: Results) -> str:
     chart = Chart()
     if results.steady:
@@ -215,6 +227,8 @@ def draw(results: Results) -> str:
         draw_first(chart, results.first)
     if results.programs:
         draw_programs(chart, results.programs)
+    if results.applications:
+        draw_applications(chart, results.applications)
     if not chart.shapes:
         raise ValueError("the files hold no rows to draw")
     return chart.svg()

@@ -142,3 +142,19 @@ TEST_CASE("a reduction of a tuple gives a tuple, whose vectors still lie along t
     gpu::tie(a, b) = gpu::variance(std::tuple{m, 2 * m}, gpu::per_column);
     CHECK(printed(b - a) == "[3, 6.75]");
 }
+
+TEST_CASE_TEMPLATE("exp is right on both sides of where it vanishes", T, float, double) {
+    const T least = std::numeric_limits<T>::denorm_min();
+    const T edge = std::log(least);
+    const std::vector<T> x = table<T>(2000, [edge](std::size_t i) {
+        return i % 3 == 0 ? T(i % 7) : i % 50 == 1 ? T{-inf} : edge + T(i % 41) / 4 - 5;
+    });
+    const std::vector<T> found = gpu::exp(gpu::vector<T>(x)).to_host();
+    std::size_t wrong = 0;
+    for (std::size_t i = 0; i < x.size(); ++i) {
+        const long double expected = std::exp(static_cast<long double>(x[i]));
+        wrong += !(std::abs(found[i] - expected) <=
+                   least + 4 * std::numeric_limits<T>::epsilon() * expected);
+    }
+    CHECK(wrong == 0);
+}

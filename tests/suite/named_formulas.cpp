@@ -92,6 +92,13 @@ TEST_CASE("an array stays where it is once a view, a pointer or a graph could te
         overwrite();
         CHECK(x.data() == before);
     }
+    SUBCASE("a pointer to room that is not yet used") {
+        x.resize(0);
+        const int* before = x.data();
+        x = std::vector{1, 2};
+        overwrite();
+        CHECK(x.data() == before);
+    }
     SUBCASE("a graph") {
         gpu::vector<int> y(2);
         gpu::graph step([&] { y = x + 1; });

@@ -22,6 +22,23 @@ template <class T> std::vector<host_storage<T>> allocate_on_host(std::size_t siz
                     " elements on the host: out of memory; copy a slice at a time");
 }
 
+/// The true ones are listed first, since assigning each in turn takes a branch that the data
+/// decides.
+inline std::vector<bool> packed(const std::vector<unsigned char>& bytes) {
+    constexpr std::size_t batch = 256;
+    std::vector<bool> bits(bytes.size());
+    std::size_t listed[batch]; // NOLINT(*-avoid-c-arrays): spares users <array>
+    for (std::size_t next = 0; next < bytes.size();) {
+        std::size_t count = 0;
+        for (; count < batch && next < bytes.size(); ++next) {
+            listed[count] = next;
+            count += bytes[next] != 0 ? 1U : 0U;
+        }
+        for (std::size_t i = 0; i < count; ++i) bits[listed[i]] = true;
+    }
+    return bits;
+}
+
 /// `long` and `long long`, for example.
 template <class A, class B>
 concept same_element = element<A> && element<B> && type_number<A> == type_number<B>;

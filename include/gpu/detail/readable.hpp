@@ -94,7 +94,7 @@ public:
     std::vector<T> to_host() const {
         std::vector<host_storage<T>> host = allocate_on_host<T>(size());
         read(0, host.size(), host.data());
-        if constexpr (std::is_same_v<T, bool>) return {host.begin(), host.end()};
+        if constexpr (std::is_same_v<T, bool>) return packed(host);
         else return host;
     }
 
