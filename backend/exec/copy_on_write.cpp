@@ -143,7 +143,7 @@ private:
 /// A recorded write concerns only the leaves of its own `recording`. The others are moved when the
 /// recording reads them, or else before a replay.
 void copy_for_readers(Buffer& buffer, const View& target, std::span<const Node* const> expiring,
-                      std::uint32_t recording) {
+                      std::uint32_t recording, std::string_view reason) {
     const auto is_meant = [recording](const Leaf& leaf) {
         return recording == 0 || leaf.recording == recording;
     };
@@ -156,12 +156,7 @@ void copy_for_readers(Buffer& buffer, const View& target, std::span<const Node* 
         if (is_meant(leaf)) untouched.add(leaf);
         return false;
     };
-    move_readers(buffer, expiring, counting, is_hit,
-                 buffer.is_exposed()
-                     ? "the array is overwritten, and its address has been given out"
-                 : buffer.has_views() ? "the array is overwritten, and has a view"
-                 : recording != 0     ? "a graph overwrites the array"
-                                      : "the array is written in place");
+    move_readers(buffer, expiring, counting, is_hit, reason);
     // The write does not need this copy, so it must not fail for lack of room.
     if (untouched.cost_more_than_a_copy(buffer))
         quietly([&] {
@@ -183,6 +178,14 @@ template <class Visit> void for_each_read(Buffer& buffer, const View* written, c
         if_read(*alias);
 }
 
+/// Why `target` is not given new storage.
+std::string_view reason_to_stay(const View& target) {
+    if (Current<GraphMemory>::get()) return "a graph overwrites the array";
+    if (target.bytes() < target.buffer->bytes()) return "only a part of the array is written";
+    if (target.buffer->is_address_known()) return "the array's address has been given out";
+    return "a view, a graph or an algorithm that works in place shares the array";
+}
+
 } // namespace
 
 void copy_on_write(const View& target, std::span<const Node* const> expiring) {
@@ -191,7 +194,8 @@ void copy_on_write(const View& target, std::span<const Node* const> expiring) {
              "writing to an array: its memory was lent read-only; copy it to a vector first");
     const GraphMemory* graph = Current<GraphMemory>::get();
     for_each_read(*target.buffer, &target, [&](Buffer& read) {
-        copy_for_readers(read, target, expiring, graph ? graph->number() : 0);
+        copy_for_readers(read, target, expiring, graph ? graph->number() : 0,
+                         reason_to_stay(target));
     });
 }
 
@@ -213,7 +217,11 @@ std::optional<View> leave_to_readers(const View& target, std::span<const Node* c
     std::optional<View> fresh;
     // The copy may fit where this does not.
     if (2 * bytes >= buffer.bytes()) quietly([&] { fresh = storage_like(target); });
-    if (!fresh) copy_on_write(target, expiring);
+    if (!fresh)
+        copy_for_readers(buffer, target, expiring, 0,
+                         2 * bytes >= buffer.bytes()
+                             ? "there is no room for new storage"
+                             : "it reads too little to keep all of the array");
     return fresh;
 }
 

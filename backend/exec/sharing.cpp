@@ -90,8 +90,8 @@ View borrow(std::string_view caller, const Foreign& elements, Import&& imported,
 }
 
 std::byte* export_pointer(const View& view, Access access, Stream* named) {
-    if (access == Access::write) copy_on_write(view);
     view.buffer->note_address_seen(); // an empty vector may have reserved its room
+    if (access == Access::write) copy_on_write(view);
     if (view.shape.size == 0) return view.address();
     Stream& stream = named ? *named : view.device().stream();
     require_stream_on("lending an array", view.device(), stream);

@@ -89,10 +89,12 @@ public:
 
     /// The application may rely on its address, so its owner must stay.
     void note_address_seen() { is_address_seen_.store(true, std::memory_order_relaxed); }
+    bool is_address_known() const {
+        return import_ || is_address_seen_.load(std::memory_order_relaxed);
+    }
     /// Whether nothing but expressions and so many `references` could tell if its owner left it.
     bool is_private_to(std::uint32_t references) const {
-        return use_count() == references && !import_ && !is_exposed() &&
-               !is_address_seen_.load(std::memory_order_relaxed);
+        return use_count() == references && !is_address_known() && !is_exposed();
     }
 
     /// Makes `stream` wait for what conflicts with the use, and remembers it.

@@ -13,15 +13,15 @@ vector<T> bincount(const Keys& keys, const gpuvec_operand* weights, const std::u
 }
 
 template <class T, class X, class Edges>
-vector<T> histogram(const X& x, const gpuvec_operand* weights, const Edges& edges) {
+vector<T> between_edges(const X& x, const gpuvec_operand* weights, const Edges& edges) {
     require_order<X>();
     if constexpr (sequence<Edges>) {
         return call_for<vector<T>>(gpuvec_histogram_edges, type_number<T>, argument(x), weights,
                                    argument(edges));
     } else {
         const device_scope beside(x.device());
-        return detail::histogram<T>(x, weights,
-                                    vector<std::iter_value_t<iterator_for<Edges>>>(edges));
+        return detail::between_edges<T>(x, weights,
+                                        vector<std::iter_value_t<iterator_for<Edges>>>(edges));
     }
 }
 
@@ -60,14 +60,14 @@ template <detail::collection X, detail::collection Weights, detail::single_value
 /// the next wait.
 template <detail::collection X, detail::list_of_edges Edges = std::initializer_list<double>>
 [[nodiscard]] auto histogram(const X& x, const Edges& edges) {
-    return detail::histogram<std::int64_t>(x, nullptr, edges);
+    return detail::between_edges<std::int64_t>(x, nullptr, edges);
 }
 
 /// The same bins, with the sum of the weights of each one's values.
 template <detail::collection X, detail::collection Weights,
           detail::list_of_edges Edges = std::initializer_list<double>>
 [[nodiscard]] auto histogram(const X& x, const Weights& weights, const Edges& edges) {
-    return detail::histogram<detail::summed<detail::element_of<Weights>>>(
+    return detail::between_edges<detail::summed<detail::element_of<Weights>>>(
         x, detail::argument(weights), edges);
 }
 

@@ -104,7 +104,7 @@ template <class T, int Rank = 1> struct top_k_result {
 namespace detail {
 
 template <class X, class Function, class... Arguments>
-auto top_k(Function function, const X& x, Arguments... arguments) {
+auto best_of(Function function, const X& x, Arguments... arguments) {
     gpuvec_array* values = nullptr;
     gpuvec_array* indices = nullptr;
     check(function(argument(x), arguments..., &values, &indices));
@@ -118,15 +118,15 @@ auto top_k(Function function, const X& x, Arguments... arguments) {
 /// The first `k` elements that a sort would give: by default the largest. May wait.
 template <detail::sequence X>
 [[nodiscard]] auto top_k(const X& x, detail::count k, order direction = descending) {
-    return detail::top_k(gpuvec_top_k, x, k.value, detail::to_c(direction));
+    return detail::best_of(gpuvec_top_k, x, k.value, detail::to_c(direction));
 }
 
 /// The same of each line along an axis, with indices within the line.
 template <class X, detail::axis_of<X> Axis>
 [[nodiscard]] auto top_k(const X& x, detail::count k, Axis lines, order direction = descending) {
     detail::require_order<X>();
-    return detail::top_k(gpuvec_top_k_along, x, k.value, detail::number_of(lines),
-                         detail::to_c(direction));
+    return detail::best_of(gpuvec_top_k_along, x, k.value, detail::number_of(lines),
+                           detail::to_c(direction));
 }
 
 } // namespace gpu

@@ -125,6 +125,8 @@ TEST_CASE("softmax and logsumexp do not overflow, along any axes") {
     const gpu::matrix<float> ends{{-inf, -inf}, {inf, 0}, {-inf, 3}};
     CHECK_ELEMENTS(gpu::logsumexp(ends, gpu::per_row), float, -inf, inf, 3);
     CHECK(std::isnan(gpu::logsumexp(gpu::vector<float>{inf, test::nan}).get()));
+    CHECK(gpu::logsumexp(gpu::vector<double>{-40, 0}).get() / std::exp(-40) == doctest::Approx(1));
+    CHECK(gpu::logsumexp(gpu::full(shape{2, 3, 4}, 0.0)).get() == doctest::Approx(std::log(24)));
     CHECK(gpu::logsumexp(gpu::vector<int>{}).get() == -inf);
     CHECK_ELEMENTS(gpu::softmax(gpu::vector<u8>{200, 200}), double, 0.5, 0.5);
     CHECK_ELEMENTS(gpu::softmax(ends.row(2)), float, 0, 1);

@@ -115,6 +115,14 @@ TEST_CASE("a graph records quantiles") {
     CHECK_ELEMENTS(found, float, 20, 40);
 }
 
+TEST_CASE("a graph records top_k of any size") {
+    gpu::vector<int> x = gpu::iota<int>(1 << 18), found(2);
+    gpu::graph step([&] { found = gpu::top_k(x, 2).values; });
+    x = -x;
+    step.replay();
+    CHECK_ELEMENTS(found, int, 0, -1);
+}
+
 TEST_CASE("top_k gives the start of each sorted line, with ties in their order") {
     for (std::size_t turn = 0; const int type : all_types) {
         for (const auto [rows, cols] : shapes) {
@@ -145,7 +153,7 @@ TEST_CASE("top_k gives the start of each sorted line, with ties in their order")
 
 TEST_CASE("top_k goes along any axis") {
     const gpu::array<int, 3> x(std::vector{5, 1, 3, 7, 4, 6, 2, 0, 9, 8, 8, 1}, {2, 3, 2});
-    const auto [values, indices] = gpu::top_k(x, 2, along(1));
+    const auto [values, indices] = top_k(x, 2, along(1)); // found by its argument
     CHECK(printed(values) == "[[[5, 7], [4, 6]], [[9, 8], [8, 1]]]");
     CHECK(printed(indices) == "[[[0, 1], [2, 2]], [[1, 1], [2, 2]]]");
     CHECK(gpu::equal(gpu::take_along_axis(x, indices, along(1)), values).get());

@@ -3,6 +3,7 @@
 #include "algorithms/index/gather.hpp"
 #include "algorithms/index/select.hpp"
 #include "algorithms/reduce/reduce.hpp"
+#include "command/graph.hpp"
 #include "exec/copy_on_write.hpp"
 #include "memory/overlap.hpp"
 
@@ -137,7 +138,8 @@ Ranking top(const Call& call, Expr value, std::uint64_t count, Direction directi
         call.refuse("k is ", count_text(count), ", but there are only ", size, " elements");
     const auto wanted = static_cast<std::int64_t>(count);
     if (wanted == 0) return {call.allocate(value->type, 0), call.allocate(Type::i64, 0)};
-    if (size >= 16 * sample_size && wanted <= size / 4) {
+    // A graph cannot wait to count the candidates.
+    if (size >= 16 * sample_size && wanted <= size / 4 && !Current<Graph>::get()) {
         value = call.in_memory(std::move(value));
         const std::vector<View> kept = candidates(call, value, wanted, direction);
         if (kept[0].shape.size >= wanted) {

@@ -30,6 +30,16 @@ void require_extremes(const Call& call, Type type, const Shape& shape) {
                     " empty, so there is no answer");
 }
 
+/// Each is a reductions::ArgMin, whose value is flipped for the greatest.
+Accumulators arg_bound(const Call& call, Expr value, bool max) {
+    const Type type = value->type;
+    require_extremes(call, type, value->shape);
+    ReductionInput input =
+        reduction_input(max ? Op::maximum : Op::minimum, widened(type), std::move(value));
+    input.combiner.reduction = Reduction::arg_min;
+    return accumulate(call, input);
+}
+
 /// Computed now, or it would be again for every element that it is used with.
 Expr settled(const Call& call, Expr value, Type type) {
     return call.in_memory(cast(std::move(value), type));
@@ -155,11 +165,20 @@ Expr log_sum_exp(const Call& call, Type type, Expr value) {
                        constant(type, -std::numeric_limits<double>::infinity()));
     const bool is_wide = type == Type::f64 || value->type == Type::f64;
     const Term x = cast(std::move(value), is_wide ? Type::f64 : Type::f32);
-    const Term largest = bounds(call, x).max;
+    const Accumulators best = arg_bound(call, x, true);
+    const Term largest = -Term(best.field(x->type, offsetof(reductions::ArgMin<double>, value)));
     // An infinity would be taken from itself.
     const Term shift = where(largest.with(Op::isfinite), largest, 0);
-    const Term sum = total(call, Op::add, Type::f64, (x - shift).with(Op::exp));
-    return settled(call, sum.with(Op::log) + shift, type);
+    // The largest adds exactly 1, which would swamp a small rest.
+    const Type index_type = index_type_for(x->shape.size);
+    const Term index =
+        call.axis == Axis::none
+            ? reshaped(make_position(index_type, x->shape.size), x->shape)
+            : coordinates(index_type, x->shape, call.axis == Axis::per_row ? -1 : -2);
+    const Term is_other = index.with(Op::not_equal, best.field(Type::i64));
+    const Term rest =
+        total(call, Op::add, Type::f64, where(is_other, (x - shift).with(Op::exp), 0));
+    return settled(call, rest.with(Op::log1p) + largest, type);
 }
 
 Expr norm(const Call& call, Type type, Expr value) {
@@ -189,12 +208,7 @@ Bounds bounds(const Call& call, Expr value, bool skips_nans) {
 }
 
 Expr index_of_bound(const Call& call, Expr value, bool max) {
-    const Type type = value->type;
-    require_extremes(call, type, value->shape);
-    ReductionInput input =
-        reduction_input(max ? Op::maximum : Op::minimum, widened(type), std::move(value));
-    input.combiner.reduction = Reduction::arg_min;
-    return accumulate(call, input).field(Type::i64);
+    return arg_bound(call, std::move(value), max).field(Type::i64);
 }
 
 Expr any(const Call& call, Expr value) {

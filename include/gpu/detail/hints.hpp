@@ -28,9 +28,10 @@ void sorted(...) = delete;  // takes a vector, or else gpu::per_row, per_column 
 void argsort(...) = delete; // takes a vector, or else gpu::per_row, per_column or along(k) too
 void top_k(...) = delete;   // takes a vector and k, or else gpu::per_row or along(k) too
 
-void median(...) = delete;   // takes a gpu value, then gpu::per_row, per_column or along(k)
-void quantile(...) = delete; // takes a gpu value and shares, then gpu::per_row or along(k)
-void softmax(...) = delete;  // takes a gpu value, then gpu::per_row, per_column or along(k)
+void histogram(...) = delete; // takes values, any weights, then edges or else bins, low and high
+void median(...) = delete;    // takes a gpu value, then gpu::per_row, per_column or along(k)
+void quantile(...) = delete;  // takes a gpu value and shares, then gpu::per_row or along(k)
+void softmax(...) = delete;   // takes a gpu value, then gpu::per_row, per_column or along(k)
 
 void diff(...) = delete;     // takes a gpu value, then gpu::along(k)
 void gather(...) = delete;   // takes indices for each axis, then a boundary: wrap, clamp or fill(x)
