@@ -18,7 +18,7 @@ struct Operands {
     gpu::vector<int> keys;
     gpu::matrix<float> square;
     gpu::vector<std::complex<double>> z;
-    gpu::expr<float> kept; ///< reads `x`, so writing that copies it
+    gpu::expr<float> kept; ///< reads `x`, so writing that moves or copies it
     gpu::vector<float> result;
     std::optional<gpu::stream> other;
 
