@@ -32,7 +32,7 @@ struct any_ddof : ddof {
     template <std::convertible_to<count> Number> any_ddof(const Number& less) : ddof(less) {}
 };
 
-template <class X> using correction = std::conditional_t<(rank_of<X> > 1), ddof, any_ddof>;
+template <class X> using correction = std::conditional_t<sequence<X>, any_ddof, ddof>;
 
 template <class T, class X> scalar<T> reduce(std::int32_t reduction, const X& x) {
     return call_for<scalar<T>>(gpuvec_reduce, reduction, type_number<T>, argument(x));
@@ -133,10 +133,11 @@ template <class Reduce, class... X> auto reduce_each(const std::tuple<X...>& all
 
 // The form of a reduction that takes a tuple. `call` is its name with any template arguments, whose
 // parameters come last.
-#define GPUVEC_OF_TUPLE(name, call, ...)                                                        \
-    template <__VA_ARGS__ class... X, class... Rest>                                            \
-    [[nodiscard]] auto name(const std::tuple<X...>& all, Rest... rest) {                        \
-        return detail::reduce_each(all, [&](const auto& each) { return call(each, rest...); }); \
+#define GPUVEC_OF_TUPLE(name, call, ...)                                                   \
+    template <__VA_ARGS__ class... X, class... Rest>                                       \
+    [[nodiscard]] auto name(const std::tuple<X...>& operands, Rest... rest) {              \
+        return detail::reduce_each(operands,                                               \
+                                   [&](const auto& each) { return call(each, rest...); }); \
     }
 
 /// Integers and bool accumulate in 64 bits; `sum<T>` casts the elements to T and adds in T.

@@ -287,8 +287,9 @@ void gauss_newton() {
                     gpu::loop(times, std::tuple{0.F, 0.F, 0.F, 0.F, 0.F},
                               [&](auto k, auto xx, auto xy, auto yy, auto rx, auto ry) {
                                   const auto t = gpu::cast<float>(k) / 4;
-                                  const auto x = gpu::exp(-b * t), y = -a * t * x,
-                                             r = samples.row(k) - a * x;
+                                  const auto x = gpu::exp(-b * t);
+                                  const auto y = -a * t * x;
+                                  const auto r = samples.row(k) - a * x;
                                   return std::tuple{xx + x * x, xy + x * y, yy + y * y, rx + r * x,
                                                     ry + r * y};
                               });

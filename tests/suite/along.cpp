@@ -140,6 +140,7 @@ TEST_CASE("a reduction of a tuple gives a tuple, whose vectors still lie along t
     const auto [low, half] = gpu::min(std::tuple{m, m * 0.5});
     CHECK(low.get() == 1);
     CHECK(half.get() == 0.5);
+    CHECK(std::get<0>(gpu::all(std::tie(m))).get());
     gpu::vector<double> a, b;
     gpu::tie(a, b) = gpu::variance(std::tuple{m, 2 * m}, gpu::per_column);
     CHECK(printed(b - a) == "[3, 6.75]");

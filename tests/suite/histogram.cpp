@@ -1,8 +1,9 @@
 #include "support/column.hpp"
 
+#include <gpu/complex.hpp>
+
 #include <algorithm>
 #include <cmath>
-#include <complex>
 
 using namespace test;
 

@@ -47,7 +47,7 @@ View quantiles(const Call& call, Type type, const Expr& value, std::span<const d
     require_inexact(call, type);
     for (const Type each : {type, value->type}) call.require_ordered(each);
     for (const double share : shares)
-        if (!(share >= 0 && share <= 1))
+        if (std::isnan(share) || share < 0 || share > 1)
             call.refuse("q must be from 0 to 1, such as 0.95 for the 95th percentile");
     const std::int64_t length = reduced_length(call, value->shape);
     const Shape shape = Shape::checked_matrix(text("gpu::", call.name), shares.size(),
