@@ -4,6 +4,7 @@
 #include "fuzz/tensors.hpp"
 
 #include <bit>
+#include <cmath>
 #include <string_view>
 
 namespace fuzz {
@@ -139,7 +140,7 @@ template <auto function, auto... make> void invoke(Call& call) {
     Invocation{call, function, make(call)...};
 }
 
-double share(Call& call) { return call.input.among({0.0, 0.5, 0.3, 1.0, 1.0, -1.0, double{NAN}}); }
+double share(Call& call) { return call.input.among({0.0, 0.5, 0.3, 1.0, 1.0, -1.0, std::nan("")}); }
 std::uint64_t share_count(Call& call) { return entries(call); }
 
 struct Row {
