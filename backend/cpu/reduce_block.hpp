@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cpu/kernels.hpp"
+#include "ops/bits.hpp"
 
 namespace gpuvec::cpu {
 namespace { // NOLINT(cert-dcl59-cpp,google-build-namespaces)
@@ -13,15 +14,10 @@ template <class Key> Key in_order(Key bits) {
     return bits ^ (bits >> (8 * sizeof(Key) - 1) & reductions::highest<Key>);
 }
 template <class T> FloatKey<T> key_of(T x) {
-    FloatKey<T> bits = 0;
-    memcpy(&bits, &x, sizeof x);
-    return in_order(bits);
+    return in_order(static_cast<FloatKey<T>>(ops::float_bits(x)));
 }
 template <class T> T float_of(FloatKey<T> key) {
-    T x = 0;
-    key = in_order(key);
-    memcpy(&x, &key, sizeof x);
-    return x;
+    return ops::bits_float(static_cast<ops::wrapping<FloatKey<T>>>(in_order(key)));
 }
 
 /// Floats are compared as integers, since compilers vectorise no minimum that heeds NaNs.
@@ -89,7 +85,8 @@ template <Reduction how, Type compute_type>
     const auto* x = static_cast<const T*>(a);
     auto result = reductions::identity<Accumulator>();
     if constexpr (how == Reduction::extremes || how == Reduction::number_extremes) {
-        const auto [min, max] = extremes_of < how == Reduction::number_extremes > (x, count);
+        constexpr bool skips_nans = how == Reduction::number_extremes;
+        const auto [min, max] = extremes_of<skips_nans>(x, count);
         result = {min, max};
     } else if constexpr (how == Reduction::arg_min) {
         result = first_least(x, count, first);

@@ -94,7 +94,7 @@ public:
     }
     /// Whether nothing but expressions and so many `references` could tell if its owner left it.
     bool is_private_to(std::uint32_t references) const {
-        return use_count() == references && !is_address_known() && !is_exposed();
+        return use_count() == references && !is_address_known();
     }
 
     /// Makes `stream` wait for what conflicts with the use, and remembers it.
