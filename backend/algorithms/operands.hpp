@@ -12,11 +12,14 @@
 
 namespace gpuvec {
 
+class Scheduler;
+
 /// One call of an algorithm: its name, for errors, the device that it runs on, and its axis.
 struct Call {
     std::string_view name;
     Device& device;
     Axis axis = Axis::none;
+    Scheduler* scheduler = nullptr; ///< if its reductions may be deferred
 
     Call along(Axis other) const { return {name, device, other}; }
 

@@ -6,6 +6,7 @@
 #include "api/open_loops.hpp"
 #include "api/recording.hpp"
 #include "api/registry.hpp"
+#include "command/deferred.hpp"
 
 namespace gpuvec::api {
 
@@ -53,6 +54,11 @@ inline Array& destination_of(const gpuvec_array* array, const Node& value, std::
     if (Recording* recording = Recording::current(); recording && recording->is_for_replaying())
         recording->expressions.note_read(expr);
     return node;
+}
+
+/// For a call that is no place to hear of a failure. Whoever reads the results will.
+inline void finish_deferred_quietly() noexcept {
+    if (Deferred::any()) quietly(Deferred::finish_all);
 }
 
 Stream& stream_of(const gpuvec_stream* stream);

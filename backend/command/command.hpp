@@ -5,6 +5,7 @@
 
 #include "base/arena.hpp"
 #include "base/small_list.hpp"
+#include "command/deferred.hpp"
 #include "expr/leaf.hpp"
 #include "ir/any_job.hpp"
 #include "memory/late_errors.hpp"
@@ -13,7 +14,7 @@ namespace gpuvec {
 
 class Command {
 public:
-    explicit Command(Device& device) : device_(device) {}
+    explicit Command(Device& device) : device_(device) { Deferred::finish_own(); }
     Command(const Command&) = delete;
     Command& operator=(const Command&) = delete;
     ~Command() {
@@ -86,7 +87,9 @@ private:
     /// Each read is looked at once, however many launches there are.
     Accesses take_accesses() {
         const std::span<const Region> reads = reads_.all();
-        return {reads.subspan(std::exchange(reads_taken_, reads.size())), writes_.all()};
+        const Accesses accesses{reads.subspan(std::exchange(reads_taken_, reads.size())), writes_.all()};
+        if (Deferred::any()) Deferred::finish_for(accesses);
+        return accesses;
     }
 
     Device& device_;

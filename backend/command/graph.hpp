@@ -36,6 +36,19 @@ public:
         commands_.emplace_back(work);
     }
 
+    /// What `record` adds stands in for the command before it.
+    template <class Record> void add_stand_ins(const Record& record) {
+        const std::size_t first = commands_.size();
+        try {
+            record();
+        } catch (...) {
+            spoil(std::current_exception());
+            throw;
+        }
+        for (std::size_t index = first; index < commands_.size(); ++index)
+            commands_[index].make_stand_in();
+    }
+
     /// For work that a replay needs first, but seldom needs again. `step` runs before each, and
     /// decides.
     void before_each_replay(std::function<void()> step) {

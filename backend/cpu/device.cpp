@@ -40,13 +40,16 @@ public:
     void free(std::byte* data, std::uint64_t bytes) noexcept override { give_to_pool(data, bytes); }
     void give_back() override {}
 
+    std::int64_t longest_held_row() const override { return max_held_row; }
     bool fits(const Plan& plan) const override {
+        if (plan.holds_rows) return plan.steps.size() <= max_row_steps;
         return plan.steps.size() <= max_plan_steps ||
                (plan.steps.size() <= max_looping_steps && has_loop(plan));
     }
     const char* try_run(const Plan& plan) override {
         if (!fits(plan)) return nullptr;
-        return map(plan, {kernels_, plan.fault}) > 1 ? "all threads" : "one thread";
+        const auto run = plan.holds_rows ? map_rows : map;
+        return run(plan, {kernels_, plan.fault}) > 1 ? "all threads" : "one thread";
     }
     void run(const Job& job) override {
         std::visit([&](const auto& work) { cpu::run(work, Host{kernels_, job.fault}); }, job.work);

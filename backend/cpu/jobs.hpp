@@ -15,10 +15,13 @@ inline void run(const ReduceJob& job, const Host& host) {
     std::visit([&](const auto& domain) { reduce(job, domain, host); }, job.domain);
 }
 
+void run(const SiblingsJob& job, const Host& host);
 void run(const TransposeJob& job, const Host& host);
 void run(const SelectJob& job, const Host& host);
 void run(const ScanJob& job, const Host& host);
-void run(const SortJob& job, const Host& host);
+void radix_sort(const SortJob& job);
+inline void run(const SortJob& job, const Host& /*host*/) { radix_sort(job); }
+void run(const RowSortJob& job, const Host& host);
 void run(const SearchJob& job, const Host& host);
 void run(const MergeJob& job, const Host& host);
 void run(const ScatterJob& job, const Host& host);

@@ -89,6 +89,9 @@ void move(To* __restrict to, std::int64_t to_stride, const From* __restrict from
     if (to_stride == 1 && from_stride == 1)
         for (std::int64_t i = 0; i < count; ++i)
             to[i] = static_cast<To>(from[i]); // NOLINT(*-signed-char-misuse)
+    else if (to_stride == 1 && from_stride == 0)
+        for (std::int64_t i = 0; i < count; ++i)
+            to[i] = static_cast<To>(*from); // NOLINT(*-signed-char-misuse)
     else
         for (std::int64_t i = 0; i < count; ++i)
             to[i * to_stride] =

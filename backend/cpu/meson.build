@@ -10,6 +10,7 @@ cpu_sources = files(
   'groups.cpp',
   'pool.cpp',
   'reduce.cpp',
+  'rows.cpp',
   'run_sums.cpp',
   'scan.cpp',
   'scatter.cpp',
@@ -19,6 +20,7 @@ cpu_sources = files(
   'select.cpp',
   'simd.cpp',
   'sort.cpp',
+  'sort_rows.cpp',
   'transpose.cpp',
 )
 

@@ -8,12 +8,14 @@ namespace {
 /// cache. Its size is fixed, so that the bits of a float do not depend on the number of threads.
 constexpr std::int64_t scan_span = 32 * block_size;
 
+/// Floats are added in double, or a large total would drop each small element.
+template <Op op, Type compute_type>
+constexpr Type working_type = op == Op::add && compute_type == Type::f32 ? Type::f64 : compute_type;
+
+/// Of one line.
 template <Op op, Type compute_type, class In> class Scanner {
     using Out = Stored<compute_type>;
-    /// Floats are added in double, or a large total would drop each small element.
-    static constexpr Type working_type =
-        op == Op::add && compute_type == Type::f32 ? Type::f64 : compute_type;
-    using T = Stored<working_type>;
+    using T = Stored<working_type<op, compute_type>>;
 
 public:
     explicit Scanner(const ScanJob& job)
@@ -60,7 +62,7 @@ private:
         bool restarts;
     };
 
-    static T combine(T a, T b) { return compute<op, working_type>(a, b, 0); }
+    static T combine(T a, T b) { return compute<op, working_type<op, compute_type>>(a, b, 0); }
     static T after(T before, Total total) {
         return total.restarts ? total.value : combine(before, total.value);
     }
@@ -110,11 +112,49 @@ private:
     T carry_;
 };
 
+/// Of several lines. Those that lie side by side are taken a strip at a time.
+template <Op op, Type compute_type, class In> void scan_strips(const ScanJob& job) {
+    using Out = Stored<compute_type>;
+    constexpr Type working = working_type<op, compute_type>;
+    constexpr std::int64_t widest = 256;
+    const std::int64_t length = job.lines.length, inner = job.lines.inner;
+    const std::int64_t strips = blocks_for(inner, widest);
+    const auto* start = static_cast<const Out*>(job.start);
+    const auto scan = [&](int /*part*/, std::int64_t begin, std::int64_t end) {
+        std::array<Stored<working>, widest> totals{};
+        for (std::int64_t strip = begin; strip < end; ++strip) {
+            const std::int64_t col = strip % strips * widest, cols = std::min(widest, inner - col);
+            const In* in = static_cast<const In*>(job.in) + strip / strips * length * inner + col;
+            Out* out = static_cast<Out*>(job.out) + strip / strips * length * inner + col;
+            for (std::int64_t i = 0; i < cols; ++i)
+                totals[i] = out[i] = start ? *start : static_cast<Out>(in[i]);
+            if (!start) in += inner;
+            const auto add = [&](Stored<working>& total, std::int64_t index) {
+                total = compute<op, working>(total, static_cast<Stored<working>>(in[index]), 0);
+                out[index + inner] = static_cast<Out>(total);
+            };
+            if (inner == 1) {
+                auto total = totals[0];
+                for (std::int64_t row = 0; row + 1 < length; ++row) add(total, row);
+                continue;
+            }
+            for (std::int64_t row = 0; row + 1 < length; ++row)
+                for (std::int64_t i = 0; i < cols; ++i) add(totals[i], row * inner + i);
+        }
+    };
+    in_parts(parts_for(job.size, 1), job.lines.outer * strips, scan, 1);
+}
+
+template <Op op, Type compute_type, class In> void scan_as(const ScanJob& job) {
+    if (job.lines.count() == 1) Scanner<op, compute_type, In>(job).run();
+    else scan_strips<op, compute_type, In>(job);
+}
+
 template <Op op, Type... types> void scan_in_compute_type(const ScanJob& job) {
     const auto scan = [&job]<Type compute_type>() {
         if constexpr (has_kernel(op, compute_type))
             if (kernel_type(op, job.compute_type) == compute_type)
-                Scanner<op, compute_type, Stored<compute_type>>(job).run();
+                scan_as<op, compute_type, Stored<compute_type>>(job);
     };
     (scan.template operator()<types>(), ...);
 }
@@ -131,9 +171,9 @@ template <Op... choices> void scan_by_op(const ScanJob& job) {
 void run(const ScanJob& job, const Host& /*host*/) {
     if (job.from == job.compute_type)
         scan_by_op<Op::add, Op::multiply, Op::minimum, Op::maximum>(job);
-    else if (job.from == Type::i32) Scanner<Op::add, Type::u64, ops::i32>(job).run();
-    else if (job.from == Type::u32) Scanner<Op::add, Type::u64, ops::u32>(job).run();
-    else Scanner<Op::add, Type::u64, std::uint8_t>(job).run();
+    else if (job.from == Type::i32) scan_as<Op::add, Type::u64, ops::i32>(job);
+    else if (job.from == Type::u32) scan_as<Op::add, Type::u64, ops::u32>(job);
+    else scan_as<Op::add, Type::u64, std::uint8_t>(job);
 }
 
 } // namespace gpuvec::cpu

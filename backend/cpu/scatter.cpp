@@ -55,7 +55,7 @@ void add_at(Target<T> target, std::int64_t size, IndexOf index_of, ValueOf value
 
 void run(const ScatterJob& job, const Host& host) {
     const auto index_of = [job, fault = host.fault](std::int64_t i) {
-        return static_cast<ops::u64>(destination(job, i, fault));
+        return static_cast<ops::u64>(destination(job, i, gpuvec::index_of(job, i), fault));
     };
     const auto target = [&job]<class T>(T) {
         return Target<T>{static_cast<T*>(job.target), job.target_size, job.in_target};

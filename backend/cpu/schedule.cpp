@@ -95,27 +95,27 @@ bool Schedule::Call::jumps(std::byte* scratch, const Start& first, std::int64_t 
 
 Schedule::Schedule(const Plan& plan, const Host& host, std::int64_t row_length)
     : plan_(plan), host_(host), row_length_(row_length),
-      parts_(parts_for(plan.size, work_of(plan))), locations_(plan.steps.size(), &arena_),
+      parts_(parts_for(plan.size, work_of(plan))),
+      pieces_(plan.holds_rows ? static_cast<int>(blocks_for(plan.row_length, block_size)) : 1), locations_(plan.steps.size(), &arena_),
       last_use_(last_uses(plan, &arena_)) {
     each_block_.reserve(plan.steps.size());
     calls_before_.reserve(plan.steps.size());
     for (const Step& step : plan.steps)
         slot_bytes_ =
             std::max<std::int64_t>(slot_bytes_, block_size * size_of(step.compute_type()));
-    for (std::uint32_t index = 0; index < plan.steps.size(); ++index) add(index);
+    for (std::uint32_t index = 0; index < plan.steps.size(); ++index)
+        if (!plan.holds_rows || !add_if_per_row(index)) add(index);
     scratch_bytes_ += cache_line; // its last byte is `has_constants`
     scratch_ = static_cast<std::byte*>(
-        arena_.allocate(static_cast<std::size_t>(parts_ * scratch_bytes_), cache_line));
+        arena_.allocate(static_cast<std::size_t>(scratch_bytes_ * parts_ * pieces_), cache_line));
     if (once_.empty()) return;
-    for (int part = 0; part < parts_; ++part) has_constants(part) = false;
+    for (int part = 0; part < parts_ * pieces_; ++part) has_constants(part) = false;
 }
 
 std::int64_t Schedule::run(int part, std::int64_t first, std::int64_t count,
                            std::size_t calls) const {
     std::byte* scratch = scratch_of(part);
-    // Here, because one thread that filled them for all would take longer the more there are.
-    if (!once_.empty() && !std::exchange(has_constants(part), true))
-        for (const Call& call : once_) call.run(scratch, {0}, std::min(block_size, plan_.size));
+    fill_constants(part);
     const Start block = start_at(first);
     for (std::size_t next = 0; next < calls;) {
         const Call& call = each_block_[next++];

@@ -87,7 +87,7 @@ private:
 
 } // namespace
 
-void run(const SortJob& job, const Host& /*host*/) {
+void radix_sort(const SortJob& job) {
     with_key_order(job.columns[0].type, job.direction,
                    [&job](auto order) { RadixSorter(job, order).run(); });
 }

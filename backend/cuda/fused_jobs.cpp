@@ -8,6 +8,7 @@
 #include "cuda/kernels/kernels.hpp"
 #include "cuda/kernels/thin_sums.hpp"
 #include "cuda/runtime/jobs.hpp"
+#include "lower/loop_steps.hpp"
 
 #include <functional>
 
@@ -111,6 +112,22 @@ void sum_thin(const ReduceJob& job, const Lines& lines, const Queue& queue) {
     });
 }
 
+/// The interpreter has an epilogue for one value only.
+void reduce_one_by_one(const SiblingsJob& job, const Queue& queue) {
+    for (std::size_t which = 0; which < job.count; ++which) {
+        Plan plan(std::pmr::new_delete_resource());
+        plan = *job.plan;
+        plan.is_stand_in = true;
+        for (Step& step : plan.steps)
+            if (step.kind == Kind::stage && std::exchange(step.bits, 0) != which)
+                step.kind = Kind::copy;
+        drop_unused_steps(plan);
+        ReduceJob own = job.only(which);
+        own.plan = &plan;
+        reduce(own, job.lines, queue);
+    }
+}
+
 } // namespace
 
 void reduce(const ReduceJob& job, const Lines& lines, const Queue& queue) {
@@ -139,6 +156,29 @@ void reduce(const ReduceJob& job, const Partials& partials, const Queue& queue) 
     });
 }
 
+void run(const SiblingsJob& job, const Queue& queue) {
+    const bool is_whole = job.lines.count() == 1;
+    const Epilogue epilogue{is_whole ? Epilogue::reduce : Epilogue::lines, job.combiners[0],
+                            job.lines.are_rows(), std::span(job.combiners).subspan(1, job.count - 1)};
+    auto launch = queue.specialiser.considers(*job.plan) ? queue.specialiser.prepare(*job.plan, epilogue)
+                                                         : std::nullopt;
+    if (!launch) return reduce_one_by_one(job, queue);
+    const Tiling2D& tiling = launch->call.tiling();
+    const std::int64_t count =
+        is_whole ? launch->call.blocks() : tiles_over(tiling.line_length, tiling.chunk);
+    std::array<std::optional<Scratch>, SiblingsJob::max_siblings> partials;
+    for (std::size_t which = 0; which < job.count; ++which) {
+        const std::int64_t bytes = count * job.lines.count() * accumulator_bytes(job.combiners[which]);
+        void* accumulators = count == 1 ? job.results[which] : partials[which].emplace(queue, bytes).data();
+        if (is_whole) launch->call.add(ReduceEpilogue{accumulators, 0});
+        else launch->call.add(LineEpilogue{accumulators});
+    }
+    queue.specialiser.launch(*launch, queue.stream);
+    for (std::size_t which = 0; which < job.count; ++which)
+        if (const std::optional<Scratch>& own = partials[which])
+            reduce(job.only(which), Partials{own->data(), job.lines.count(), count}, queue);
+}
+
 void run(const SelectJob& job, const Queue& queue) {
     Pass pass(job.plan, {Epilogue::select}, queue);
     const Scratch progress(queue, pass.tiles() * std::int64_t{sizeof(Progress)});
@@ -155,18 +195,22 @@ void run(const SelectJob& job, const Queue& queue) {
 void reduce(const ReduceJob& job, const Segments& segments, const Queue& queue) {
     Pass pass(*job.plan, {Epilogue::segments, job.combiner}, queue);
     const std::int64_t tiles = pass.tiles();
-    const Scratch owned(queue, (tiles + 1) * std::int64_t{sizeof(std::int64_t)});
+    const Scratch owned(queue, (tiles + 2) * std::int64_t{sizeof(std::int64_t)});
     const Scratch ends(queue, 2 * tiles * accumulator_bytes(job.combiner));
+    // Enough to fill in the empty segments at the speed of memory.
+    const std::int64_t filling_blocks =
+        std::min<std::int64_t>(blocks_for(segments.count, 16 * segment_threads), 2048);
     const SegmentEpilogue epilogue{segments,
                                    owned.data<std::int64_t>(),
                                    ends.data(),
                                    queue.fault,
                                    static_cast<std::uint32_t>(tiles),
-                                   static_cast<std::uint32_t>(pass.tile_size())};
+                                   static_cast<std::uint16_t>(pass.tile_size()),
+ static_cast<std::uint16_t>(filling_blocks)};
     queue.launch_dependent(locate_kernel(), blocks_for(tiles + 1, segment_threads), segment_threads,
                            epilogue);
     pass.launch(epilogue);
-    queue.launch_dependent(carry_kernel(job.combiner), blocks_for(tiles, segment_threads),
+    queue.launch_dependent(carry_kernel(job.combiner), std::max(blocks_for(tiles, segment_threads), filling_blocks),
                            segment_threads, epilogue);
 }
 

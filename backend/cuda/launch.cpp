@@ -24,10 +24,11 @@ std::size_t structure_hash(const Plan& plan) {
 
 bool Launcher::fits(const Plan& plan) const {
     Assembly assembly;
-    return assemble(plan, limits_, assembly);
+    return !plan.holds_rows && assemble(plan, limits_, assembly);
 }
 
 const char* Launcher::try_run(const Plan& plan) {
+    if (plan.holds_rows) return can_join(plan) && launch_specialised(plan) ? "specialised" : nullptr;
     if (is_copy(plan) &&
         try_copy(plan.steps[1].bits, plan.steps[0].bits,
                  static_cast<std::uint64_t>(plan.size * size_of(plan.steps[0].type))))

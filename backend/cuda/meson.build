@@ -96,7 +96,7 @@ foreach room, names : {
 endforeach
 foreach room, names : {
   'ptx': ['builder'],
-  'codegen': ['background', 'body', 'compiler', 'draws', 'reducer', 'skeletons', 'thread_tile', 'trial'],
+  'codegen': ['background', 'body', 'compiler', 'draws', 'reducer', 'row_team', 'skeletons', 'thread_tile', 'trial'],
   'kernels': ['permute'],
   'libraries': ['cublas', 'cufft', 'cusolver', 'vendor'],
   '.': ['device', 'discover', 'engine', 'replay'],
@@ -114,6 +114,9 @@ cuda_recipes = {
   'scan': [files('kernels/scan.cu'), [with_ptx]],
   'run_sums': [files('kernels/run_sums.cu'), [with_ptx]],
   'sort': [files('kernels/sort.cu'), [with_ptx]],
+  'sort_rows': [files('kernels/sort_rows.cu'), [with_ptx]],
+  'scan_lines': [files('kernels/scan_lines.cu'), [with_ptx]],
+  'top_k': [files('kernels/top_k.cu'), [with_ptx]],
   'single_kernels': [files('kernels/single_kernels.cu'), [with_ptx]],
   'scatter': [files('kernels/scatter.cu'), [with_ptx]],
   'reduce': [files('kernels/reduce.cu'), [with_ptx]],

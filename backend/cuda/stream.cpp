@@ -57,10 +57,14 @@ void CudaStream::launch(const Assembly& assembly) {
 
 bool CudaStream::can_join(const Plan& plan) const { return engine_.specialiser_.can_join(plan); }
 
+std::int64_t CudaStream::longest_held_row() const {
+    return engine_.specialiser_.is_on() ? RowShape::max_length : 0;
+}
+
 bool CudaStream::launch_specialised(const Plan& plan) {
     if (!engine_.specialiser_.considers(plan)) return false;
     const Context::Scope scope(context_);
-    const auto launch = engine_.specialiser_.prepare(plan, {Epilogue::store}, this);
+    const auto launch = engine_.specialiser_.prepare(plan, storing(plan), this);
     if (!launch) return false;
     const ProfilerRange range("specialised", plan.size);
     engine_.specialiser_.launch(*launch, target().stream);

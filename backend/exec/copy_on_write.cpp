@@ -1,6 +1,7 @@
 #include "exec/copy_on_write.hpp"
 
 #include "base/log.hpp"
+#include "command/deferred.hpp"
 #include "exec/copy.hpp"
 #include "memory/aliases.hpp"
 #include "memory/graph_memory.hpp"
@@ -41,6 +42,14 @@ std::vector<Expr> endangered_leaves(Buffer& buffer, std::span<const Node* const>
                                     const IsHit& is_hit) {
     Readers& readers = buffer.readers();
     std::vector<Expr> found; // outlives the lock, which releasing a leaf would take again
+    // The thread's deferred work is queued before the write, so it expires too.
+    const Deferred::Held deferred = Deferred::any() ? Deferred::own() : Deferred::Held();
+    std::vector<const Node*> with_deferred;
+    if (deferred.get()) {
+        with_deferred = deferred.get()->operands();
+        with_deferred.insert(with_deferred.end(), expiring.begin(), expiring.end());
+        expiring = with_deferred;
+    }
     Arena arena;
     const auto dying = dying_leaves(expiring, arena);
     const std::lock_guard lock(readers.mutex);

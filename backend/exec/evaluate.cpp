@@ -30,11 +30,15 @@ void write(const View& out, const Node& value, std::int64_t first, Contents cont
     if (out.shape.size == 0) return;
     const Expr converted =
         value.type == out.type ? Expr{} : cast_bits(Expr::share(value), out.type);
+    const Node& source = converted ? *converted : value;
+    if (Deferred::any() && first == 0 &&
+        Deferred::absorb({&out, 1}, std::array{Expr::share(source)},
+                         [&] { write(out, source, 0, contents); }))
+        return;
     Command command(out.device());
     if (value.kind == Kind::input && !converted && first == 0 &&
         try_transposing(command.hold(value), out, command))
         return;
-    const Node& source = converted ? *converted : value;
     const Planned planned = make_plan(source, first, out, command);
     if (!planned.needs_temporary) return run(planned.plan, command, contents);
 
@@ -91,6 +95,9 @@ bool try_one_pass(std::span<const View> outs, std::span<const Expr> values,
     for (std::size_t index = 1; index < outs.size(); ++index)
         for (const View& earlier : outs.first(index))
             if (may_overlap(earlier, outs[index])) return false;
+    if (Deferred::any() &&
+        Deferred::absorb(outs, values, [&] { try_one_pass(outs, values, contents); }))
+        return true;
     Command command(outs[0].device());
     const Planned planned = make_plan(values, outs, command);
     if (!planned.needs_temporary) run(planned.plan, command, contents);

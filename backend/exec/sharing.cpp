@@ -1,6 +1,7 @@
 #include "exec/sharing.hpp"
 
 #include "base/error.hpp"
+#include "command/deferred.hpp"
 #include "command/graph.hpp"
 #include "exec/copy_on_write.hpp"
 #include "memory/aliases.hpp"
@@ -90,6 +91,8 @@ View borrow(std::string_view caller, const Foreign& elements, Import&& imported,
 }
 
 std::byte* export_pointer(const View& view, Access access, Stream* named) {
+    Deferred::finish_own();
+    Deferred::finish_for(*view.buffer);
     view.buffer->note_address_seen(); // an empty vector may have reserved its room
     if (access == Access::write) copy_on_write(view);
     if (view.shape.size == 0) return view.address();

@@ -10,7 +10,7 @@
 namespace gpuvec {
 
 struct Job {
-    std::variant<ReduceJob, TransposeJob, SelectJob, ScanJob, SortJob, SearchJob, MergeJob,
+    std::variant<ReduceJob, SiblingsJob, TransposeJob, SelectJob, ScanJob, SortJob, RowSortJob, SearchJob, MergeJob,
                  ScatterJob, LeaderJob, CountJob, FourierJob, MultiplyJob, LuJob, LuSolveJob,
                  CholeskyJob, QrJob, ReflectJob, EighJob, EigJob, SvdJob>
         work;

@@ -72,8 +72,8 @@ struct ScanJob {
     static constexpr const char* name = "scan";
 
     /// For sums without heads.
-    static constexpr bool widens(Type from, Type compute_type) {
-        return bits_of(compute_type) == Type::u64 && !is_floating(compute_type) &&
+    static constexpr bool widens(Type from, Type to) {
+        return size_of(to) == 8 && is_integer(to) &&
                (from == Type::boolean || from == Type::u8 || from == Type::i32 ||
                 from == Type::u32);
     }
@@ -85,6 +85,7 @@ struct ScanJob {
     const std::uint8_t* heads; ///< optional: it starts again at each output where this is set
     void* out;                 ///< may be `in`, if there is no start
     std::int64_t size;         ///< of the output
+    Lines lines;               ///< several have no heads, and each begins with the start
 };
 
 /// `from` may be `to`. The rest is scratch of the same size.
@@ -120,6 +121,25 @@ struct SortJob {
     std::int64_t size;
 
     bool is_in_place() const { return columns[0].from == columns[0].to; }
+};
+
+/// Sorts each row stably, and writes its first `kept` keys, their indices in the row, or both.
+struct RowSortJob {
+    static constexpr const char* name = "sort rows";
+    /// Up to this many are found without sorting the rest.
+    static constexpr std::int64_t few = 64;
+
+    /// Longer rows each keep a device busy, and go as SortJobs.
+    static constexpr bool takes(std::int64_t length, std::int64_t kept) {
+        return length <= std::int64_t{1} << (kept <= few ? 31 : 21);
+    }
+
+    Type type;
+    Direction direction;
+    const void* keys;
+    void* values; ///< may be `keys`, if all are kept
+    std::int64_t* indices;
+    std::int64_t rows, length, kept, size;
 };
 
 struct SearchJob {
@@ -174,9 +194,14 @@ GPUVEC_INLINE std::int64_t offset_of(Spacing spacing, std::int64_t number) {
 struct ScatterJob {
     static constexpr const char* name = "scatter";
 
+    /// Whether values can be added to a wider target as they are.
+    static constexpr bool widens(Type from, Type to) {
+        return to == Type::f64 ? from == Type::f32 : ScanJob::widens(from, to);
+    }
+
     bool adds; ///< only to doubles, and to integers in a compute type
     Type type;
-    Type from;                ///< of the values: `type`, or floats that are added to doubles
+    Type from;                ///< of the values: `type`, or one that it `widens`
     FaultSource fault_source; ///< none if a bad index is no fault
     void* target;
     std::int64_t target_size;
@@ -187,9 +212,13 @@ struct ScatterJob {
     std::int64_t size;
 };
 
-/// The number in the target that one of the values goes to, or -1.
-GPUVEC_INLINE std::int64_t destination(const ScatterJob& job, std::int64_t number, Fault* fault) {
-    const std::int64_t index = index_at(job.indices, number >> job.in_target.is_complex);
+GPUVEC_INLINE std::int64_t index_of(const ScatterJob& job, std::int64_t number) {
+    return index_at(job.indices, number >> job.in_target.is_complex);
+}
+
+/// The number in the target that one of the values goes to, given its `index_of`, or -1.
+GPUVEC_INLINE std::int64_t destination(const ScatterJob& job, std::int64_t number,
+                                       std::int64_t index, Fault* fault) {
     const std::int64_t elements = job.target_size >> job.in_target.is_complex;
     if (index >= 0 && index < elements) return same_part(job.in_target, number, index);
     if (job.fault_source != FaultSource::none) report(fault, job.fault_source, index, elements);
@@ -200,7 +229,10 @@ GPUVEC_INLINE std::int64_t destination(const ScatterJob& job, std::int64_t numbe
 template <class Visit> void with_addends(const ScatterJob& job, const Visit& visit) {
     if (job.from == Type::f32) visit(ops::f32{}, ops::f64{});
     else if (job.from == Type::f64) visit(ops::f64{}, ops::f64{});
-    else if (size_of(job.from) == 4) visit(ops::u32{}, ops::u32{});
+    else if (size_of(job.type) == 4) visit(ops::u32{}, ops::u32{});
+    else if (job.from == Type::i32) visit(ops::i32{}, ops::u64{});
+    else if (job.from == Type::u32) visit(ops::u32{}, ops::u64{});
+    else if (size_of(job.from) == 1) visit(std::uint8_t{}, ops::u64{});
     else visit(ops::u64{}, ops::u64{});
 }
 

@@ -30,12 +30,13 @@ std::string summary(const Plan& plan) {
     for (const Step& step : plan.steps) {
         if (step.kind == Kind::input) ++inputs;
         const bool is_named =
-            step.kind == Kind::loop || (step.is_computed() && step.kind != Kind::copy);
+            step.kind == Kind::loop || step.kind == Kind::reduce || (step.is_computed() && step.kind != Kind::copy);
         if (!is_named || ++operations > max_named) continue;
         names += names.empty() ? ": " : " ";
         names += step.kind == Kind::gather   ? "gather"
                  : step.kind == Kind::random ? "random"
                  : step.kind == Kind::loop   ? "loop"
+                 : step.kind == Kind::reduce ? "reduce"
                                              : info(step.op).name;
     }
     if (operations > max_named) names += text(" and ", operations - max_named, " more");

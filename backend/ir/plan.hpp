@@ -22,6 +22,8 @@ enum class Kind : std::uint8_t {
     gather,    ///< the element at its first operand, if that is below the second, a constant
     random,    ///< draws for the seed in `bits`, at each position plus its operand, a constant
     stage,     ///< hands its one operand to the plan's job, as its value number `bits`
+    reduce,    ///< the accumulator of its operand over each row, by the reduction in `op`
+    field,     ///< of its operand, an accumulator: the word that begins `op` bytes in
     output,    ///< its one operand, cut to `type` and written to memory
     copy,      ///< its operand as it is now, whatever later steps write
     // A loop is its variables, a start, the body, the updates, an end, and copies of the variables.
@@ -88,6 +90,8 @@ struct Step {
         return kind == Kind::operation || kind == Kind::gather || kind == Kind::random ||
                kind == Kind::copy;
     }
+    /// Whether it stores one value for each row, which is the same for all its elements.
+    bool stores_per_row() const { return kind == Kind::output && stride == 0 && is_pitched(); }
     bool controls_loop() const { return kind >= Kind::variable; }
     /// Whether it needs no other step, and so can be repeated wherever it is read.
     bool is_source() const { return arity == 0 && kind != Kind::loop; }
@@ -125,6 +129,8 @@ struct Plan {
     Fault* fault = nullptr; ///< where its gathers note a bad index
     /// It runs only for want of another plan's specialised kernel, so it gets none of its own.
     bool is_stand_in = false;
+    /// It has steps of Kind::reduce, so a backend must hold whole rows. It may refuse the plan.
+    bool holds_rows = false;
 
     bool has_several_planes() const { return plane_size != 0 && plane_size != size; }
 };

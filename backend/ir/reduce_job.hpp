@@ -12,8 +12,8 @@ namespace gpuvec {
 // Only declared, because its header would add seconds to every file that nvcc compiles.
 struct Plan;
 
-/// The values are `outer` by `length` by `inner`, and the middle axis is reduced. Each result is an
-/// accumulator. For now `outer` or `inner` is 1.
+/// The values are `outer` by `length` by `inner`, and the lines lie along the middle axis. In a
+/// reduction `outer` or `inner` is 1, and each result is an accumulator.
 struct Lines {
     /// Of a single line. It bounds the partial results that a backend holds, at one of that size
     /// for each 1,024 values.
@@ -125,6 +125,23 @@ struct ReduceJob {
     const char* name() const {
         constexpr std::array names{"reduce", "combine", "segments", "groups", "sum runs"};
         return names[domain.index()];
+    }
+};
+
+/// Several reductions of lines in one pass. Their values have words of one size.
+struct SiblingsJob {
+    static constexpr const char* name = "reduce together";
+    static constexpr std::size_t max_siblings = 8;
+
+    const Plan* plan; ///< stages a value for each
+    Lines lines;
+    std::size_t count;
+    std::array<Combiner, max_siblings> combiners;
+    std::array<void*, max_siblings> results;
+    std::int64_t size;
+
+    ReduceJob only(std::size_t which) const {
+        return {plan, combiners[which], lines, results[which], size};
     }
 };
 

@@ -48,6 +48,8 @@ public:
 
     std::uint32_t copy_of(std::uint32_t index) { return steps_.copy_of(index); }
 
+    RowSteps& hold_rows() { return rows_.emplace(steps_, result_.plan); }
+
     /// Once the outputs or stages are in the plan.
     void finish() const {
         if (loops_) drop_unused_steps(result_.plan);
@@ -85,6 +87,7 @@ private:
     [[gnu::flatten]] std::uint32_t input(const Node& node, int component) {
         if (node.kind == Kind::placeholder) return host_input(node, component);
         const View& view = command_.hold(node);
+        if (rows_ && view.buffer->awaited() != 0) return rows_->read(view);
         for (const View& out : outs_)
             if (may_share_memory(*view.buffer, *out.buffer))
                 result_.needs_temporary |= overlaps_unsafely(view, out);
@@ -113,6 +116,8 @@ private:
     Step gather(const Visit& visit) {
         const View& table = command_.hold(*visit.node->operands[gather_table]);
         for (const View& out : outs_) result_.needs_temporary |= may_overlap(table, out);
+        if (rows_ && (table.buffer->awaited() != 0 || visit.node->op != known_inside))
+            rows_->refuse();
         Step step = command_.step(Kind::gather, table, 0, static_cast<int>(visit.node->bits));
         step.op = visit.node->op;
         if (step.op != known_inside) result_.plan.fault = command_.fault();
@@ -158,6 +163,7 @@ private:
     Command& command_;
     StepSet steps_;
     std::optional<LoopSteps> loops_;
+    std::optional<RowSteps> rows_;
     std::pmr::unordered_map<const Node*, std::uint32_t> shared_;
     std::pmr::vector<Visit> path_;
 };
@@ -348,6 +354,45 @@ std::optional<Plan> make_staging_plan(std::span<const Expr> values, std::int64_t
         if (result.plan.plane_size == 0 && row_length == 0) break;
     }
     return {};
+}
+
+std::optional<Plan> make_row_plan(const Shape& matrix, std::span<const RowResult> results,
+                                  std::span<const Expr> spread, std::span<const Expr> values,
+                                  std::span<const View> outs, Command& command) {
+    Planned result = empty_plan(matrix.size, 0, command);
+    Plan& plan = result.plan;
+    plan.row_length = matrix.cols;
+    plan.holds_rows = true;
+    for (const View& out : outs)
+        if (out.buffer->awaited() != 0 || !can_follow(plan, out, Reach::offsets)) return {};
+    Planner planner(result, outs, {}, Reach::offsets, command);
+    RowSteps& rows = planner.hold_rows();
+    std::pmr::vector<Step> outputs(&command.arena());
+    for (std::size_t index = 0; index < results.size(); ++index) {
+        rows.add(results[index], planner.add(*spread[index]));
+        if (!results[index].is_stored) continue;
+        const View& target = results[index].target;
+        const Type type = !results[index].combiner     ? target.type
+                          : rows.bytes_of(target) == 4 ? Type::u32
+                                                       : Type::u64;
+        Step output = Step::access(Kind::output, type, command.write(target), 0);
+        output.width = matrix.cols;
+        output.pitch = 1;
+        outputs.push_back(storing(output, rows.whole(index)));
+    }
+    bool gains = outs.empty();
+    for (auto value = values.begin(); const View& out : outs) {
+        for (int part = 0; const Expr& each : all_parts({&*value++, 1})) {
+            const std::uint32_t step = planner.add(*each);
+            gains = gains || rows.is_behind(step);
+            outputs.push_back(storing(command.step(Kind::output, out, 0, part++),
+                                      plan.steps[step].kind == Kind::input ? planner.copy_of(step) : step));
+        }
+    }
+    plan.steps.insert(plan.steps.end(), outputs.begin(), outputs.end());
+    if (result.needs_temporary || rows.is_refused() || has_loop(plan) || !gains)
+        return {};
+    return std::move(plan);
 }
 
 Plan make_host_plan(const Node& value, std::span<const Binding> bindings, void* out,

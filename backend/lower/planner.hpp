@@ -2,6 +2,7 @@
 #pragma once
 
 #include "command/command.hpp"
+#include "lower/row_steps.hpp"
 
 #include <optional>
 
@@ -28,6 +29,12 @@ Planned make_plan(const View& from, const View& to, Command& command);
 std::optional<Plan> make_staging_plan(std::span<const Expr> values, std::int64_t first,
                                       std::int64_t count, std::int64_t row_length,
                                       Command& command);
+
+/// Plans the results of each row of `matrix`, together with assignments that read them. `spread`
+/// has each result's value in that shape. None if those cannot share a pass, or gain nothing by it.
+std::optional<Plan> make_row_plan(const Shape& matrix, std::span<const RowResult> results,
+                                  std::span<const Expr> spread, std::span<const Expr> values,
+                                  std::span<const View> outs, Command& command);
 
 /// Where a placeholder's elements are.
 struct Binding {

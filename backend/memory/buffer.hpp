@@ -58,11 +58,21 @@ struct Import {
 class Buffer : public Counted {
 public:
     static Ref<Buffer> allocate(Device& device, std::uint64_t bytes);
+    /// With no memory until `take_memory`, which may never be needed.
+    static Ref<Buffer> without_memory(Device& device, std::uint64_t bytes) {
+        return Ref<Buffer>::adopt(new Buffer(device, bytes));
+    }
     static Ref<Buffer> borrow(Device& device, std::byte* data, std::uint64_t bytes,
                               Import&& imported);
     Buffer(const Buffer&) = delete;
     Buffer& operator=(const Buffer&) = delete;
     ~Buffer();
+
+    void take_memory();
+
+    /// The number of the deferred work that is yet to write it, or 0. See command/deferred.hpp.
+    std::uint64_t awaited() const { return awaited_.load(std::memory_order_acquire); }
+    void await(std::uint64_t work) { awaited_.store(work, std::memory_order_release); }
 
     std::uint64_t epoch() const { return epoch_; }
     Device& device() const { return device_; }
@@ -118,7 +128,6 @@ private:
     friend class Aliases;
 
     Buffer(Device& device, std::uint64_t bytes) : device_(device), bytes_(bytes) {}
-    void take_memory();
     void give_memory_back();
     void end_import();
 
@@ -137,6 +146,7 @@ private:
     std::atomic<bool> is_shared_{false}, is_address_seen_{false};
     Uses uses_;
     Taints taints_;
+    std::atomic<std::uint64_t> awaited_{0};
     std::atomic<int> views_{0};
     std::atomic<bool> is_expression_only_{false}, is_exposed_{false}, is_aliased_{false};
 };

@@ -19,6 +19,7 @@ public:
     /// False, having done nothing, if it is a plan that is too long.
     bool run(Stream& stream) const;
     bool is_stand_in() const { return plan_.is_stand_in; }
+    void make_stand_in() { plan_.is_stand_in = true; }
     bool calls_library() const { return job_ && job_->calls_library(); }
 
 private:

@@ -67,6 +67,8 @@ public:
     /// Whether a plan that does not fit may yet get a kernel of its own, after which `try_run`
     /// takes it.
     virtual bool can_join(const Plan& /*plan*/) const { return false; }
+    /// The longest that a plan which holds rows may have, or 0 if none can run now.
+    virtual std::int64_t longest_held_row() const = 0;
     /// The name of the path that it took. Null, having done nothing, if the plan is too long.
     [[nodiscard]] virtual const char* try_run(const Plan& plan) = 0;
     /// If the job has a plan, that must fit.

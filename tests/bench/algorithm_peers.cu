@@ -3,10 +3,14 @@
 #include "peer_kernels.cuh"
 #include "peers.hpp"
 
+#include <cub/block/block_load.cuh>
+#include <cub/block/block_radix_sort.cuh>
+#include <cub/block/block_store.cuh>
 #include <cub/device/device_histogram.cuh>
 #include <cub/device/device_radix_sort.cuh>
 #include <cub/device/device_reduce.cuh>
 #include <cub/device/device_scan.cuh>
+#include <cub/device/device_segmented_sort.cuh>
 #include <cub/device/device_select.cuh>
 #include <thrust/execution_policy.h>
 #include <thrust/extrema.h>
@@ -106,6 +110,16 @@ __global__ void csr_product(int rows, double* __restrict__ out, const int* __res
     if (row < rows && lane == 0) out[row] = sum;
 }
 
+template <int team, int items> __global__ void sort_row(float* out, const float* in) {
+    using Sort = cub::BlockRadixSort<float, team, items>;
+    __shared__ typename Sort::TempStorage scratch;
+    const std::size_t first = std::size_t{blockIdx.x} * team * items;
+    float keys[items]; // NOLINT(*-avoid-c-arrays): CUB takes one
+    cub::LoadDirectStriped<team>(threadIdx.x, in + first, keys);
+    Sort(scratch).SortBlockedToStriped(keys);
+    cub::StoreDirectStriped<team>(threadIdx.x, out + first, keys);
+}
+
 #ifdef BENCH_CURAND
 /// One draw is four numbers, and so a pair of points.
 __global__ void circle_hits(unsigned pairs, std::uint32_t* hits) {
@@ -157,6 +171,25 @@ template <class T> Work cub_sort(int size, T* keys) {
             cub::DeviceRadixSort::SortKeys(scratch, bytes, both, size, 0, 8 * sizeof(T), stream());
         if (scratch) bring_home(size, keys, both.Current());
         return error;
+    });
+}
+
+Work block_sort_rows(int rows, int length, float* out, const float* in) {
+    return waited([=] {
+        if (length == 256) sort_row<32, 8><<<rows, 32, 0, stream()>>>(out, in);
+        else if (length == 1024) sort_row<64, 16><<<rows, 64, 0, stream()>>>(out, in);
+        else sort_row<256, 16><<<rows, 256, 0, stream()>>>(out, in);
+    });
+}
+
+Work cub_sort_rows(int rows, int length, float* out, const float* in) {
+    std::vector<int> starts(rows + 1);
+    for (int row = 0; row <= rows; ++row) starts[row] = row * length;
+    const std::shared_ptr<int> offsets = allocate<int>(starts.size());
+    check(cudaMemcpy(offsets.get(), starts.data(), starts.size() * sizeof(int), cudaMemcpyDefault));
+    return with_scratch([=](void* scratch, std::size_t& bytes) {
+        return cub::DeviceSegmentedSort::SortKeys(scratch, bytes, in, out, rows * length, rows,
+                                                  offsets.get(), offsets.get() + 1, stream());
     });
 }
 

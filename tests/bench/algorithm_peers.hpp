@@ -21,6 +21,8 @@ Work cub_sort_pairs(int size, std::uint32_t* keys, std::uint32_t* values);
 /// By the lowest `bits` of the keys. Its work does not wait.
 Work queued_sort_pairs(int size, std::uint32_t* keys, std::uint32_t* values, int bits);
 
+Work cub_sort_rows(int rows, int length, float* out, const float* in);
+
 /// Accumulates in Sum.
 template <class Sum, class T> Work cub_inclusive_sum(int size, Sum* out, const T* in);
 template <class T> Work cub_select_above(int size, int& kept, T* out, const T* in, T threshold);
@@ -41,6 +43,8 @@ void thrust_transform(bool waits, std::size_t size, float* out, const In*... in)
 
 // Hand-written kernels.
 
+/// On cub::BlockRadixSort, for rows of 256, 1,024 or 4,096.
+Work block_sort_rows(int rows, int length, float* out, const float* in);
 /// `lanes` threads of a warp share each row.
 template <int lanes>
 Work hand_csr_product(int rows, double* out, const std::int32_t* offsets,

@@ -4,6 +4,7 @@ vendor_deps = []
 if nvcc.found()
   bench_args += '-DBENCH_CUDA'
   bench_sources += files(
+    'axes.cpp',
     'gpu.cpp',
     'graph.cpp',
     'host_memory.cpp',

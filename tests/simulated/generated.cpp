@@ -104,6 +104,26 @@ TEST_CASE("every reduction assembles in each of its skeletons") {
     }
 }
 
+TEST_CASE("every reduction assembles in rows that are held, and beside a sibling") {
+    constexpr std::array lengths{2, 3, 33, 1000, 4096, 9001};
+    for (std::size_t index = 0, turn = 0; index < reduction_limit * compute_types.size(); ++index) {
+        const Combiner combiner{static_cast<Reduction>(index % reduction_limit),
+                                compute_types.at(index / reduction_limit)};
+        if (!reduces(combiner.reduction, combiner.type)) continue;
+        INFO(index);
+        Trial rows, siblings;
+        rows.plan.holds_rows = true;
+        rows.plan.row_length = lengths.at(turn++ % lengths.size());
+        const std::uint32_t accumulator = rows.add(
+            {Kind::reduce, static_cast<Op>(combiner.reduction), combiner.type, 1, {rows.input(combiner.type)}});
+        rows.end(Kind::output, combiner.type, rows.add({Kind::field, {}, bits_of(combiner.type), 1, {accumulator}}));
+        rows.assembles({Epilogue::rows});
+        for (int value = 0; value < 2; ++value)
+            siblings.end(Kind::stage, combiner.type, siblings.input(combiner.type));
+        siblings.assembles({turn % 2 == 0 ? Epilogue::reduce : Epilogue::lines, combiner, true, {&combiner, 1}});
+    }
+}
+
 TEST_CASE("every way of reaching memory assembles, for every size of element") {
     for (const Type type : {Type::i8, Type::u16, Type::u32, Type::u64}) {
         for (const auto& [stride, width] : {std::pair{1, 0}, {3, 0}, {0, 0}, {1, 64}, {1, 63}}) {

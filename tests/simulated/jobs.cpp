@@ -108,6 +108,7 @@ const void* permute_kernel(const Permutation& job) {
 
 void transpose_matrix(const TransposeJob& job, const Queue& queue) { queue_job(job, queue); }
 void run(const ScanJob& job, const Queue& queue) { queue_job(job, queue); }
+void run(const RowSortJob& job, const Queue& queue) { queue_job(job, queue); }
 void run(const SearchJob& job, const Queue& queue) { queue_job(job, queue); }
 void run(const MergeJob& job, const Queue& queue) { queue_job(job, queue); }
 void run(const ScatterJob& job, const Queue& queue) { queue_job(job, queue); }

@@ -182,6 +182,8 @@ CUresult find_function(CUfunction* function, CUmodule, const char*) {
     return *function = reinterpret_cast<CUfunction>(idle), CUDA_SUCCESS;
 }
 
+CUresult set_attribute(CUfunction, CUfunction_attribute, int) { return CUDA_SUCCESS; }
+
 } // namespace
 
 #if CUDART_VERSION >= 12050
@@ -202,6 +204,7 @@ cudaError_t cudaGetDriverEntryPoint(const char* name, void** function, unsigned 
         {"cuLinkDestroy", reinterpret_cast<void*>(destroy_link)},
         {"cuModuleLoadData", reinterpret_cast<void*>(load_module)},
         {"cuModuleGetFunction", reinterpret_cast<void*>(find_function)},
+        {"cuFuncSetAttribute", reinterpret_cast<void*>(set_attribute)},
         {"cuModuleUnload", reinterpret_cast<void*>(unload_module)},
         {"cuLaunchKernelEx", reinterpret_cast<void*>(launch_with_attributes)},
         {"cuLaunchKernel", reinterpret_cast<void*>(launch)}};

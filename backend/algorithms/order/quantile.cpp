@@ -37,7 +37,7 @@ Expr sorted_columns(const Call& call, const Expr& value) {
     if (call.axis == Axis::none)
         return sorted_columns(call.along(Axis::per_row),
                               reshaped(value, Shape::matrix(1, value->shape.size)));
-    const Expr lines = make_leaf(sorted_lines(call, value, Direction::ascending));
+    const Expr lines = make_leaf(sorted_lines_in_any_layout(call, value, Direction::ascending));
     return call.axis == Axis::per_row ? transposed(lines) : lines;
 }
 

@@ -2,9 +2,11 @@
 
 #include "algorithms/index/gather.hpp"
 #include "algorithms/index/select.hpp"
+#include "algorithms/order/sort_lines.hpp"
 #include "algorithms/reduce/reduce.hpp"
 #include "command/graph.hpp"
 #include "exec/copy_on_write.hpp"
+#include "expr/rearrange.hpp"
 #include "memory/overlap.hpp"
 
 namespace gpuvec {
@@ -138,6 +140,11 @@ Ranking top(const Call& call, Expr value, std::uint64_t count, Direction directi
         call.refuse("k is ", count_text(count), ", but there are only ", size, " elements");
     const auto wanted = static_cast<std::int64_t>(count);
     if (wanted == 0) return {call.allocate(value->type, 0), call.allocate(Type::i64, 0)};
+    if (wanted <= RowSortJob::few && RowSortJob::takes(size, wanted)) {
+        const Ranking found = top_of_lines(call.along(Axis::per_row),
+                                           reshaped(value, Shape::matrix(1, size)), count, direction);
+        return {found.values.part(0, wanted), found.indices.part(0, wanted)};
+    }
     // A graph cannot wait to count the candidates.
     if (size >= 16 * sample_size && wanted <= size / 4 && !Current<Graph>::get()) {
         value = call.in_memory(std::move(value));

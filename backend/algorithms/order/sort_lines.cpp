@@ -1,120 +1,101 @@
 #include "algorithms/order/sort_lines.hpp"
 
-#include "exec/chunks.hpp"
-#include "exec/copy_on_write.hpp"
+#include "exec/materialise.hpp"
 #include "expr/rearrange.hpp"
 #include "expr/sources.hpp"
 
 namespace gpuvec {
 namespace {
 
-/// Lines are sorted a chunk at a time, so that the copies and their scratch stay a small share of
-/// the matrix.
-std::int64_t lines_in_chunk(const Shape& matrix, Axis axis) {
-    constexpr std::int64_t max_chunks = 64;
-    const std::int64_t elements = std::max(chunk_sizes.min_sorted, matrix.size / max_chunks);
-    return std::clamp<std::int64_t>(elements / matrix.line_length(axis), 1, INT32_MAX);
-}
+enum class Wanted : std::uint8_t { values, indices, both };
 
-/// The narrowest that can number them, since every pass of a sort moves the numbers too.
-Type number_type(std::int64_t lines) {
-    return lines <= 1 << 8 ? Type::u8 : lines <= 1 << 16 ? Type::u16 : Type::u32;
-}
-
-/// Some lines of a matrix, as rows.
-IndexMap as_rows(const Shape& matrix, Axis axis, std::int64_t first, std::int64_t count) {
-    IndexMap map = IndexMap::slice(matrix, axis == Axis::per_row ? 0 : 1, first, count, 1);
-    if (axis != Axis::per_row) map.swap_last_axes();
-    return map;
-}
-
-/// `keys_in(map)` gives some lines of the keys. Each of `out` that has a buffer gets as many of
-/// each sorted line as it has room for.
-template <class KeysIn>
-void sort_chunks(const Call& call, const Shape& matrix, const KeysIn& keys_in, const Ranking& out,
-                 Direction direction) {
-    const Shape& kept = (out.values.buffer ? out.values : out.indices).shape;
-    if (kept.size == 0) return;
-    const std::int64_t lines = matrix.lines(call.axis);
-    const std::int64_t chunk = lines_in_chunk(matrix, call.axis);
-    for (std::int64_t first = 0; first < lines; first += chunk) {
-        const IndexMap map = as_rows(matrix, call.axis, first, std::min(chunk, lines - first));
-        const Shape& shape = map.shape;
-        const auto column = [&](const Expr& values) {
-            return call.evaluated(*values).part(0, shape.size);
-        };
-        std::vector columns{column(keys_in(map))};
-        if (out.indices.buffer)
-            columns.push_back(column(coordinates(index_type_for(shape.cols), shape, -1)));
-        const Ranking found{columns.front(), columns.back()};
-        if (shape.rows > 1)
-            columns.push_back(column(coordinates(number_type(shape.rows), shape, -2)));
-        sort_in_place(call, columns, direction);
-        // A stable sort by line number then gathers each line, and keeps its order.
-        if (shape.rows > 1) {
-            std::swap(columns.front(), columns.back());
-            if (!out.values.buffer) columns.pop_back();
-            sort_in_place(call, columns, Direction::ascending);
-        }
-        for (const auto member : {&Ranking::values, &Ranking::indices}) {
-            if (!(out.*member).buffer) continue;
-            const View to = mapped(out.*member, as_rows(kept, call.axis, first, shape.rows));
-            assign(to, *make_leaf((found.*member).with({to.shape, 0, {shape.cols, 1}})), true);
-        }
+/// For rows that are too long for a RowSortJob.
+void sort_one_by_one(const Call& call, const Expr& keys, const Ranking& out, std::int64_t kept,
+                     Direction direction) {
+    const std::int64_t length = keys->shape.cols;
+    for (std::int64_t row = 0; row < keys->shape.rows; ++row) {
+        const Expr line = part_of(keys, row * length, length);
+        const Ranking found = out.indices.buffer ? top(call, line, kept, direction)
+                                                 : Ranking{sorted(call, line, direction), {}};
+        for (const auto member : {&Ranking::values, &Ranking::indices})
+            if ((out.*member).buffer)
+                assign((out.*member).part(row * kept, kept), *make_leaf(found.*member), true);
     }
 }
 
-void sort_into(const Call& call, const Expr& matrix, const Ranking& out, Direction direction) {
-    sort_chunks(
-        call, matrix->shape, [&matrix](const IndexMap& map) { return mapped(matrix, map); }, out,
-        direction);
+Ranking sort_rows(const Call& call, Expr keys, std::int64_t kept, Wanted wanted,
+                  Direction direction) {
+    const Shape shape = keys->shape, result = Shape::matrix(shape.rows, kept);
+    const Type type = keys->type;
+    keys = widened(std::move(keys));
+    const bool is_in_place =
+        wanted != Wanted::indices && kept == shape.cols && !is_contiguous_leaf(*keys);
+    Ranking out;
+    if (wanted != Wanted::indices)
+        out.values = is_in_place ? call.evaluated(*keys) : View::allocate(call.device, keys->type, result);
+    if (wanted != Wanted::values) out.indices = View::allocate(call.device, Type::i64, result);
+    if (result.size > 0) {
+        keys = is_in_place ? make_leaf(out.values) : call.contiguous(std::move(keys));
+        if (!RowSortJob::takes(shape.cols, kept)) {
+            sort_one_by_one(call, keys, out, kept, direction);
+        } else {
+            Command command(call.device);
+            command.run({RowSortJob{
+                keys->type, direction, command.read(keys),
+                out.values.buffer ? command.write(out.values) : nullptr,
+                out.indices.buffer ? command.write<std::int64_t>(out.indices) : nullptr, shape.rows,
+                shape.cols, kept, shape.size}});
+        }
+    }
+    if (out.values.buffer) out.values = call.converted(std::move(out.values), type);
+    return out;
+}
+
+/// The results of columns are transposed views.
+Ranking sort_lines(const Call& call, const Expr& matrix, std::int64_t kept, Wanted wanted,
+                   Direction direction) {
+    call.require_ordered(matrix->type);
+    if (call.axis == Axis::per_row) return sort_rows(call, matrix, kept, wanted, direction);
+    Ranking out = sort_rows(call, transposed(materialise_if_heavy(matrix)), kept, wanted, direction);
+    for (View* view : {&out.values, &out.indices})
+        if (view->buffer) *view = transposed(*view);
+    return out;
+}
+
+View dense(const Call& call, const View& view) {
+    return view.is_contiguous() ? view.with(Layout::dense(view.shape)) : call.evaluated(*make_leaf(view));
 }
 
 } // namespace
 
+View sorted_lines_in_any_layout(const Call& call, const Expr& matrix, Direction direction) {
+    return sort_lines(call, matrix, matrix->shape.line_length(call.axis), Wanted::values, direction)
+        .values;
+}
+
+// By way of a copy, or a failure could leave only some lines sorted.
 void sort_lines_in_place(const Call& call, const View& matrix, Direction direction) {
-    call.require_ordered(matrix.type);
-    copy_on_write(matrix);
-    if (matrix.shape.size == 0) return;
-    // Several chunks go to a copy, or a failure between two would leave only some lines sorted.
-    const bool is_one_chunk =
-        lines_in_chunk(matrix.shape, call.axis) >= matrix.shape.lines(call.axis);
-    const View out = is_one_chunk ? matrix : View::allocate(call.device, matrix.type, matrix.shape);
-    sort_chunks(
-        call, matrix.shape,
-        [&matrix](const IndexMap& map) { return make_leaf(mapped(matrix, map)); }, {out, {}},
-        direction);
-    if (!is_one_chunk) assign(matrix, *make_leaf(out), true);
+    const View sorted = sorted_lines_in_any_layout(call, make_leaf(matrix), direction);
+    assign(matrix, *make_leaf(sorted), true);
 }
 
 View sorted_lines(const Call& call, const Expr& matrix, Direction direction) {
-    call.require_ordered(matrix->type);
-    if (matrix->shape.lines(call.axis) == 1)
-        return sorted(call, flattened(matrix), direction).reshaped(matrix->shape);
-    View out = View::allocate(call.device, matrix->type, matrix->shape);
-    sort_into(call, matrix, {out, {}}, direction);
-    return out;
+    return dense(call, sorted_lines_in_any_layout(call, matrix, direction));
 }
 
 View line_ranking(const Call& call, const Expr& matrix, Direction direction) {
-    call.require_ordered(matrix->type);
-    View out = View::allocate(call.device, Type::i64, matrix->shape);
-    sort_into(call, matrix, {{}, out}, direction);
-    return out;
+    const std::int64_t length = matrix->shape.line_length(call.axis);
+    return dense(call, sort_lines(call, matrix, length, Wanted::indices, direction).indices);
 }
 
 Ranking top_of_lines(const Call& call, const Expr& matrix, std::uint64_t count,
                      Direction direction) {
-    call.require_ordered(matrix->type);
     const std::int64_t length = matrix->shape.line_length(call.axis);
     if (count > static_cast<std::uint64_t>(length))
         call.refuse("k is ", count_text(count), ", but each line has only ", length, " elements");
-    const Shape shape = matrix->shape.with_extent(call.axis == Axis::per_row ? -1 : -2,
-                                                  static_cast<std::int64_t>(count));
-    Ranking out{View::allocate(call.device, matrix->type, shape),
-                View::allocate(call.device, Type::i64, shape)};
-    sort_into(call, matrix, out, direction);
-    return out;
+    const Ranking found =
+        sort_lines(call, matrix, static_cast<std::int64_t>(count), Wanted::both, direction);
+    return {dense(call, found.values), dense(call, found.indices)};
 }
 
 } // namespace gpuvec

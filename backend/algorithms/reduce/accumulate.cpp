@@ -1,5 +1,6 @@
 #include "algorithms/reduce/accumulate.hpp"
 
+#include "algorithms/reduce/scheduler.hpp"
 #include "algorithms/staging.hpp"
 #include "base/rounding.hpp"
 
@@ -10,17 +11,18 @@ namespace {
 /// a GPU would stand idle for too much of each chunk of a loop.
 constexpr std::int64_t stored_chunk = std::int64_t{1} << 22;
 
-void reduce_whole(const Call& call, const ReductionInput& input, const Accumulators& result) {
+void reduce_whole(const Call& call, const ReductionInput& input, const View& result) {
+    const std::int64_t bytes = result.shape.size;
     const std::span values(&input.value, 1);
     const std::int64_t size = input.value->shape.size;
     const std::int64_t chunk = size <= stored_chunk || can_stage(call, values)
-                                   ? Lines::max_length(result.bytes)
+                                   ? Lines::max_length(bytes)
                                    : stored_chunk;
     const std::int64_t chunks = blocks_for(size, chunk);
     const View accumulators =
-        chunks == 1 ? result.memory : call.allocate(Type::u8, chunks * result.bytes);
+        chunks == 1 ? result : call.allocate(Type::u8, chunks * bytes);
     for (std::int64_t first = 0; first < size; first += chunk) {
-        const View accumulator = accumulators.part(first / chunk * result.bytes, result.bytes);
+        const View accumulator = accumulators.part(first / chunk * bytes, bytes);
         run_staged(call, values, first, std::min(chunk, size - first),
                    [&](Command& command, const Plan& plan) {
                        return Job{ReduceJob{&plan, input.combiner, Lines{1, plan.size, 1, first},
@@ -31,16 +33,15 @@ void reduce_whole(const Call& call, const ReductionInput& input, const Accumulat
     Command command(call.device);
     command.run(
         {ReduceJob{nullptr, input.combiner, Partials{command.update(accumulators), 1, chunks},
-                   command.write(result.memory), chunks}});
+                   command.write(result), chunks}});
 }
 
-void reduce_lines(const Call& call, const ReductionInput& input, const Accumulators& result) {
+void reduce_lines(const Call& call, const ReductionInput& input, const View& result) {
     const Shape& shape = input.value->shape;
-    const Lines lines = call.axis == Axis::per_row ? Lines{shape.rows, shape.cols, 1}
-                                                   : Lines{1, shape.rows, shape.cols};
+    const Lines lines = lines_of(call, shape);
     const auto job = [&](Command& command, const Plan& plan) {
         return Job{
-            ReduceJob{&plan, input.combiner, lines, command.write(result.memory), plan.size}};
+            ReduceJob{&plan, input.combiner, lines, command.write(result), plan.size}};
     };
     run_staged(call, {&input.value, 1}, 0, shape.size, job, shape.cols);
 }
@@ -84,13 +85,36 @@ Expr Accumulators::field(Type type, std::size_t byte) const {
     return make_leaf({layout, memory.buffer, type});
 }
 
+Lines lines_of(const Call& call, const Shape& operand) {
+    if (result_shape(call, operand).size == 1) return {1, operand.size, 1};
+    return call.axis == Axis::per_row ? Lines{operand.rows, operand.cols, 1}
+                                      : Lines{1, operand.rows, operand.cols};
+}
+
+void reduce_now(const Call& call, const ReductionInput& input, const View& accumulators) {
+    if (lines_of(call, input.value->shape).count() == 1) reduce_whole(call, input, accumulators);
+    else reduce_lines(call, input, accumulators);
+}
+
 Accumulators accumulate(const Call& call, const ReductionInput& input) {
     const Shape shape = result_shape(call, input.value->shape);
     const std::int64_t bytes = accumulator_bytes(input.combiner);
+    if (auto later = call.scheduler ? call.scheduler->defer(input, shape.size * bytes) : std::nullopt)
+        return {std::move(*later), shape, bytes};
     Accumulators accumulators{call.allocate(Type::u8, shape.size * bytes), shape, bytes};
-    if (shape.size == 1) reduce_whole(call, input, accumulators);
-    else if (shape.size > 1) reduce_lines(call, input, accumulators);
+    if (shape.size > 0) reduce_now(call, input, accumulators.memory);
     return accumulators;
+}
+
+View settle(const Call& call, const Expr& result) {
+    if (result->kind == Kind::input) {
+        if (const View view = *HeldView(*result); view.bytes() == view.buffer->bytes()) {
+            if (call.scheduler) call.scheduler->store(*view.buffer);
+            return view;
+        }
+    }
+    if (auto later = call.scheduler ? call.scheduler->defer(result) : std::nullopt) return *later;
+    return call.evaluated(*result);
 }
 
 std::vector<Accumulators> reduce_parts(const Call& call, Reduction reduction, const Expr& value) {

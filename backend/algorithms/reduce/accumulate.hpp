@@ -18,8 +18,14 @@ struct Accumulators {
     Expr field(Type type, std::size_t byte = 0) const;
 };
 
-/// The reduced length must not be 0.
+Lines lines_of(const Call& call, const Shape& operand);
+void reduce_now(const Call& call, const ReductionInput& input, const View& accumulators);
+
+/// The reduced length must not be 0. It may be deferred.
 Accumulators accumulate(const Call& call, const ReductionInput& input);
+
+/// A formula of accumulators as an array of its own, which is theirs if it is all that they hold.
+View settle(const Call& call, const Expr& result);
 
 /// The accumulators of a real value, or of each part of a complex one, reduced in their own compute
 /// type.

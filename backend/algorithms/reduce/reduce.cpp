@@ -40,9 +40,9 @@ Accumulators arg_bound(const Call& call, Expr value, bool max) {
     return accumulate(call, input);
 }
 
-/// Computed now, or it would be again for every element that it is used with.
+/// Stored, or it would be computed again for every element that it is used with.
 Expr settled(const Call& call, Expr value, Type type) {
-    return call.in_memory(cast(std::move(value), type));
+    return make_leaf(settle(call, cast(std::move(value), type)));
 }
 
 /// No combiner multiplies complex numbers, so neighbours are multiplied in passes that each halve.

@@ -53,12 +53,22 @@ const View* describe(const gpuvec_operand* operand, gpuvec_layout* layout, int r
     return &view;
 }
 
+/// Deferred work must not be what keeps a large array's memory.
+void let_go_of(Buffer& buffer) {
+    constexpr std::uint64_t large = 1 << 20;
+    if (buffer.use_count() > 1 || !buffer.readers().any || buffer.bytes() < large) return;
+    const CallScope scope;
+    quietly(Deferred::finish_own);
+}
+
 } // namespace
 
 gpuvec_status gpuvec_describe(const gpuvec_operand* operand, gpuvec_layout* layout) {
-    return guarded_lightly([&] {
+    return guarded([&] {
         const View* elements = describe(operand, layout, GPUVEC_MAX_RANK, nullptr, nullptr);
         if (!elements) return;
+        Deferred::finish_own();
+        Deferred::finish_for(*elements->buffer);
         elements->buffer->note_address_seen();
         layout->data = elements->address();
     });
@@ -142,8 +152,10 @@ gpuvec_status gpuvec_array_from(gpuvec_device* device, int32_t type, const gpuve
 
 gpuvec_status gpuvec_array_destroy(gpuvec_array* array) {
     return guarded_lightly([&] {
-        if (array)
-            delete static_cast<Array*>(release_handle(entry_of(HandleKind::array, array, "array")));
+        if (!array) return;
+        const std::unique_ptr<Array> destroyed(
+            static_cast<Array*>(release_handle(entry_of(HandleKind::array, array, "array"))));
+        if (Deferred::any()) let_go_of(*destroyed->view().buffer);
     });
 }
 

@@ -1,5 +1,6 @@
 // C entry points: events, and the transfers that give one in place of waiting.
 #include "api/shared_handles.hpp"
+#include "command/deferred.hpp"
 #include "command/graph.hpp"
 #include "exec/transfer.hpp"
 #include "runtime/notifier.hpp"
@@ -46,6 +47,7 @@ gpuvec_status gpuvec_event_record(gpuvec_stream* stream, gpuvec_event** event) {
     return guarded([&] {
         require_not_recording("recording an event");
         gpuvec_event*& out = required(event, "event");
+        Deferred::finish_own();
         out = Events::open(std::make_shared<OpenEvent>(stream_of(stream), true));
     });
 }
@@ -97,6 +99,7 @@ gpuvec_status gpuvec_stream_wait(gpuvec_stream* stream, const gpuvec_event* even
     return guarded([&] {
         require_not_recording("waiting for an event");
         Stream& follower = stream_of(stream);
+        Deferred::finish_own();
         const OpenEvent& open = *Events::find(event, "event");
         if (follower.device().facts().kind == open.claim.device().facts().kind)
             follower.follow(*open.event);

@@ -17,6 +17,7 @@ struct OpenGraph {
 thread_local OpenGraph* open_graph = nullptr;
 
 std::unique_ptr<Recording> close_graph() {
+    if (open_graph) quietly(Deferred::finish_own); // a failure spoils the graph
     const std::unique_ptr<OpenGraph> open(std::exchange(open_graph, nullptr));
     return open ? std::move(open->graph) : nullptr;
 }
@@ -31,6 +32,7 @@ struct ClosingAtThreadEnd {
 gpuvec_status begin_recording(Recording::Purpose purpose) {
     return guarded([purpose] {
         require_not_recording("recording or precompiling");
+        Deferred::finish_own();
         thread_local const ClosingAtThreadEnd in_case_it_is_left_open;
         open_graph = new OpenGraph{std::make_unique<Recording>(default_device(), purpose)};
     });

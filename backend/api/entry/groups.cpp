@@ -38,7 +38,8 @@ gpuvec_status gpuvec_scan_axis(int32_t op, int32_t type, const gpuvec_operand* v
         result, init ? "exclusive_scan" : "inclusive_scan", [&](Operands& operands) {
             const Expr value = operands.lines(values, axis);
             const Expr start = init ? operands.scalar(init, "init") : Expr{};
-            return scan(operands.call(), operands.combiner(op), checked_type(type), value, start);
+            return scan_along(operands.call(), operands.combiner(op), checked_type(type), value,
+                              operands.axis() == Axis::per_row ? -1 : -2, start);
         });
 }
 
@@ -48,9 +49,8 @@ gpuvec_status gpuvec_scan_along(int32_t op, int32_t type, const gpuvec_operand* 
         result, init ? "exclusive_scan" : "inclusive_scan", [&](Operands& operands) {
             const Expr value = operands.collection(values, "values");
             const Expr start = init ? operands.scalar(init, "init") : Expr{};
-            const AsLines lines = operands.along(value->shape, {&axis, 1});
-            return lines.restored(scan(lines.call(), operands.combiner(op), checked_type(type),
-                                       lines.matrix(value), start));
+            return scan_along(operands.call(), operands.combiner(op), checked_type(type), value,
+                              operands.axis_of(value->shape, axis), start);
         });
 }
 

@@ -22,6 +22,7 @@ Foreign foreign_vector(std::string_view caller, const gpuvec_device* device, con
 gpuvec_status gpuvec_device_free_bytes(gpuvec_device* device, uint64_t* bytes) {
     return guarded_into(bytes, "bytes", [&] {
         const Device::Claim claim(device_of(device));
+        finish_deferred_quietly();
         return claim.device().free_bytes();
     });
 }
@@ -31,6 +32,7 @@ gpuvec_status gpuvec_device_describe_memory(gpuvec_device* device, gpuvec_memory
         gpuvec_memory_info& out = required_struct(info, "info");
         Device& asked = device_of(device);
         const Device::Claim claim(asked);
+        finish_deferred_quietly();
         out = {out.struct_size,          asked.facts().total_bytes,
                asked.free_bytes(),       asked.usage().bytes_in_use,
                asked.usage().peak_bytes, asked.engine().idle_bytes(),
@@ -42,6 +44,7 @@ gpuvec_status gpuvec_device_set_memory_limit(gpuvec_device* device, uint64_t byt
     return guarded([&] {
         Device& limited = device_of(device);
         const Device::Claim claim(limited);
+        finish_deferred_quietly();
         if (limited.started() &&
             limited.usage().bytes_in_use + limited.engine().idle_bytes() > bytes)
             limited.engine().trim();
@@ -52,6 +55,7 @@ gpuvec_status gpuvec_device_set_memory_limit(gpuvec_device* device, uint64_t byt
 gpuvec_status gpuvec_device_trim(gpuvec_device* device) {
     return guarded([&] {
         const Device::Claim claim(device_of(device));
+        finish_deferred_quietly();
         if (claim.device().started()) claim.device().engine().trim();
     });
 }

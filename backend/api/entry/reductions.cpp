@@ -1,6 +1,7 @@
 // C entry points: reductions.
 #include "algorithms/order/quantile.hpp"
 #include "algorithms/reduce/reduce.hpp"
+#include "algorithms/reduce/scheduler.hpp"
 #include "api/call.hpp"
 
 #include <algorithm>
@@ -49,36 +50,46 @@ Expr statistic(const Statistics& statistics, int32_t wanted, uint64_t ddof) {
     }
 }
 
-Expr checked_reduction(const Operands& operands, const Call& call, int32_t reduction, int32_t type,
-                       const Expr& value) {
-    operands.choice(reduction, GPUVEC_REDUCE_MEDIAN, "a reduction");
-    const Type wanted = checked_type(type);
-    return cast(reduced(call, reduction, wanted, value), wanted);
+/// Results along an axis are arrays of their own.
+template <class Result> Result as_result(const Call& call, Expr found) {
+    if constexpr (std::is_same_v<Result, View>) return settle(call, found);
+    else return found;
 }
 
-std::vector<Expr> checked_statistics(const Operands& operands, const Call& call, const Expr& value,
-                                     uint64_t ddof, const int32_t* wanted, int32_t count) {
+template <class Result>
+Result checked_reduction(const Operands& operands, const Call& call, int32_t reduction,
+                         int32_t type, const Expr& value) {
+    operands.choice(reduction, GPUVEC_REDUCE_MEDIAN, "a reduction");
+    const Type wanted = checked_type(type);
+    Scheduler scheduler(call, *value);
+    auto result = as_result<Result>(
+        scheduler.call(), cast(reduced(scheduler.call(), reduction, wanted, value), wanted));
+    scheduler.commit();
+    return result;
+}
+
+template <class Result>
+std::vector<Result> checked_statistics(const Operands& operands, const Call& asked, const Expr& value,
+                                       uint64_t ddof, const int32_t* wanted, int32_t count) {
     const std::span list(&required(wanted, "wanted"), operands.columns(count, 1));
     for (const int32_t each : list) operands.choice(each, GPUVEC_STAT_STDDEV, "a statistic");
     if (static_cast<int64_t>(ddof) < 0) operands.refuse(text("ddof is ", count_text(ddof)));
 
-    std::vector<Expr> found;
-    if (std::ranges::max(list) <= GPUVEC_STAT_MAX) {
-        const Bounds ends = bounds({"minmax", call.device, call.axis}, value);
+    const bool wants_ends = std::ranges::max(list) <= GPUVEC_STAT_MAX;
+    Scheduler scheduler({wants_ends ? "minmax" : asked.name, asked.device, asked.axis}, *value);
+    const Call& call = scheduler.call();
+    std::vector<Result> found;
+    if (wants_ends) {
+        const Bounds ends = bounds(call, value);
         for (const int32_t each : list)
-            found.push_back(each == GPUVEC_STAT_MIN ? ends.min : ends.max);
+            found.push_back(as_result<Result>(call, each == GPUVEC_STAT_MIN ? ends.min : ends.max));
     } else {
         const Statistics statistics(call, value);
-        for (const int32_t each : list) found.push_back(statistic(statistics, each, ddof));
+        for (const int32_t each : list)
+            found.push_back(as_result<Result>(call, statistic(statistics, each, ddof)));
     }
+    scheduler.commit();
     return found;
-}
-
-/// A result that fills a buffer, which nothing else has seen, keeps it.
-View as_vector(const Call& call, const Node& result) {
-    const bool fills_buffer = result.kind == Kind::input &&
-                              HeldView(result)->bytes() == HeldView(result)->buffer->bytes();
-    return fills_buffer ? *HeldView(result) : call.evaluated(result);
 }
 
 } // namespace
@@ -87,7 +98,7 @@ gpuvec_status gpuvec_reduce(int32_t reduction, int32_t type, const gpuvec_operan
                             gpuvec_expr** result) {
     return compute_into(result, reduction_name(reduction), [&](Operands& operands) {
         const Expr value = operands.collection(values, "values");
-        return checked_reduction(operands, operands.call(), reduction, type, value);
+        return checked_reduction<Expr>(operands, operands.call(), reduction, type, value);
     });
 }
 
@@ -95,8 +106,7 @@ gpuvec_status gpuvec_reduce_axis(int32_t reduction, int32_t type, const gpuvec_o
                                  int32_t axis, gpuvec_array** result) {
     return compute_into(result, reduction_name(reduction), [&](Operands& operands) {
         const Expr matrix = operands.lines(values, axis);
-        const Call call = operands.call();
-        return as_vector(call, *checked_reduction(operands, call, reduction, type, matrix));
+        return checked_reduction<View>(operands, operands.call(), reduction, type, matrix);
     });
 }
 
@@ -107,9 +117,7 @@ gpuvec_status gpuvec_reduce_along(int32_t reduction, int32_t type, const gpuvec_
         require_flags(flags, GPUVEC_KEEPDIMS);
         const Expr value = operands.collection(values, "values");
         const AsLines lines = operands.along(value->shape, checked_list(axes, axis_count, "axes"));
-        const Expr found =
-            checked_reduction(operands, lines.call(), reduction, type, lines.matrix(value));
-        return lines.reduced(as_vector(lines.call(), *found), flags != 0);
+        return lines.reduced(checked_reduction<View>(operands, lines.call(), reduction, type, lines.matrix(value)), flags != 0);
     });
 }
 
@@ -139,7 +147,10 @@ gpuvec_status gpuvec_dot(int32_t type, const gpuvec_operand* left, const gpuvec_
     return compute_into(result, "dot", [&](Operands& operands) {
         const Expr a = operands.collection(left, "left");
         const Expr b = operands.collection(right, "right");
-        return dot(operands.call(), checked_type(type), a, b);
+        Scheduler scheduler(operands.call(), *a);
+        Expr product = dot(scheduler.call(), checked_type(type), a, b);
+        scheduler.commit();
+        return product;
     });
 }
 
@@ -158,7 +169,7 @@ gpuvec_status gpuvec_stats(const gpuvec_operand* values, uint64_t ddof, const in
         Operands operands("stats");
         required(results, "results");
         const Expr value = operands.collection(values, "values");
-        hand_over(checked_statistics(operands, operands.call(), value, ddof, wanted, count),
+        hand_over(checked_statistics<Expr>(operands, operands.call(), value, ddof, wanted, count),
                   results);
     });
 }
@@ -173,9 +184,9 @@ gpuvec_status gpuvec_stats_along(const gpuvec_operand* values, const int32_t* ax
         const Expr value = operands.collection(values, "values");
         const AsLines lines = operands.along(value->shape, checked_list(axes, axis_count, "axes"));
         std::vector<View> arrays;
-        for (const Expr& found :
-             checked_statistics(operands, lines.call(), lines.matrix(value), ddof, wanted, count))
-            arrays.push_back(lines.reduced(as_vector(lines.call(), *found), flags != 0));
+        for (const View& found :
+             checked_statistics<View>(operands, lines.call(), lines.matrix(value), ddof, wanted, count))
+            arrays.push_back(lines.reduced(found, flags != 0));
         hand_over(arrays, results, operands.axis());
     });
 }
@@ -186,10 +197,6 @@ gpuvec_status gpuvec_stats_axis(const gpuvec_operand* values, int32_t axis, uint
         Operands operands("stats");
         required(results, "results");
         const Expr matrix = operands.lines(values, axis);
-        const Call call = operands.call();
-        std::vector<View> vectors;
-        for (const Expr& found : checked_statistics(operands, call, matrix, ddof, wanted, count))
-            vectors.push_back(as_vector(call, *found));
-        hand_over(vectors, results, operands.axis());
+        hand_over(checked_statistics<View>(operands, operands.call(), matrix, ddof, wanted, count), results, operands.axis());
     });
 }

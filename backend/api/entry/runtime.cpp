@@ -50,6 +50,7 @@ gpuvec_status gpuvec_device_find(int32_t kind, int32_t index, gpuvec_device** de
 gpuvec_status gpuvec_device_describe(const gpuvec_device* device, gpuvec_device_info* info) {
     return guarded([&] {
         const Device& described = device_of(device);
+        finish_deferred_quietly();
         const DeviceFacts& facts = described.facts();
         const Usage& usage = described.usage();
         gpuvec_device_info& out = required_struct(info, "info");
@@ -62,6 +63,7 @@ gpuvec_status gpuvec_device_describe(const gpuvec_device* device, gpuvec_device_
 gpuvec_status gpuvec_device_describe_jit(const gpuvec_device* device, gpuvec_jit_info* info) {
     return guarded([&] {
         const Usage& usage = device_of(device).usage();
+        finish_deferred_quietly();
         gpuvec_jit_info& out = required_struct(info, "info");
         out = {out.struct_size, usage.specialisations, usage.specialised_launches,
                usage.cached_programs, usage.cached_kernels};
@@ -72,6 +74,7 @@ gpuvec_status gpuvec_set_jit(int32_t mode, int32_t* previous) {
     return guarded([&] {
         if (mode < GPUVEC_JIT_AUTO || mode > GPUVEC_JIT_SYNC)
             fail(GPUVEC_INVALID_ARGUMENT, "gpu::set_jit: ", mode, " is not a mode");
+        finish_deferred_quietly();
         const JitMode earlier = jit_mode().exchange(static_cast<JitMode>(mode));
         if (previous) *previous = static_cast<int32_t>(earlier);
     });
@@ -91,6 +94,7 @@ gpuvec_status gpuvec_set_thread_device(gpuvec_device* device, gpuvec_device** pr
 gpuvec_status gpuvec_synchronize(gpuvec_device* device) {
     return guarded([&] {
         require_not_recording("gpu::synchronize");
+        if (Deferred::any()) Deferred::finish_all();
         for (Device* each : device ? std::vector{&device_of(device)} : known_devices()) {
             const Device::Claim claim(*each);
             if (!each->started()) continue;
@@ -102,6 +106,7 @@ gpuvec_status gpuvec_synchronize(gpuvec_device* device) {
 
 gpuvec_status gpuvec_shutdown() {
     return guarded([] {
+        finish_deferred_quietly();
         const std::vector<Device*> devices = known_devices();
         for (const Device* device : devices) device->require_unclaimed();
         for (Device* device : devices) device->stop();

@@ -110,6 +110,7 @@ gpuvec_status gpuvec_stream_describe(const gpuvec_stream* stream, gpuvec_stream_
 
 gpuvec_status gpuvec_set_thread_stream(gpuvec_stream* stream, gpuvec_stream** previous) {
     return guarded([&] {
+        quietly(Deferred::finish_own); // on the stream that it was meant for
         auto* chosen = stream ? new ThreadStream{Streams::find(stream, "stream"), stream} : nullptr;
         const std::unique_ptr<ThreadStream> earlier(std::exchange(thread_stream, chosen));
         Current<Stream>::exchange(chosen ? &chosen->stream->get() : nullptr);
@@ -121,6 +122,7 @@ gpuvec_status gpuvec_stream_synchronize(gpuvec_stream* stream) {
     return guarded([&] {
         require_not_recording("waiting for a stream");
         Stream& waited = stream_of(stream);
+        Deferred::finish_own();
         wait_and_raise(waited, [&waited] { waited.wait(); });
     });
 }

@@ -24,6 +24,10 @@ struct Extent {
     std::uint64_t is_aligned; ///< whether each thread's part of every contiguous array is
 };
 
+struct RowExtent {
+    std::int64_t rows, length;
+};
+
 struct Contiguous {
     std::uint64_t address;
 };

@@ -11,7 +11,7 @@ namespace {
 
 /// These are cheaper for several items at once.
 bool is_bunched(const Clause& clause) {
-    return clause.kind == Kind::operation && clause.type == Type::f32 &&
+    return clause.kind == Kind::operation && clause.type == Type::f32 && clause.way != Way::fixed &&
            is_one_of(clause.op, Op::divide, Op::sqrt);
 }
 
@@ -21,12 +21,19 @@ class Body {
 public:
     Body(const Signature& signature, const ArgumentOffsets& offsets, const ThreadTile& tile)
         : clauses_(signature.clauses), offsets_(offsets), tile_(tile),
-          bunch_(std::ranges::any_of(clauses_, is_bunched) ? std::min(tile.items(), 4) : 1),
           values_(clauses_.size(), Values(static_cast<std::size_t>(tile.items()))) {}
 
-    std::vector<Values> run() {
-        add_sources();
-        for (first_ = 0; first_ < tile_.items(); first_ += bunch_) add(0, clauses_.size());
+    std::vector<Values> run(const ReduceRow& reduce_row) {
+        for (std::size_t begin = 0, end = 0; begin < clauses_.size(); begin = ++end) {
+            while (end < clauses_.size() && clauses_[end].kind != Kind::reduce) ++end;
+            add_sources(begin, end);
+            add_in_bunches(begin, end);
+            if (end == clauses_.size()) break;
+            Values items;
+            for (int item = 0; item < tile_.items(); ++item)
+                items.push_back(operand(end, 0, item, bits_of(clauses_[end].type)));
+            values_[end] = reduce_row(clauses_[end].combiner(), items);
+        }
         std::vector<Values> staged;
         for (std::size_t index = 0; index < clauses_.size(); ++index) {
             if (clauses_[index].kind == Kind::output) tile_.write(array_of(index), values_[index]);
@@ -61,11 +68,11 @@ private:
 
     // ---- What needs no other clause
 
-    void add_sources() {
+    void add_sources(std::size_t begin, std::size_t end) {
         constexpr std::size_t max_early_reads = 64; // more would not stay in registers
         std::vector<std::size_t> inputs;
         std::vector<Array> arrays;
-        for (std::size_t index = 0; index < clauses_.size(); ++index) {
+        for (std::size_t index = begin; index < end; ++index) {
             const Clause& clause = clauses_[index];
             if (clause.kind == Kind::random) values_[index] = draws(index);
             if (clause.kind == Kind::position) values_[index] = positions(index, clause.type);
@@ -73,9 +80,10 @@ private:
                 misses_[index] = {variable(Type::boolean, 0),
                                   variable(clause.way == Way::far ? Type::i64 : Type::i32, 0)};
             if (clause.kind != Kind::input) continue;
-            if (clause.way == Way::single) {
-                std::ranges::fill(values_[index],
-                                  load(clause.type, {argument(Type::u64, own(index))}));
+            if (clause.way == Way::single || clause.way == Way::fixed) {
+                const Value address = clause.way == Way::single ? argument(Type::u64, own(index))
+                                                                : tile_.addresses(array_of(index))[0];
+                std::ranges::fill(values_[index], load(clause.type, {address}));
             } else if (arrays.size() < max_early_reads || has(Kind::loop)) {
                 inputs.push_back(index);
                 arrays.push_back(array_of(index));
@@ -104,6 +112,14 @@ private:
         Values each = positions(index, Type::u64);
         for (Value& position : each) position = generator.draw(start + position);
         return each;
+    }
+
+    void add_in_bunches(std::size_t begin, std::size_t end) {
+        const int widest = std::ranges::any_of(clauses_.subspan(begin, end - begin), is_bunched) ? 4 : 1;
+        for (first_ = 0; first_ < tile_.items(); first_ += bunch_) {
+            for (bunch_ = widest; first_ + bunch_ > tile_.items();) bunch_ /= 2;
+            add(begin, end);
+        }
     }
 
     // ---- The clauses, for one bunch
@@ -138,7 +154,7 @@ private:
         }
         switch (clause.kind) {
         case Kind::input:
-            if (clause.way == Way::single) break;
+            if (clause.way == Way::single || clause.way == Way::fixed) break;
             if (!loaded_.contains(index))
                 loaded_.emplace(index, tile_.read(std::array{array_of(index)}, false)[0]);
             value = loaded_.at(index).item(item);
@@ -149,6 +165,7 @@ private:
         case Kind::gather:
             value = clause.way == Way::inside ? gather_inside(index, item) : gather(index, item);
             break;
+        case Kind::field: value = field(clause); break;
         case Kind::copy:
         case Kind::variable: value = variable(clause.compute_type(), moved()); break;
         case Kind::output:
@@ -160,6 +177,12 @@ private:
             break;
         default: break;
         }
+    }
+
+    Value field(const Clause& clause) const {
+        const Value* words = &values_[clause.operands[0]].at(number(clause.op) / 4);
+        if (size_of(clause.type) == 4) return words[0];
+        return instruction(Type::u64, "mov.b64", text("{", words[0], ",", words[1], "}"));
     }
 
     Value operation(std::size_t index, int item) const {
@@ -288,9 +311,9 @@ private:
     std::span<const Clause> clauses_;
     const ArgumentOffsets& offsets_;
     const ThreadTile& tile_;
-    int bunch_;
+    int bunch_ = 1;
     int first_ = 0;              ///< the item that begins the bunch
-    std::vector<Values> values_; ///< of each clause, for each item
+    std::vector<Values> values_; ///< of each clause, for each item; or an accumulator's words
     Elements elements_;
     // These three are by clause.
     std::map<std::size_t, Loaded> loaded_;
@@ -302,8 +325,8 @@ private:
 } // namespace
 
 std::vector<Values> run_body(const Signature& signature, const ArgumentOffsets& offsets,
-                             const ThreadTile& tile) {
-    return Body(signature, offsets, tile).run();
+                             const ThreadTile& tile, const ReduceRow& reduce_row) {
+    return Body(signature, offsets, tile).run(reduce_row);
 }
 
 } // namespace gpuvec::cuda::ptx

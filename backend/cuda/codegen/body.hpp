@@ -5,9 +5,12 @@
 
 namespace gpuvec::cuda::ptx {
 
+/// From the items of all a row's threads to the row's accumulator.
+using ReduceRow = std::function<Values(Combiner, const Values&)>;
+
 /// Runs the program for every item of a tile that is not empty. Returns the items of each value
 /// that it stages.
 std::vector<Values> run_body(const Signature& signature, const ArgumentOffsets& offsets,
-                             const ThreadTile& tile);
+                             const ThreadTile& tile, const ReduceRow& reduce_row = {});
 
 } // namespace gpuvec::cuda::ptx

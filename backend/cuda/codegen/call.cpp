@@ -21,12 +21,28 @@ RoundKeys round_keys_of(std::uint64_t seed) {
     return keys;
 }
 
-Order order_of(const Plan& plan, const Skeleton& skeleton, bool goes_backwards,
+/// A position counts elements, where an array counts bytes.
+Tiled in_rows(const Step& step, const Plan& plan, const RowShape& rows) {
+    const bool has_strides = step.touches_memory() || step.is_pitched();
+    const std::int64_t unit = step.touches_memory() ? size_of(step.type) : 1;
+    const std::int64_t across = (has_strides ? step.stride : 1) * unit;
+    const std::int64_t down = step.is_pitched() ? step.pitch * unit : plan.row_length * across;
+    return {has_strides ? step.bits : 0, 0, static_cast<std::uint64_t>(down),
+            static_cast<std::uint64_t>(across), static_cast<std::uint64_t>(across * rows.team)};
+}
+
+Order order_of(const Signed& program, const Skeleton& skeleton, bool goes_backwards,
                const Limits& limits) {
-    const std::int64_t tiles = plan.size / skeleton.tile_size();
+    const Plan& plan = program.plan;
+    const std::int64_t tile_size =
+        plan.holds_rows ? program.signature.rows.rows() * plan.row_length : skeleton.tile_size();
+    const std::int64_t tiles = plan.size / tile_size;
     if (skeleton.prefetched_bytes == 0) return {goes_backwards, 0, 0};
-    const std::int64_t ahead =
-        1 + limits.tiles_ahead(skeleton.prefetched_bytes * skeleton.tile_size());
+    std::int64_t ahead = 1 + limits.tiles_ahead(skeleton.prefetched_bytes * tile_size);
+    if (plan.holds_rows) {
+        if (knob("K_AHEAD", 1) == 0) return {goes_backwards, 0, 0};
+        ahead *= knob("K_AHEAD", 1);
+    }
     return {goes_backwards, static_cast<std::uint32_t>(tiles > 2 * ahead ? tiles - ahead : 0),
             goes_backwards ? -ahead : ahead};
 }
@@ -41,6 +57,9 @@ KernelCall::KernelCall(const Signed& program, const Skeleton& skeleton, bool goe
         tiling_ = program.tiler->tiling_for({word_bytes, skeleton.items}, 1 << skeleton.levels);
         blocks_ = program.tiler->tiles_of(tiling_);
         add(tiling_);
+    } else if (const Plan& plan = program.plan; plan.holds_rows) {
+        blocks_ = blocks_for(plan.size / plan.row_length, program.signature.rows.rows());
+        add(RowExtent{plan.size / plan.row_length, plan.row_length});
     } else {
         add_extent(program.plan, skeleton);
     }
@@ -49,7 +68,7 @@ KernelCall::KernelCall(const Signed& program, const Skeleton& skeleton, bool goe
                           add_argument(program, program.plan.steps[program.steps[clause]], index,
                                        argument, program.plan.fault);
                       });
-    add(order_of(program.plan, skeleton, goes_backwards, limits));
+    add(order_of(program, skeleton, goes_backwards, limits));
 }
 
 void KernelCall::add_extent(const Plan& plan, const Skeleton& skeleton) {
@@ -78,6 +97,7 @@ void KernelCall::add_argument(const Signed& program, const Step& step, std::size
         return add(Pitched{step.bits, in_bytes(step.pitch), in_bytes(step.stride),
                            divisor_of(static_cast<ops::u64>(step.width))});
     case Argument::Tiled: {
+        if (plan.holds_rows) return add(in_rows(step, plan, program.signature.rows));
         // NOLINTNEXTLINE(*-unchecked-optional-access): it is checked, and throws
         const Tiler2D& tiler = program.tiler.value();
         const Steps2D steps = with_item_step(tiler.steps_of(step), tiling_);

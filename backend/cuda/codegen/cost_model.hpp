@@ -18,8 +18,10 @@ inline bool costs_only_its_launch(const Plan& plan) {
 /// If every loop runs to its cap.
 inline double lost_microseconds(const Plan& plan) {
     // Picoseconds an element.
-    constexpr double simple_step = 0.15, long_step = 1, looping_step = 1.5, hidden_by_a_byte = 0.2;
+    constexpr double simple_step = 0.15, long_step = 1, looping_step = 1.5, hidden_by_a_byte = 0.2,
+ pass = 1.5;
     double work = 0, hidden = 0, looping_steps = 0, rounds = 1;
+    double passes = 0; // that only a compiled kernel can share
     for (const Step& step : plan.steps) {
         if (step.kind == Kind::loop) rounds *= static_cast<double>(step.bits);
         if (step.kind == Kind::repeat)
@@ -29,14 +31,15 @@ inline double lost_microseconds(const Plan& plan) {
         // A broadcast row or column comes from the cache, and leaves no wait to work in.
         if (step.streams() && step.stride != 0 && (!step.is_pitched() || step.pitch != 0))
             hidden += hidden_by_a_byte * size_of(step.type);
+        if (step.kind == Kind::reduce || (step.kind == Kind::stage && step.bits > 0)) ++passes;
         if (!step.is_computed()) continue;
         const bool is_simple = step.kind == Kind::operation && is_cheap(step.op, step.type);
         work += (is_simple ? simple_step : long_step) * size_of(step.compute_type()) / 4;
     }
     // So may any other input, as a stencil's do.
-    const double picoseconds = std::max(work - hidden, work / 4) + looping_step * looping_steps;
+    const double picoseconds = std::max(work - hidden, work / 4) + looping_step * looping_steps + pass * passes;
     // However few the elements are, one thread takes its steps one after another.
-    const double latency = 0.05 * (static_cast<double>(plan.steps.size()) + looping_steps);
+    const double latency = 0.05 * (static_cast<double>(plan.steps.size()) + looping_steps) + 4 * passes;
     return picoseconds * 1e-6 * static_cast<double>(plan.size) + latency;
 }
 

@@ -54,7 +54,7 @@ Values Reducer::in_turns(int levels, const std::function<Values(const Value&)>& 
     return accumulator;
 }
 
-void Reducer::store_of_block(Values own, int threads, const Value& address) const {
+void Reducer::across_warp(const Values& own, int threads) const {
     const auto exchange = [&](const Value& distance) {
         Values other;
         for (const Value& word : own)
@@ -62,29 +62,35 @@ void Reducer::store_of_block(Values own, int threads, const Value& address) cons
         assign(own, combine(own, other));
     };
     // Unrolled, a large accumulator would be most of its kernel's code.
-    if (bytes() > 16) repeat(5, [&](const Value& turn) { exchange(Value(1) << turn); });
+    if (bytes() > 16 && threads > 1)
+        repeat(std::countr_zero(static_cast<unsigned>(threads)), [&](const Value& turn) { exchange(Value(1) << turn); });
     else
-        for (int distance = 1; distance < warp_threads; distance *= 2) exchange(distance);
+        for (int distance = 1; distance < threads; distance *= 2) exchange(distance);
+}
 
-    const auto store_words = [](Address to, const Values& words) {
-        for (const Value& word : words) {
-            store(to, Type::u32, {&word, 1});
-            to.offset += 4;
-        }
-    };
+Values Reducer::read(Address from) const {
+    Values words;
+    for (; std::ssize(words) < words_; from.offset += 4) words.push_back(load(Type::u32, from));
+    return words;
+}
+
+void Reducer::write(Address to, const Values& accumulator) {
+    for (const Value& word : accumulator) {
+        store(to, Type::u32, {&word, 1});
+        to.offset += 4;
+    }
+}
+
+void Reducer::store_of_block(const Values& own, int threads, const Value& address) const {
+    across_warp(own, warp_threads);
     Kernel::current().reserve_shared(threads / warp_threads * bytes());
-    const Value thread = thread_index(), shared = variable(Type::u32, {Type::u32, "staged"});
+    const Value thread = thread_index(), shared = shared_memory();
     when((thread & (warp_threads - 1)) == 0,
-         [&] { store_words({shared + (thread >> 5) * bytes(), 0, "shared"}, own); });
-    emit("bar.sync", 0);
+         [&] { write({shared + (thread >> 5) * bytes(), 0, "shared"}, own); });
+    barrier();
     when(thread == 0, [&] {
-        Address from{shared, 0, "shared"};
-        store_words({address}, tree(threads / warp_threads, [&] {
-                        Values warp;
-                        for (; std::ssize(warp) < words_; from.offset += 4)
-                            warp.push_back(load(Type::u32, from));
-                        return warp;
-                    }));
+        int warp = 0;
+        write({address}, tree(threads / warp_threads, [&] { return read({shared, warp++ * bytes(), "shared"}); }));
     });
 }
 

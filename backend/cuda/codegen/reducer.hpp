@@ -21,8 +21,13 @@ public:
 
     /// Of the accumulators that `next` gives for each of 2^`levels` turns.
     Values in_turns(int levels, const std::function<Values(const Value&)>& next) const;
+    /// Of each so many neighbouring threads, into the first one's `own`. The whole warp runs it.
+    void across_warp(const Values& own, int threads) const;
     /// Every thread of the block brings its `own`.
-    void store_of_block(Values own, int threads, const Value& address) const;
+    void store_of_block(const Values& own, int threads, const Value& address) const;
+
+    Values read(Address from) const;
+    static void write(Address to, const Values& accumulator);
 
 private:
     /// Of the `size` accumulators that `next` gives.

@@ -8,12 +8,30 @@
 namespace gpuvec::cuda {
 namespace {
 
+Way way_in_rows(const Step& step) {
+    if (step.kind == Kind::reduce || step.kind == Kind::field) return Way::fixed;
+    if (step.kind == Kind::position || step.kind == Kind::random)
+        return step.is_pitched() && step.stride == 0 ? Way::fixed : Way::tiled;
+    if (!step.touches_memory()) return Way::none;
+    return step.stride == 0 ? Way::fixed : step.stride == 1 ? Way::along : Way::tiled;
+}
+
+/// The widest value that each element has.
+int word_bytes_of(std::span<const Clause> clauses) {
+    const auto is_wide = [](const Clause& clause) {
+        return (clause.way != Way::fixed || clause.kind == Kind::reduce) &&
+               (size_of(clause.type) == 8 || size_of(clause.compute_type()) == 8);
+    };
+    return std::ranges::any_of(clauses, is_wide) ? 8 : 4;
+}
+
 Way way_of(const Step& step, const Plan& plan, const std::optional<Tiler2D>& tiler) {
     const bool is_2d = tiler.has_value();
     if (step.kind == Kind::gather)
         return size_of(plan.steps[step.operands[1]].type) == 8 ? Way::far
                : step.op == known_inside && step.stride == 1   ? Way::inside
                                                                : Way::near;
+    if (plan.holds_rows) return way_in_rows(step);
     if (step.kind == Kind::position || step.kind == Kind::random)
         return !is_2d ? Way::none : tiler->is_fixed(step) ? Way::fixed : Way::tiled;
     if (!step.touches_memory()) return Way::none;
@@ -67,6 +85,22 @@ int affordable_items(const Traits& traits) {
                : static_cast<int>(std::bit_floor(static_cast<unsigned>(std::max(items, 1))));
 }
 
+Skeleton holding_rows(const Signature& signature, const Traits& traits) {
+    const RowShape& rows = signature.rows;
+    std::int64_t accumulator = 0;
+    for (const Clause& clause : signature.clauses)
+        if (clause.kind == Kind::reduce)
+            accumulator = std::max(accumulator, accumulator_bytes(clause.combiner()));
+    return {.items = rows.items,
+            .levels = 0,
+            .threads = rows.threads(),
+            // Without a bound, a large block may need more registers than there are.
+            .min_blocks = rows.resident ? std::max(rows.resident / rows.threads(), 1) : rows.threads() > 256 ? RowShape::max_team / rows.threads() : 0,
+            .prefetched_bytes = traits.prefetchable,
+            .shared_bytes = signature.staged_bytes() +
+                            rows.rows() * rows.chunks() * static_cast<int>(accumulator)};
+}
+
 Skeleton shape_of(const Signature& signature, const Traits& traits) {
     const Epilogue::Kind epilogue = signature.epilogue;
     const int max = affordable_items(traits);
@@ -90,7 +124,7 @@ Skeleton shape_of(const Signature& signature, const Traits& traits) {
         return {Geometry::of_large_arrays(traits.is_wide).tile_size() / span_threads, 0,
                 span_threads};
     // Joining the threads' states costs the same however few elements each has had.
-    if (traits.bytes == 0 && !traits.loops)
+    if (traits.bytes == 0 && !traits.loops && signature.siblings.empty())
         return {max >= 32 && !traits.is_wide ? 16 : reductions::group_size, 3, span_threads};
     const bool is_light = max >= 16 && traits.widest <= 4 && !traits.is_spread;
     return {is_light ? 16 : reductions::group_size, 0, span_threads};
@@ -102,11 +136,12 @@ std::size_t Signature::hash() const {
     static_assert(std::has_unique_object_representations_v<Clause>);
     return std::hash<std::string_view>{}(
                {reinterpret_cast<const char*>(clauses.data()), clauses.size() * sizeof(Clause)}) +
-           number(combiner.reduction);
+           number(combiner.reduction) + static_cast<std::size_t>(rows.team * rows.items);
 }
 
 Skeleton Signature::skeleton() const {
     const Traits traits(*this);
+    if (epilogue == Epilogue::rows) return holding_rows(*this, traits);
     Skeleton skeleton = shape_of(*this, traits);
     const int affordable = affordable_items(traits);
     skeleton.unrolled_items = 2 * affordable >= skeleton.items ? skeleton.items : affordable;
@@ -123,29 +158,38 @@ Skeleton Signature::skeleton() const {
     return skeleton;
 }
 
+int Signature::staged_bytes() const {
+    int bytes = 0;
+    for (const Clause& clause : clauses)
+        if (clause.kind == Kind::reduce) bytes = std::max(bytes, rows.staged_bytes(size_of(clause.type)));
+    return bytes;
+}
+
 ArgumentOffsets::ArgumentOffsets(const Signature& signature)
     : of_clause(signature.clauses.size()),
-      order(signature.is_2d ? sizeof(Tiling2D) : sizeof(Extent)) {
+      order(signature.is_2d ? sizeof(Tiling2D) : signature.epilogue == Epilogue::rows ? sizeof(RowExtent) : sizeof(Extent)) {
     // In the order of their enumerations. All are multiples of 8, so none needs padding.
     constexpr std::array sizes{sizeof(std::uint64_t), sizeof(Contiguous), sizeof(Strided),
                                sizeof(Pitched),       sizeof(Tiled),      sizeof(Table),
                                sizeof(Seed),          sizeof(RoundKeys),  sizeof(Denominator)};
     constexpr std::array epilogues{sizeof(SelectEpilogue), sizeof(ReduceEpilogue),
-                                   sizeof(LineEpilogue), sizeof(SegmentEpilogue), std::size_t{0}};
+                                   sizeof(LineEpilogue), sizeof(SegmentEpilogue), std::size_t{0}, std::size_t{0}};
     for_each_argument(signature, [&](std::size_t clause, std::size_t index, Argument argument) {
         of_clause[clause].at(index) = std::exchange(order, order + sizes.at(number(argument)));
     });
     epilogue = order + sizeof(Order);
-    end = epilogue + epilogues.at(signature.epilogue);
+    end = epilogue + epilogues.at(signature.epilogue) * (1 + signature.siblings.size());
 }
 
 Signed::Signed(const Plan& plan, const Epilogue& epilogue)
-    : plan(plan), tiler(Tiler2D::of(plan, epilogue.reduces_rows)),
+    : plan(plan), tiler(plan.holds_rows ? std::nullopt : Tiler2D::of(plan, epilogue.reduces_rows)),
       signature{epilogue.kind,
                 epilogue.combiner,
                 tiler.has_value(),
                 plan.has_several_planes(),
                 tiler && tiler->goes_through_planes(),
+                {},
+                {epilogue.siblings.begin(), epilogue.siblings.end()},
                 {}} {
     std::vector<std::uint16_t> clause_of(plan.steps.size(), Clause::constant);
     steps.reserve(plan.steps.size());
@@ -177,11 +221,27 @@ Signed::Signed(const Plan& plan, const Epilogue& epilogue)
         const auto is_fixed = [&](std::uint16_t operand) {
             return operand == Clause::constant || signature.clauses[operand].way == Way::fixed;
         };
-        if (step.kind == Kind::operation && tiler &&
+        if (step.kind == Kind::operation && (tiler || plan.holds_rows) &&
             std::all_of(clause.operands.begin(), clause.operands.begin() + arity, is_fixed))
             clause.way = Way::fixed;
         signature.clauses.push_back(clause);
     }
+    if (plan.holds_rows)
+        signature.rows = RowShape::of(plan.row_length, word_bytes_of(signature.clauses));
+}
+
+bool Signed::can_hold_rows(const Limits& limits) const {
+    constexpr int max_held_bytes = 128, max_code = 4096;
+    const auto goes_down = [](const Step& step) {
+        return step.touches_memory() && step.pitch != 0 && std::abs(step.pitch) < std::abs(step.stride);
+    };
+    const int items = signature.rows.items;
+    const Skeleton skeleton = signature.skeleton();
+    return items * word_bytes_of(signature.clauses) <= max_held_bytes &&
+           items * Traits(signature).length <= max_code &&
+           skeleton.shared_bytes <= limits.shared_bytes &&
+           plan.size / plan.row_length / signature.rows.rows() < INT32_MAX &&
+           std::ranges::none_of(plan.steps, goes_down);
 }
 
 } // namespace gpuvec::cuda

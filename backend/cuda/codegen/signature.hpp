@@ -2,6 +2,7 @@
 // and constants. Needs no GPU.
 #pragma once
 
+#include "cuda/codegen/row_shape.hpp"
 #include "cuda/common/tiling_2d.hpp"
 #include "ir/plan.hpp"
 
@@ -14,8 +15,9 @@ enum class Way : std::uint8_t {
     contiguous,
     strided,
     pitched,
+    along, ///< in a kernel that holds rows, contiguous within each
     tiled,
-    fixed,  ///< a tiled position, or an operation on such, that is the same for a thread's items
+    fixed,  ///< the same for all a thread's items: a position, a row's value, or an operation on such
     inside, ///< a gather from a contiguous table, at 32-bit indices that need no report
     near,
     far
@@ -36,7 +38,10 @@ struct Clause {
     bool operator==(const Clause&) const = default;
 
     Type compute_type() const { return yielded_type(kind, op, type); }
-    bool is_prefetchable() const { return kind == Kind::input && way == Way::contiguous; }
+    Combiner combiner() const { return {static_cast<Reduction>(op), type}; }
+    bool is_prefetchable() const {
+        return kind == Kind::input && (way == Way::contiguous || way == Way::along);
+    }
     /// With a seed that the host knows. A graph's generator has its seed on the device.
     bool draws() const { return kind == Kind::operation && is_draw(op) && operands[1] == constant; }
     bool divides_by_constant() const {
@@ -53,6 +58,7 @@ struct Skeleton {
     int unrolled_items = 0;   ///< the others take turns through their code
     int min_blocks = 0;       ///< that must fit a multiprocessor, or 0 to let the compiler choose
     int prefetched_bytes = 0; ///< of an element's contiguous inputs, unless it prefetches none
+    int shared_bytes = 0;     ///< that a launch must ask for
 
     std::int64_t tile_size() const { return std::int64_t{threads} * items << levels; }
 };
@@ -62,12 +68,21 @@ struct Signature {
     Combiner combiner{};
     bool is_2d = false, has_planes = false, goes_through_planes = false;
     std::vector<Clause> clauses;
+    std::vector<Combiner> siblings;
+    RowShape rows;
 
     bool operator==(const Signature&) const = default;
 
     std::size_t hash() const;
     Skeleton skeleton() const;
+    /// For a kernel that holds rows, where the accumulators begin in shared memory.
+    int staged_bytes() const;
 };
+
+/// That of a plan with outputs.
+inline Epilogue storing(const Plan& plan) {
+    return {plan.holds_rows ? Epilogue::rows : Epilogue::store};
+}
 
 /// The kinds of arguments, named as their types in arguments.hpp are.
 enum class Argument : std::uint8_t {
@@ -92,7 +107,8 @@ template <class Visit> void for_each_argument(const Signature& signature, const 
         if (clause.way == Way::contiguous) own(Argument::Contiguous);
         if (clause.way == Way::strided) own(Argument::Strided);
         if (clause.way == Way::pitched) own(Argument::Pitched);
-        if (clause.way == Way::tiled || (clause.way == Way::fixed && clause.arity == 0))
+        if (clause.way == Way::tiled || clause.way == Way::along ||
+            (clause.way == Way::fixed && (clause.arity == 0 || clause.kind == Kind::output)))
             own(Argument::Tiled);
         if (clause.kind == Kind::gather) own(Argument::Table);
         if (clause.kind == Kind::random) visit(number, own_index + 1, Argument::Seed);
@@ -107,7 +123,8 @@ template <class Visit> void for_each_argument(const Signature& signature, const 
     }
 }
 
-/// Where each member of a kernel's one argument begins. The first is its Extent or Tiling2D.
+/// Where each member of a kernel's one argument begins. The first is its Extent, its
+/// Tiling2D or its RowExtent.
 struct ArgumentOffsets {
     explicit ArgumentOffsets(const Signature& signature);
 
@@ -121,6 +138,9 @@ struct Signed {
     static constexpr std::size_t max_plan_steps = 4080;
 
     Signed(const Plan& plan, const Epilogue& epilogue);
+
+    /// Whether its rows fit a block, and lie in memory as its threads take them.
+    bool can_hold_rows(const Limits& limits) const;
 
     const Plan& plan;
     std::optional<Tiler2D> tiler;

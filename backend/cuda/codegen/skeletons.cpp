@@ -5,6 +5,7 @@
 #include "cuda/codegen/body.hpp"
 #include "cuda/codegen/part_keys.hpp"
 #include "cuda/codegen/reducer.hpp"
+#include "cuda/codegen/row_team.hpp"
 #include "cuda/common/staged.hpp"
 
 #include <numeric>
@@ -30,8 +31,9 @@ public:
         case Epilogue::lines: reduce_lines(); break;
         case Epilogue::segments: reduce_segments(); break;
         case Epilogue::select: select(); break;
+        case Epilogue::rows: hold_rows(); break;
         }
-        return {specialised_name, offsets_.end, skeleton_.threads, skeleton_.min_blocks};
+        return {specialised_name, offsets_.end, skeleton_.threads, skeleton_.min_blocks, skeleton_.shared_bytes > 0};
     }
 
 private:
@@ -39,8 +41,11 @@ private:
         return argument(type, offsets_.order + offset);
     }
 
-    std::uint32_t reduction_key(PartName name) const {
-        return key_of(name, signature_.combiner.reduction, signature_.combiner.type);
+    Combiner combiner_of(std::size_t value) const {
+        return value == 0 ? signature_.combiner : signature_.siblings[value - 1];
+    }
+    std::uint32_t reduction_key(PartName name, std::size_t value = 0) const {
+        return key_of(name, combiner_of(value).reduction, combiner_of(value).type);
     }
 
     void prefetch_ahead() const {
@@ -51,10 +56,32 @@ private:
                 convert(Type::i64, tile_) + order(Type::i64, offsetof(Order, ahead));
             for (std::size_t index = 0; index < signature_.clauses.size(); ++index) {
                 if (!signature_.clauses[index].is_prefetchable()) continue;
-                const Value array = argument(Type::u64, offsets_.of_clause[index][own_index]);
-                const auto bytes = skeleton_.tile_size() * size_of(signature_.clauses[index].type);
-                paste(key_of(PartName::prefetch), {(array & -packet_bytes) + ahead * bytes, bytes});
+                const std::size_t own = offsets_.of_clause[index][own_index];
+                const int size = size_of(signature_.clauses[index].type);
+                if (signature_.epilogue == Epilogue::rows) {
+                    prefetch_rows(own, size, ahead);
+                    continue;
+                }
+                const auto bytes = skeleton_.tile_size() * size;
+                paste(key_of(PartName::prefetch), {(argument(Type::u64, own) & -packet_bytes) + ahead * bytes, bytes});
             }
+        });
+    }
+
+    /// Unless the rows of that array have gaps, or are all one.
+    void prefetch_rows(std::size_t array, int element_bytes, const Value& tile) const {
+        const Value down = argument(Type::i64, array + offsetof(Tiled, down));
+        when(down == argument(Type::i64, offsetof(RowExtent, length)) * element_bytes, [&] {
+            const Value bytes = down * signature_.rows.rows();
+            paste(key_of(PartName::prefetch), {(argument(Type::u64, array) + tile * bytes) & -packet_bytes,
+                                               convert(Type::i32, bytes) & -packet_bytes});
+        });
+    }
+
+    void hold_rows() const {
+        RowTeam team(signature_);
+        run_body(signature_, offsets_, team.tile(tile_), [&team](Combiner combiner, const Values& items) {
+            return team.reduce(combiner, items);
         });
     }
 
@@ -98,40 +125,52 @@ private:
     /// Whether it sums a comparison's results, which need no 64-bit additions within a thread.
     bool counts() const {
         const std::uint16_t source = signature_.clauses.back().operands[0];
-        return signature_.combiner == Combiner{Reduction::wide_sum, Type::i32} &&
+        return signature_.siblings.empty() && signature_.combiner == Combiner{Reduction::wide_sum, Type::i32} &&
                source != Clause::constant && signature_.clauses[source].kind == Kind::operation &&
                info(signature_.clauses[source].op).result == Result::mask;
     }
 
-    void reduce() const {
-        const Reducer reducer(signature_.combiner);
-        const ThreadTile all = own_tile();
+    /// Of each staged value.
+    std::vector<Values> accumulators_of(const ThreadTile& tile) const {
         const Value first_index =
             argument(Type::i64, offsets_.epilogue + offsetof(ReduceEpilogue, first_index));
-        const Values own = reducer.in_turns(skeleton_.levels, [&](const Value& turn) {
-            const ThreadTile tile = all.part(skeleton_.items, turn * skeleton_.items);
-            const Values accumulator = reducer.identity();
-            when(~tile.is_empty(), [&] {
-                const Values items = (skeleton_.unrolled_items == skeleton_.items
-                                          ? run_body(signature_, offsets_, tile)
-                                          : staged(tile))[0];
-                const auto of_items = [&](const Value& count) {
-                    return reducer.of_items(items, count, first_index + tile.first());
-                };
-                const Block whole = [&] {
-                    assign(accumulator,
-                           counts()
-                               ? Values{std::accumulate(items.begin(), items.end(), Value(0)), 0}
-                               : of_items(skeleton_.items));
-                };
-                when(tile.is_whole(), whole, [&] { assign(accumulator, of_items(tile.room())); });
-            });
-            return accumulator;
+        std::vector<Values> all;
+        while (all.size() <= signature_.siblings.size())
+            all.push_back(Reducer(combiner_of(all.size())).identity());
+        when(~tile.is_empty(), [&] {
+            const std::vector<Values> items = skeleton_.unrolled_items == skeleton_.items
+                                                  ? run_body(signature_, offsets_, tile)
+                                                  : staged(tile);
+            const auto of_items = [&](const Value& count) {
+                for (std::size_t value = 0; value < all.size(); ++value)
+                    assign(all[value], Reducer(combiner_of(value)).of_items(items[value], count, first_index + tile.first()));
+            };
+            const Block whole = [&] {
+                if (!counts()) return of_items(skeleton_.items);
+                assign(all[0], {std::accumulate(items[0].begin(), items[0].end(), Value(0)), 0});
+            };
+            when(tile.is_whole(), whole, [&] { of_items(tile.room()); });
         });
-        const Value results =
-            argument(Type::u64, offsets_.epilogue + offsetof(ReduceEpilogue, accumulators));
-        reducer.store_of_block(own, skeleton_.threads,
-                               results + convert(Type::u64, tile_) * reducer.bytes());
+        return all;
+    }
+
+    void reduce() const {
+        const ThreadTile all = own_tile();
+        const auto in_turn = [&](const Value& turn) {
+            return accumulators_of(all.part(skeleton_.items, turn * skeleton_.items))[0];
+        };
+        const std::vector<Values> own =
+            signature_.siblings.empty()
+                ? std::vector<Values>{Reducer(signature_.combiner).in_turns(skeleton_.levels, in_turn)}
+                : accumulators_of(all);
+        for (std::size_t value = 0; value < own.size(); ++value) {
+            const Reducer reducer(combiner_of(value));
+            const Value results = argument(Type::u64, offsets_.epilogue + value * sizeof(ReduceEpilogue) +
+                                                          offsetof(ReduceEpilogue, accumulators));
+            if (value > 0) barrier();
+            reducer.store_of_block(own[value], skeleton_.threads,
+                                   results + convert(Type::u64, tile_) * reducer.bytes());
+        }
     }
 
     void reserve_tiles(int count, Type word) const {
@@ -141,10 +180,13 @@ private:
 
     void reduce_lines() const {
         reserve_tiles(1, word_);
-        paste(key_of(PartName::stage_lines, skeleton_.items, word_), staged(own_tile())[0], {}, 0,
-              {0});
-        paste(reduction_key(PartName::reduce_lines), {tile_, skeleton_.items}, {}, 0,
-              {0, offsets_.epilogue});
+        for (std::size_t value = 0; const Values& items : staged(own_tile())) {
+            if (value > 0) barrier();
+            paste(key_of(PartName::stage_lines, skeleton_.items, word_), items, {}, 0, {0});
+            paste(reduction_key(PartName::reduce_lines, value), {tile_, skeleton_.items}, {}, 0,
+                  {0, offsets_.epilogue + value * sizeof(LineEpilogue)});
+            ++value;
+        }
     }
 
     void reduce_segments() const {

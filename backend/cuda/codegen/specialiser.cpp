@@ -62,9 +62,11 @@ bool Specialiser::is_on() const {
 }
 
 bool Specialiser::can_join(const Plan& plan) const {
-    return can_compile_ && plan.steps.size() <= Signed::max_plan_steps &&
-           may_outgrow_interpreter(plan) &&
-           ArgumentOffsets(Signed(plan, {Epilogue::store}).signature).end <= limits_.argument_bytes;
+    if (!can_compile_ || plan.steps.size() > Signed::max_plan_steps || !may_outgrow_interpreter(plan))
+        return false;
+    const Signed program(plan, storing(plan));
+    return ArgumentOffsets(program.signature).end <= limits_.argument_bytes &&
+           (!plan.holds_rows || program.can_hold_rows(limits_));
 }
 
 bool Specialiser::considers(const Plan& plan) const {
@@ -101,7 +103,8 @@ std::optional<Specialiser::Launch> Specialiser::prepare(const Plan& plan, const 
 void Specialiser::launch(const Launch& launch, cudaStream_t stream) const {
     Capture* capture = Current<Capture>::get();
     context_.launch_dependent(launch.program->kernel(), launch.call.blocks(), launch.call.threads(),
-                              {stream, capture != nullptr}, launch.call.arguments());
+                              {stream, capture != nullptr}, launch.call.arguments(),
+                              launch.program->skeleton().shared_bytes);
     if (capture) ++capture->specialised_launches;
     else context_.device().usage().specialised_launches.fetch_add(1, std::memory_order_relaxed);
 }
@@ -210,8 +213,8 @@ void Specialiser::load(Specialisation& program) {
     try {
         if (program.failure_) std::rethrow_exception(std::exchange(program.failure_, nullptr));
         if (!program.cubin_.empty())
-            program.kernel_ =
-                context_.load(std::exchange(program.cubin_, {}), specialised_name, program.module_);
+            program.kernel_ = context_.load(std::exchange(program.cubin_, {}), specialised_name,
+                                            program.skeleton_.shared_bytes, program.module_);
     } catch (const std::exception& failure) {
         program.state_ = State::refused;
         lock.unlock();

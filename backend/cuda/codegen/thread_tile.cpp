@@ -80,6 +80,20 @@ ThreadTile ThreadTile::of_rectangle(int items, const Value& tile, bool has_plane
     return own;
 }
 
+ThreadTile ThreadTile::of_row(const RowShape& shape, const Value& row, const Value& col) {
+    const Value last = argument(Type::u64, offsetof(RowExtent, rows)) - 1;
+    const Value length = argument(Type::u32, offsetof(RowExtent, length));
+    ThreadTile own;
+    own.items_ = shape.items;
+    own.first_ = variable(Type::i32, 0);
+    own.end_ = choose(col + (shape.items - 1) * shape.team < length, shape.items, shape.items - 1);
+    own.held_ = &shape;
+    own.has_row_ = row <= last;
+    own.row_ = choose(own.has_row_, row, last);
+    own.col_ = convert(Type::u64, col);
+    return own;
+}
+
 void ThreadTile::in_turns(const std::function<void(const ThreadTile&)>& body) const {
     const Value turns = convert(Type::u64, argument(Type::u32, offsetof(Tiling2D, turns)));
     ThreadTile tile = *this;
@@ -119,8 +133,9 @@ Value ThreadTile::room() const {
 }
 
 Elements ThreadTile::elements() const {
-    if (items_ == 1) return {};
+    if (held_ ? held_->fills_items : items_ == 1) return {};
     const Value bits = (Value(1) << room()) - 1;
+    if (held_) return {bits, static_cast<std::size_t>(items_ - 1)};
     if (!may_begin_early_) return {bits};
     const Value early = choose(first_ < 0, Value(0) - convert(Type::i32, first_), 0);
     return {bits >> early << early};
@@ -148,10 +163,10 @@ Values ThreadTile::pitched_addresses(const Array& array) const {
 
 Values ThreadTile::addresses(const Array& array) const {
     if (array.way == Way::pitched) return pitched_addresses(array);
-    const bool is_tiled = array.way == Way::tiled || array.way == Way::fixed;
+    const bool is_tiled = array.way >= Way::along;
     const Value step =
-        array.way == Way::contiguous
-            ? size_of(array.type)
+        array.way == Way::contiguous ? size_of(array.type)
+        : array.way == Way::along    ? size_of(array.type) * held_->team
             : field(array, is_tiled ? offsetof(Tiled, item_step) : offsetof(Strided, step));
     Values each{field(array, 0) + convert(Type::i64, first_) * step};
     if (is_tiled)
@@ -232,7 +247,8 @@ std::vector<Loaded> ThreadTile::read(std::span<const Array> arrays, bool pass) c
         if (items_ < 8 || std::ranges::max(loaded, {}, &Loaded::per_word).per_word == 1) checked();
         else when(~(first_ < items_) & (first_ + 2 * items_ <= end_), inner, checked);
     };
-    if (items_ == 1 || arrays.empty()) aligned();
+    if (held_) checked();
+    else if (items_ == 1 || arrays.empty()) aligned();
     else if (is_2d()) when(is_whole(), aligned, checked);
     else when(is_whole() & is_set(offsetof(Extent, is_aligned)), aligned, unaligned);
     return loaded;
@@ -245,6 +261,9 @@ void ThreadTile::write(const Array& array, const Values& values) const {
             store({to[item]}, array.type, {&values[item], 1}, guards.has(item));
     };
     const Block checked = [&] { write_each(elements()); };
+    if (held_ && array.way == Way::fixed)
+        return store({addresses(array)[0]}, array.type, {values.data(), 1}, has_row_ & (col_ == 0));
+    if (held_) return when(has_row_, checked);
     if (items_ == 1) return write_each({});
     if (array.way != Way::contiguous) return when(is_whole(), [&] { write_each({}); }, checked);
 

@@ -25,19 +25,22 @@ struct Loaded {
 /// A bit for each item that is an element. With none, all are.
 struct Elements {
     Value bits;
+    std::size_t sure = 0; ///< the first so many are
 
     bool are_all() const { return bits.name.empty(); }
     /// As a guard, which is nothing if all are.
-    Value has(std::size_t item) const { return are_all() ? bits : ~((bits & (1 << item)) == 0); }
+    Value has(std::size_t item) const { return are_all() || item < sure ? Value() : ~((bits & (1U << item)) == 0); }
 };
 
-/// The kernel's first argument is its Extent or its Tiling2D.
+/// The kernel's first argument is its Extent, its Tiling2D or its RowExtent.
 class ThreadTile {
 public:
     /// Neighbours. Only a kernel that stores has a first span that `may_begin_early`.
     static ThreadTile span(int items, const Value& number, bool may_begin_early = false);
     /// The thread's items of a tile of the 2-D tiling.
     static ThreadTile of_rectangle(int items, const Value& tile, bool has_planes);
+    /// Every so-manyth element of a row. A thread past the last row reads that, and writes nothing.
+    static ThreadTile of_row(const RowShape& shape, const Value& row, const Value& col);
     /// Runs `body` on its items in each of the tiling's turns. It must not be empty.
     void in_turns(const std::function<void(const ThreadTile&)>& body) const;
     /// Some of its items, from the one at `skipped` on.
@@ -74,6 +77,8 @@ private:
     Value first_, end_; ///< of the elements of a span, or of a thread's items in a rectangle
     Value plane_, row_, col_;
     bool may_begin_early_ = false;
+    const RowShape* held_ = nullptr;
+    Value has_row_;
 };
 
 } // namespace gpuvec::cuda::ptx

@@ -19,11 +19,18 @@ struct LineEpilogue {
 /// A tile is a span, in the words of ir/segments.hpp.
 struct SegmentEpilogue {
     Segments segments;
-    std::int64_t* first_owned; ///< for each tile, and one more
+    std::int64_t* first_owned; ///< for each tile and one more, and then `has_skipped`
     void* ends;                ///< the accumulators of each tile's head and tail
     Fault* fault;
-    std::uint32_t tiles, tile_size;
+    std::uint32_t tiles;
+    std::uint16_t tile_size;
+    std::uint16_t filling_blocks; ///< of those that join, the ones that store skipped segments
 };
+
+/// Whether a tile has passed over its empty segments.
+GPUVEC_INLINE std::int64_t& has_skipped(const SegmentEpilogue& epilogue) {
+    return epilogue.first_owned[epilogue.tiles + 1];
+}
 
 /// What a block has counted, for those after it. It begins as 0, in a cache sector of its own.
 struct alignas(32) Progress {

@@ -5,18 +5,19 @@
 #include "types/reduction.hpp"
 
 #include <algorithm>
+#include <span>
 
 namespace gpuvec::cuda {
 
 /// What a kernel does with the values of its program.
 struct Epilogue {
-    enum Kind : std::uint8_t { select, reduce, lines, segments, store };
+    enum Kind : std::uint8_t { select, reduce, lines, segments, store, rows };
 
     Kind kind;
     Combiner combiner{{}, Type::u32};
     bool reduces_rows = true; ///< for lines
-
-    bool operator==(const Epilogue&) const = default;
+    /// For the values after the first, in a specialised kernel.
+    std::span<const Combiner> siblings{}; // NOLINT(*-redundant-member-init): lets initialisers omit it
 };
 
 /// The size of a thread's values, and how many it holds.

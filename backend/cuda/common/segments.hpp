@@ -12,10 +12,11 @@
 namespace gpuvec::cuda {
 
 inline constexpr int segment_threads = 128;
+inline constexpr int crowded_offsets = 4; ///< for each value of a tile
 
 /// Reduces `accumulator_at` over a range that is each thread's own. Every thread of the warp calls
 /// it, because they share the long ranges.
-template <class Accumulator, class AccumulatorAt>
+template <class Accumulator, int unrolled = 4, class AccumulatorAt>
 GPUVEC_INLINE Accumulator reduce_range(std::uint32_t begin, std::uint32_t end,
                                        const AccumulatorAt& accumulator_at) {
     auto accumulator = reductions::identity<Accumulator>();
@@ -27,7 +28,7 @@ GPUVEC_INLINE Accumulator reduce_range(std::uint32_t begin, std::uint32_t end,
         const int owner = __ffs(static_cast<int>(waiting)) - 1;
         const std::uint32_t until = __shfl_sync(whole_warp, end, owner);
         auto share = reductions::identity<Accumulator>();
-#pragma unroll 4
+#pragma unroll unrolled
         for (std::uint32_t i = __shfl_sync(whole_warp, begin, owner) + lane; i < until;
              i += warp_threads)
             share = reductions::combine(share, accumulator_at(i));
@@ -47,9 +48,16 @@ GPUVEC_INLINE Accumulator reduce_range(std::uint32_t begin, std::uint32_t end,
             return share;
         });
 #endif
+    // Four at a time, since each load waits far longer than an addition.
     GPUVEC_NO_UNROLL
-    for (std::uint32_t i = begin; i < end; ++i)
-        accumulator = reductions::combine(accumulator, accumulator_at(i));
+    for (std::uint32_t i = begin; i < end; i += 4) {
+        Items<Accumulator, 4> next;
+        GPUVEC_UNROLL
+        for (std::uint32_t item = 0; item < 4; ++item)
+            next.at[item] = i + item < end ? accumulator_at(i + item) : reductions::identity<Accumulator>();
+        GPUVEC_UNROLL
+        for (const Accumulator each : next.at) accumulator = reductions::combine(accumulator, each);
+    }
     return accumulator;
 }
 
@@ -60,6 +68,15 @@ struct OwnedOffsets {
 
 GPUVEC_INLINE OwnedOffsets offsets_of(const SegmentEpilogue& epilogue, std::uint32_t tile) {
     return {epilogue.first_owned[tile], epilogue.first_owned[tile + 1]};
+}
+
+/// The offset that ends a whole segment of a tile which begins at `position`, or one past them all.
+GPUVEC_INLINE std::int64_t end_of_segment_at(const Segments& segments, std::int64_t position,
+                                             OwnedOffsets owned) {
+    const std::int64_t index = first_owned(segments, position + 1, owned.first, owned.end);
+    const bool begins = index > owned.first && index < owned.end &&
+                        index_at(segments.offsets, index - 1) == position;
+    return begins ? index : owned.end + 1;
 }
 
 /// Each thread takes the piece that ends at one of the tile's offsets, or at the tile's end.
@@ -76,9 +93,16 @@ GPUVEC_INLINE void reduce_pieces(const SegmentEpilogue& epilogue, OwnedOffsets o
     const auto within = [=](std::int64_t offset) {
         return static_cast<std::uint32_t>(ops::minimum(ops::maximum(offset, start) - start, room));
     };
-    const std::uint32_t lane = thread % warp_threads;
+    // Most of so many segments are empty, and one block would take long over them.
+    const bool skips = last - first > crowded_offsets * size;
+    if (skips && thread == 0) has_skipped(epilogue) = 1;
+    const int pieces = skips ? size + 2 : static_cast<int>(ops::maximum<std::int64_t>(last - first + 1, 0));
+    const auto lane = static_cast<int>(thread % warp_threads);
     GPUVEC_NO_UNROLL
-    for (std::int64_t index = first + thread; index - lane <= last; index += threads) {
+    for (auto piece = static_cast<int>(thread); piece - lane < pieces; piece += threads) {
+        const std::int64_t index = !skips || piece == 0 ? first + piece
+                                   : piece > size       ? last + piece - size - 1
+                                                        : end_of_segment_at(segments, start + piece - 1, owned);
         const bool has_begin = index > first && index <= last;
         const bool has_end = index <= last && index <= segments.count;
         const std::int64_t begin = has_begin ? index_at(segments.offsets, index - 1) : start;
@@ -95,9 +119,23 @@ GPUVEC_INLINE void reduce_pieces(const SegmentEpilogue& epilogue, OwnedOffsets o
     }
 }
 
-/// One thread for each tile, in whole warps. It finishes the segment that begins with its tail.
+/// Checks all offsets, and stores all empty segments.
+GPUVEC_INLINE void fill_empty(const SegmentEpilogue& epilogue, std::uint32_t thread) {
+    const Segments& segments = epilogue.segments;
+    const std::uint32_t threads = epilogue.filling_blocks * segment_threads;
+    if (thread >= threads) return;
+    for (std::int64_t index = thread; index < segments.count; index += threads) {
+        const std::int64_t begin = index_at(segments.offsets, index);
+        const std::int64_t end = index_at(segments.offsets, index + 1);
+        if (!check_offsets(segments, begin, end, epilogue.fault) || begin == end)
+            store_segment(segments, index, ops::u32{}, true);
+    }
+}
+
+/// A thread for each tile or more, in whole warps. It finishes the segment that begins with its tail.
 template <class Accumulator>
 GPUVEC_INLINE void join_pieces(const SegmentEpilogue& epilogue, std::uint32_t tile) {
+    if (has_skipped(epilogue) != 0) fill_empty(epilogue, tile);
     const auto* heads = static_cast<const Accumulator*>(epilogue.ends);
     const std::int64_t stop = tile < epilogue.tiles ? epilogue.first_owned[tile + 1] : 0;
     const bool has_tail =
@@ -112,9 +150,10 @@ GPUVEC_INLINE void join_pieces(const SegmentEpilogue& epilogue, std::uint32_t ti
         return reductions::lift<Running<Accumulator>>(heads[i].value, 0);
     };
     // Bad offsets may be located out of order. Each is still reported, but a tile is then skipped.
-    const auto rest = reduce_range<Running<Accumulator>>(tile + 1, last + 1, [&](std::uint32_t i) {
+    const auto rest = reduce_range<Running<Accumulator>, 32>(tile + 1, last + 1, [&](std::uint32_t i) {
         const OwnedOffsets owned = offsets_of(epilogue, i);
-        return owned.first <= owned.end ? piece(i) : reductions::identity<Running<Accumulator>>();
+        const auto head = piece(i); // loaded either way, so that it need not wait for those
+        return owned.first <= owned.end ? head : reductions::identity<Running<Accumulator>>();
     });
     if (!has_tail) return;
     const auto whole = reductions::combine(piece(epilogue.tiles + tile), rest);

@@ -1,10 +1,8 @@
 // Totals by label, with a table in shared memory for each chunk.
-#include "cuda/common/warp.cuh"
+#include "cuda/kernels/tally.cuh"
 #include "cuda/runtime/jobs.hpp"
 
 namespace gpuvec::cuda {
-
-extern __shared__ __align__(8) std::byte group_totals[];
 
 namespace {
 
@@ -41,7 +39,7 @@ template <class In, int count, int threads> struct Batch {
 /// A block's totals, in shared memory.
 template <class T, int threads> struct Table {
     const GroupWork& job;
-    T* totals = reinterpret_cast<T*>(group_totals);
+    T* totals = reinterpret_cast<T*>(block_totals);
     std::uint32_t groups = static_cast<std::uint32_t>(job.groups);
 
     __device__ void clear() const {
@@ -113,15 +111,6 @@ __global__ __launch_bounds__(warp_threads) void reduce_groups(const GroupWork jo
     table.write_out();
 }
 
-/// In two halves, since shared memory has no adder for 64 bits.
-template <class T> __device__ void add_atomically(T* total, T value) {
-    auto* halves = reinterpret_cast<ops::u32*>(total);
-    const auto low = static_cast<ops::u32>(value);
-    const bool carries = atomicAdd(halves, low) + low < low;
-    const auto high = static_cast<ops::u32>(static_cast<ops::u64>(value) >> 32) + carries;
-    if (high != 0) atomicAdd(halves + 1, high);
-}
-
 /// A bound is seldom passed, so threads seldom contend for it.
 template <class T> __device__ void bound_atomically(T* total, T value, bool is_min) {
     using Bits = unsigned long long; // NOLINT(*-runtime-int): the type that atomicCAS takes
@@ -156,7 +145,7 @@ __global__ __launch_bounds__(crowd_threads) void reduce_groups_at_once(const Gro
             const T value = now.values.at[turn];
             if (job.reduction != Reduction::sum)
                 bound_atomically(table.totals + label, value, job.reduction == Reduction::min);
-            else if constexpr (!ops::is_floating<T>) add_atomically(table.totals + label, value);
+            else if constexpr (!ops::is_floating<T>) add_in_block(table.totals + label, value);
         }
     }
     __syncthreads();

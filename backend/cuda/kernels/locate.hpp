@@ -40,6 +40,7 @@ GPUVEC_INLINE std::int64_t guess_first_owned(const Segments& segments, std::int6
 /// One thread for each tile, and one more.
 GPUVEC_INLINE void locate_tile(const SegmentEpilogue& epilogue, std::uint32_t tile) {
     if (tile > epilogue.tiles) return;
+    if (tile == 0) has_skipped(epilogue) = 0;
     epilogue.first_owned[tile] =
         tile == 0 ? 0
         : tile == epilogue.tiles

@@ -1,8 +1,8 @@
 // Scans, on CUB's but for sums of floats. Sums have a kernel for each type; other scans read their
 // operator as data.
-#include "cuda/common/intrinsics.hpp"
 #include "cuda/kernels/cub_call.cuh"
 #include "cuda/kernels/float_scan.cuh"
+#include "cuda/kernels/scan_operator.cuh"
 #include "cuda/runtime/jobs.hpp"
 
 #include <cub/device/device_scan.cuh>
@@ -17,11 +17,6 @@ namespace cccl = gpuvec_cccl;
 
 /// The CUB of CUDA 12.0 counts in int.
 constexpr std::int64_t portion_size = std::int64_t{1} << 30;
-
-template <class Word> struct Keyed {
-    Word value;
-    bool is_head;
-};
 
 /// Element `i` of one portion.
 template <class In, class T, class Item> struct Feed {
@@ -38,30 +33,6 @@ template <class In, class T, class Item> struct Feed {
 
 template <class Word> struct ValueOf {
     __host__ __device__ Word operator()(Keyed<Word> item) const { return item.value; }
-};
-
-template <class Word> struct Combiner {
-    using Float = std::conditional_t<sizeof(Word) == 4, ops::f32, ops::f64>;
-
-    Op op;
-    bool is_floating;
-    Word flip; ///< makes a minimum or maximum into a signed minimum
-
-    __device__ Word operator()(Word a, Word b) const {
-        if (op == Op::add)
-            return is_floating ? to_word(from_word<Float>(a) + from_word<Float>(b)) : a + b;
-        if (op == Op::multiply)
-            return is_floating ? to_word(from_word<Float>(a) * from_word<Float>(b)) : a * b;
-        return flip ^ (is_floating ? min<Float>(a, b) : min<std::make_signed_t<Word>>(a, b));
-    }
-
-    __device__ Keyed<Word> operator()(Keyed<Word> a, Keyed<Word> b) const {
-        return {b.is_head ? b.value : (*this)(a.value, b.value), a.is_head || b.is_head};
-    }
-
-    template <class T> __device__ Word min(Word a, Word b) const {
-        return to_word(ops::minimum(from_word<T>(a ^ flip), from_word<T>(b ^ flip)));
-    }
 };
 
 /// `scan` is one of CUB's. Each portion begins with the last output of the one before.
@@ -90,9 +61,7 @@ template <class In, class T> void sum(const ScanJob& job, const Queue& queue) {
 }
 
 template <class Word, class Item> void combine(const ScanJob& job, const Queue& queue) {
-    const Combiner<Word> combiner{
-        job.op, is_floating(job.compute_type),
-        static_cast<Word>(flip_to_min(job.compute_type, job.op == Op::maximum))};
+    const auto combiner = ScanOperator<Word>::of(job);
     const auto values = [](Word* out) {
         if constexpr (std::is_same_v<Item, Word>) return out;
         else return cccl::thrust::make_transform_output_iterator(out, ValueOf<Word>{});
@@ -120,6 +89,7 @@ void sum_floats(const ScanJob& job, const Queue& queue) {
 } // namespace
 
 void run(const ScanJob& job, const Queue& queue) {
+    if (job.lines.count() > 1) return scan_lines(job, queue);
     if (job.op == Op::add && job.compute_type == Type::f32) return sum_floats(job, queue);
     if (job.op != Op::add || job.heads)
         return size_of(job.compute_type) == 4 ? combine<ops::u32>(job, queue)

@@ -1,173 +1,121 @@
-// Writing and adding at indices that the data chooses. A small target is first added up in each
-// block.
+// Writing and adding at indices that the data chooses.
 #include "cuda/kernels/sweep.cuh"
+#include "cuda/kernels/tally.cuh"
 #include "ir/leaders.hpp"
 
 namespace gpuvec::cuda {
 namespace {
 
-extern __shared__ __align__(8) std::byte shared[];
-
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 600
-using ::atomicAdd;
-
-/// Maxwell has no instruction for it.
-__device__ void atomicAdd(double* total, double value) {
-    auto* word = reinterpret_cast<unsigned long long*>(total);
-    for (unsigned long long seen = *word, expected = ~seen; seen != expected;) {
-        expected = seen;
-        seen = atomicCAS(word, seen, to_word(from_word<double>(seen) + value));
-    }
-}
-#endif
-
-/// A block's totals, in several copies. Neighbouring threads add to different ones.
-template <class T> class Totals {
-public:
-    __device__ Totals(std::uint32_t size, std::uint32_t copies) : size_(size), copies_(copies) {
-        for (std::uint32_t i = threadIdx.x; i < size * copies; i += sweep_threads) all()[i] = 0;
-        __syncthreads();
-    }
-
-    __device__ void add(std::uint32_t index, T value) const {
-        atomicAdd(all() + (own_ + index * copies_), value);
-    }
-
-    /// Calls `use` for each total that is not zero.
-    template <class Use> __device__ void finish(const Use& use) const {
-        __syncthreads();
-        for (std::uint32_t index = threadIdx.x; index < size_; index += sweep_threads) {
-            T total = 0;
-            for (std::uint32_t copy = 0; copy < copies_; ++copy)
-                total += all()[index * copies_ + ((copy + index) & (copies_ - 1))];
-            if (total != 0) use(index, total);
-        }
-    }
-
-private:
-    __device__ static T* all() { return reinterpret_cast<T*>(shared); }
-
-    std::uint32_t size_, copies_;
-    std::uint32_t own_ = pinned(threadIdx.x & (copies_ - 1));
-};
+constexpr int threads = 512;
 
 struct Scatter {
     ScatterJob job;
     Fault* fault;
-    std::uint32_t copies;
+    Tally tally;
 };
 
-/// Calls `use` with each value whose index is in the target, and that index.
-template <class T, class Use> __device__ void for_each_pair(const Scatter& work, const Use& use) {
+template <class T> __global__ __launch_bounds__(threads) void write_at(const Scatter work) {
     const ScatterJob& job = work.job;
-    for (std::int64_t i = std::int64_t{blockIdx.x} * sweep_threads + threadIdx.x; i < job.size;
-         i += std::int64_t{gridDim.x} * sweep_threads) {
-        const T value = static_cast<const T*>(job.values)[offset_of(job.in_values, i)];
-        if (const std::int64_t index = destination(job, i, work.fault); index >= 0)
-            use(index, value);
-    }
-}
-
-template <class T> __global__ __launch_bounds__(sweep_threads) void write_at(const Scatter work) {
-    for_each_pair<T>(work, [&](std::int64_t index, T value) {
-        static_cast<T*>(work.job.target)[offset_of(work.job.in_target, index)] = value;
-    });
+    const std::int64_t i = std::int64_t{blockIdx.x} * threads + threadIdx.x;
+    if (i >= job.size) return;
+    const T value = static_cast<const T*>(job.values)[offset_of(job.in_values, i)];
+    if (const std::int64_t index = destination(job, i, index_of(job, i), work.fault); index >= 0)
+        static_cast<T*>(job.target)[offset_of(job.in_target, index)] = value;
 }
 
 template <class In, class T>
-__global__ __launch_bounds__(sweep_threads) void add_at(const Scatter work) {
-    const auto add = [&](std::int64_t index, T value) {
-        atomicAdd(static_cast<T*>(work.job.target) + offset_of(work.job.in_target, index), value);
+__global__ __launch_bounds__(max_tally_threads, resident_tallies) void add_at(const Scatter work) {
+    const ScatterJob& job = work.job;
+    const auto read = [&](std::int64_t i) {
+        return Addend<In>{index_of(job, i), static_cast<const In*>(job.values)[offset_of(job.in_values, i)]};
     };
-    if (work.copies == 0) return for_each_pair<In>(work, add);
-    const Totals<T> totals(static_cast<std::uint32_t>(work.job.target_size), work.copies);
-    for_each_pair<In>(work, [&](std::int64_t index, T value) {
-        totals.add(static_cast<std::uint32_t>(index), value);
-    });
-    totals.finish(add);
+    const auto place = [&](std::int64_t i, Addend<In> given) {
+        return Addend<T>{destination(job, i, given.index, work.fault), static_cast<T>(given.value)};
+    };
+    const auto add = [&](std::int64_t index, T value) {
+        atomicAdd(static_cast<T*>(job.target) + offset_of(job.in_target, index), value);
+    };
+    const Tally& tally = work.tally;
+    if (tally.copies == 0) tally.run<T, std::int64_t>(BlockCache<T>(), read, place, add);
+    else tally.run<T, int>(BlockTable<T>(tally.totals, tally.copies), read, place, add);
 }
 
-__global__ __launch_bounds__(sweep_threads) void find_leaders(const LeaderJob job) {
+__global__ __launch_bounds__(threads) void find_leaders(const LeaderJob job) {
     const auto claim = [](ops::u64& slot, ops::u64 entry) { return atomicCAS(&slot, 0, entry); };
-    const std::int64_t i = std::int64_t{blockIdx.x} * sweep_threads + threadIdx.x;
+    const std::int64_t i = std::int64_t{blockIdx.x} * threads + threadIdx.x;
     if (i < job.size) job.leaders[i] = leader_of(job, i, claim);
 }
 
 template <class Rule> struct Count {
     Rule bins;
     const typename Rule::Value* values;
-    std::int64_t size;
     ops::u64* counts;
     std::int64_t bin_count;
     Fault* fault;
     FaultSource fault_source;
     bool is_signed;
-    std::uint32_t copies;
+    Tally tally;
 };
 
+/// Shared memory joins a warp's increments of one address itself, so a table needs no CommonTotal.
 template <class Rule>
-__global__ __launch_bounds__(sweep_threads, 2) void count(const Count<Rule> work) {
+__global__ __launch_bounds__(max_tally_threads) void count(const Count<Rule> work) {
     using Value = typename Rule::Value;
+    const Tally& tally = work.tally;
     const auto index = [&](Value x, const auto& use) {
         if (!with_bin(work.bins, x, use) && !ops::is_floating<Value> &&
             work.fault_source != FaultSource::none)
             report(work.fault, work.fault_source, shown_key(x, work.is_signed), work.bin_count);
     };
+    const auto add = [&](ops::u64 bin, ops::u64 total) { atomicAdd(work.counts + bin, total); };
     if constexpr (sizeof(Value) == 1) {
         // Bytes are counted as they are, and only their totals are put into bins.
-        const Totals<ops::u32> totals(256, 32);
-        sweep(work.values, work.size, [&](Value x) { totals.add(x, 1); });
+        const BlockTable<ops::u32> totals(256, 32);
+        sweep(work.values, tally.size, [&](Value x) { totals.try_add(x, 1); });
         totals.finish([&](std::uint32_t x, ops::u64 total) {
-            index(static_cast<Value>(x),
-                  [&](ops::u64 bin) { atomicAdd(work.counts + bin, total); });
+            index(static_cast<Value>(x), [&](ops::u64 bin) { add(bin, total); });
         });
-    } else if (work.copies == 0) {
-        sweep(work.values, work.size, [&](Value x) {
-            index(x, [&](ops::u64 bin) { atomicAdd(work.counts + bin, ops::u64{1}); });
-        });
+    } else if (tally.copies == 0) {
+        const auto place = [&](std::int64_t /*i*/, Value x) {
+            Addend<ops::u32> one{-1, 1};
+            index(x, [&one](ops::u64 bin) { one.index = static_cast<std::int64_t>(bin); });
+            return one;
+        };
+        tally.run<ops::u32, std::int64_t>(
+            BlockCache<ops::u32>(), [&](std::int64_t i) { return work.values[i]; }, place, add);
     } else {
-        const Totals<ops::u32> totals(static_cast<std::uint32_t>(work.bin_count), work.copies);
-        sweep(work.values, work.size, [&](Value x) {
-            index(x, [&](ops::u64 bin) { totals.add(static_cast<std::uint32_t>(bin), 1); });
+        const BlockTable<ops::u32> totals(tally.totals, tally.copies);
+        sweep(work.values, tally.size, [&](Value x) {
+            index(x, [&](ops::u64 bin) { totals.try_add(static_cast<std::int64_t>(bin), 1); });
         });
-        totals.finish(
-            [&](std::uint32_t bin, ops::u64 total) { atomicAdd(work.counts + bin, total); });
+        totals.finish(add);
     }
 }
 
 } // namespace
 
 void run(const ScatterJob& job, const Queue& queue) {
-    const bool is_crowded = job.adds && job.size / 64 > job.target_size;
-    const Scatter work{job, queue.fault,
-                       is_crowded ? copies_for(job.target_size, size_of(job.type)) : 0};
-    const auto launch = [&](auto* kernel) {
-        if (work.copies > 0)
-            queue.launch(kernel, sweep_blocks(job.size, queue), sweep_threads, work,
-                         sweep_shared_bytes);
-        else queue.launch(kernel, blocks_for(job.size, sweep_threads), sweep_threads, work);
-    };
-    if (job.adds) with_addends(job, [&]<class In, class T>(In, T) { launch(add_at<In, T>); });
-    else with_bits_of(job.type, [&]<class T>(T) { launch(write_at<T>); });
+    const Scatter work{job, queue.fault, Tally(job.size, job.target_size, size_of(job.type), queue)};
+    if (job.adds)
+        with_addends(job, [&]<class In, class T>(In, T) { work.tally.launch(add_at<In, T>, work, queue); });
+    else
+        with_bits_of(job.type, [&]<class T>(T) {
+            queue.launch(write_at<T>, blocks_for(job.size, threads), threads, work);
+        });
 }
 
 void run(const LeaderJob& job, const Queue& queue) {
-    queue.launch(find_leaders, blocks_for(job.size, sweep_threads), sweep_threads, job);
+    queue.launch(find_leaders, blocks_for(job.size, threads), threads, job);
 }
 
 void run(const CountJob& job, const Queue& queue) {
     const auto launch = [&]<class Rule>(const Rule& bins) {
-        const Count<Rule> work{bins,
-                               static_cast<const typename Rule::Value*>(job.values),
-                               job.size,
-                               job.counts,
-                               job.bin_count,
-                               queue.fault,
-                               job.fault_source,
-                               job.is_signed,
-                               copies_for(job.bin_count, sizeof(ops::u32))};
-        queue.launch(count<Rule>, sweep_blocks(job.size, queue), sweep_threads, work,
-                     sweep_shared_bytes);
+        using Value = typename Rule::Value;
+        const Tally tally(job.size, sizeof(Value) == 1 ? 256 : job.bin_count, sizeof(ops::u32), queue);
+        tally.launch(count<Rule>,
+                     Count<Rule>{bins, static_cast<const Value*>(job.values), job.counts,
+                                 job.bin_count, queue.fault, job.fault_source, job.is_signed, tally},
+                     queue);
     };
     std::visit(launch, job.bins);
 }

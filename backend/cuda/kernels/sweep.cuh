@@ -5,8 +5,6 @@
 #include "cuda/common/intrinsics.hpp"
 #include "cuda/runtime/jobs.hpp"
 
-#include <bit>
-
 namespace gpuvec::cuda {
 
 inline constexpr int sweep_threads = 512;
@@ -20,21 +18,13 @@ inline std::int64_t sweep_blocks(std::int64_t size, const Queue& queue) {
                     blocks_for(size, INT32_MAX));
 }
 
-/// How many copies of `totals` values fit. With one for each thread of a warp, no two meet in a
-/// bank.
-inline std::uint32_t copies_for(std::int64_t totals, std::size_t bytes_each) {
-    const auto fitting = static_cast<std::uint32_t>(sweep_shared_bytes / bytes_each /
-                                                    std::max<std::int64_t>(totals, 1));
-    return std::min(std::bit_floor(fitting), 32U);
-}
-
 /// Calls `visit` for each element, in some thread. The aligned part is read in whole packets.
 template <class T, class Visit>
 GPUVEC_INLINE void sweep(const T* elements, std::int64_t size, const Visit& visit) {
     constexpr int run = sizeof(uint4) / sizeof(T);
     using Run = Packet<T, run>;
-    const std::int64_t thread = std::int64_t{blockIdx.x} * sweep_threads + threadIdx.x;
-    const std::int64_t threads = std::int64_t{gridDim.x} * sweep_threads;
+    const std::int64_t thread = std::int64_t{blockIdx.x} * blockDim.x + threadIdx.x;
+    const std::int64_t threads = std::int64_t{gridDim.x} * blockDim.x;
     const auto early = ops::minimum<std::int64_t>(
         size, (0 - reinterpret_cast<std::uintptr_t>(elements)) % sizeof(uint4) / sizeof(T));
     const std::int64_t packets = (size - early) / run;

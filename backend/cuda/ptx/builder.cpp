@@ -112,6 +112,7 @@ std::string Kernel::module(const KernelShape& shape) const {
                             "\n.target sm_", parts_.architecture, "\n.address_size 64\n");
     for (std::size_t index = 0; index < parts_.definitions.size(); ++index)
         if ((definitions_ >> index & 1) != 0) head += parts_.definitions[index];
+    if (shape.has_dynamic_shared) head += ".extern .shared .align 16 .b8 staged[];\n";
     // Given any bound when it links, ptxas takes all the registers that this allows.
     const std::string bounds =
         shape.min_blocks == 0

@@ -35,6 +35,7 @@ struct KernelShape {
     std::size_t argument_bytes;
     int threads;
     int min_blocks; ///< that must fit a multiprocessor, or 0
+    bool has_dynamic_shared = false; ///< each launch gives the size of its shared memory
 };
 
 class Kernel {
@@ -116,6 +117,8 @@ inline Value is_set(std::size_t offset) {
     return instruction(Type::boolean, "setp.ne.s32", argument(Type::i32, offset), 0);
 }
 inline Value thread_index() { return variable(Type::u32, {Type::u32, "%tid.x"}); }
+inline Value shared_memory() { return variable(Type::u32, {Type::u32, "staged"}); }
+inline void barrier() { emit("bar.sync", 0); }
 inline Value block_index() { return variable(Type::u32, {Type::u32, "%ctaid.x"}); }
 
 /// Moves each value `distance % limit` places down. `limit` is a power of two.

@@ -54,12 +54,12 @@ public:
     /// For a kernel that begins with `wait_for_dependencies`. Where it can, the GPU starts it while
     /// the one in front is ending, which saves about 2 us.
     void launch_dependent(CUfunction kernel, std::int64_t blocks, unsigned threads, Target target,
-                          const void* argument) const;
+                          const void* argument, int shared_bytes = 0) const;
 
     /// One of the library's own.
     CUfunction load(const void* kernel) const;
     /// Both wait for all work in the context. `module` is set even if the kernel is then not found.
-    CUfunction load(const std::string& cubin, const char* kernel, CUmodule& module) const;
+    CUfunction load(const std::string& cubin, const char* kernel, int shared_bytes, CUmodule& module) const;
     void unload(CUmodule module) const noexcept { unload_(module); }
 
     bool has(CUstream stream) const;
@@ -82,6 +82,7 @@ private:
     decltype(&cuLaunchKernelEx) launch_with_attributes_ = nullptr;
     decltype(&cuModuleLoadData) load_ = nullptr;
     decltype(&cuModuleGetFunction) find_ = nullptr;
+    decltype(&cuFuncSetAttribute) set_attribute_ = nullptr;
     decltype(&cuModuleUnload) unload_ = nullptr;
     CUresult (*context_of_)(CUstream, CUcontext*) = nullptr;
     CUresult (*record_everything_)(CUcontext, CUevent) = nullptr;

@@ -16,11 +16,15 @@ inline void run(const ReduceJob& job, const Queue& queue) {
     std::visit([&](const auto& domain) { reduce(job, domain, queue); }, job.domain);
 }
 
+void run(const SiblingsJob& job, const Queue& queue);
 void run(const SelectJob& job, const Queue& queue);
 void run(const TransposeJob& job, const Queue& queue);
 void transpose_matrix(const TransposeJob& job, const Queue& queue);
 void run(const ScanJob& job, const Queue& queue);
+void scan_lines(const ScanJob& job, const Queue& queue);
 void run(const SortJob& job, const Queue& queue);
+void run(const RowSortJob& job, const Queue& queue);
+void find_first_few(const RowSortJob& job, const Queue& queue);
 void run(const SearchJob& job, const Queue& queue);
 void run(const MergeJob& job, const Queue& queue);
 void run(const ScatterJob& job, const Queue& queue);
