@@ -87,7 +87,8 @@ private:
     /// Each read is looked at once, however many launches there are.
     Accesses take_accesses() {
         const std::span<const Region> reads = reads_.all();
-        const Accesses accesses{reads.subspan(std::exchange(reads_taken_, reads.size())), writes_.all()};
+        const Accesses accesses{reads.subspan(std::exchange(reads_taken_, reads.size())),
+                                writes_.all()};
         if (Deferred::any()) Deferred::finish_for(accesses);
         return accesses;
     }

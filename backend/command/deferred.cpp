@@ -36,7 +36,8 @@ Deferred::Deferred() : graph_(Current<Graph>::get()) {
     number_ = ++latest;
 }
 
-Deferred::Held::Held(std::shared_ptr<Deferred> work) : work_(std::move(work)), lock_(work_->mutex_) {}
+Deferred::Held::Held(std::shared_ptr<Deferred> work)
+    : work_(std::move(work)), lock_(work_->mutex_) {}
 
 Deferred::Held Deferred::own() {
     if (own_work == 0) return {};

@@ -30,10 +30,11 @@ public:
         for (std::size_t which = 0; which < job_.count; ++which) {
             const Combiner combiner = job_.combiners[which];
             const std::int64_t bytes = accumulator_bytes(combiner);
-            siblings_[which] = {host_.kernels.reduction[number(combiner.reduction)][number(combiner.type)],
-                                chunks == 1 ? static_cast<std::byte*>(job_.results[which])
-                                            : allocate(chunks * lines() * bytes),
-                                bytes};
+            siblings_[which] = {
+                host_.kernels.reduction[number(combiner.reduction)][number(combiner.type)],
+                chunks == 1 ? static_cast<std::byte*>(job_.results[which])
+                            : allocate(chunks * lines() * bytes),
+                bytes};
         }
         const std::int64_t turned_bytes =
             per_row_ ? 1 : static_cast<std::int64_t>(job_.count) * turned_size() * word_bytes_;
@@ -53,7 +54,8 @@ public:
         };
         in_parts(schedule_.parts(), across * down, reduce_tiles, 1);
         for (std::size_t which = 0; chunks > 1 && which < job_.count; ++which)
-            reduce(job_.only(which), Partials{siblings_[which].accumulators, lines(), chunks}, host_);
+            reduce(job_.only(which), Partials{siblings_[which].accumulators, lines(), chunks},
+                   host_);
     }
 
 private:
@@ -96,7 +98,8 @@ private:
         compute(tile, 0, tile.rows, [&](std::size_t which, const void* values) {
             for (std::int64_t row = 0; row < tile.rows; ++row)
                 siblings_[which].reduce(first + row,
-                                        static_cast<const std::byte*>(values) + row * tile.cols * word_bytes_,
+                                        static_cast<const std::byte*>(values) +
+                                            row * tile.cols * word_bytes_,
                                         tile.cols, job_.lines.first_index + tile.col);
         });
     }
@@ -111,7 +114,8 @@ private:
                 const auto* values = static_cast<const Bits*>(computed);
                 Bits* own = turned + which * turned_size();
                 for (std::int64_t row = first; row < first + rows; ++row)
-                    for (std::int64_t col = 0; col < cols; ++col) own[col * pitch + row] = *values++;
+                    for (std::int64_t col = 0; col < cols; ++col)
+                        own[col * pitch + row] = *values++;
             });
         }
         for (std::size_t which = 0; which < job_.count; ++which, turned += turned_size())

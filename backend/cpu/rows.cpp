@@ -6,7 +6,9 @@
 namespace gpuvec::cpu {
 namespace {
 
-Combiner combiner_of(const Step& reduce) { return {static_cast<Reduction>(reduce.op), reduce.type}; }
+Combiner combiner_of(const Step& reduce) {
+    return {static_cast<Reduction>(reduce.op), reduce.type};
+}
 
 std::int64_t rows_in_block(const Plan& plan) {
     return std::max<std::int64_t>(block_size / plan.row_length, 1);
@@ -81,7 +83,8 @@ void Schedule::reduce_rows(const Call& call, int first_part, std::int64_t first,
     const Combiner combiner = combiner_of(*call.reduces);
     const std::int64_t length = plan_.row_length, bytes = accumulator_bytes(combiner);
     const auto at = [&](const Location& location, int piece) {
-        return location.at(scratch_of(first_part + piece), {first + piece * block_size, first / length});
+        return location.at(scratch_of(first_part + piece),
+                           {first + piece * block_size, first / length});
     };
     if (pieces_ == 1) {
         for (std::int64_t row = 0; row < rows; ++row)

@@ -96,8 +96,8 @@ bool Schedule::Call::jumps(std::byte* scratch, const Start& first, std::int64_t 
 Schedule::Schedule(const Plan& plan, const Host& host, std::int64_t row_length)
     : plan_(plan), host_(host), row_length_(row_length),
       parts_(parts_for(plan.size, work_of(plan))),
-      pieces_(plan.holds_rows ? static_cast<int>(blocks_for(plan.row_length, block_size)) : 1), locations_(plan.steps.size(), &arena_),
-      last_use_(last_uses(plan, &arena_)) {
+      pieces_(plan.holds_rows ? static_cast<int>(blocks_for(plan.row_length, block_size)) : 1),
+      locations_(plan.steps.size(), &arena_), last_use_(last_uses(plan, &arena_)) {
     each_block_.reserve(plan.steps.size());
     calls_before_.reserve(plan.steps.size());
     for (const Step& step : plan.steps)

@@ -98,7 +98,8 @@ private:
     /// Here, because one thread that filled them for all would take longer the more there are.
     void fill_constants(int part) const {
         if (once_.empty() || std::exchange(has_constants(part), true)) return;
-        for (const Call& call : once_) call.run(scratch_of(part), {0}, std::min(block_size, plan_.size));
+        for (const Call& call : once_)
+            call.run(scratch_of(part), {0}, std::min(block_size, plan_.size));
     }
     std::int64_t block_at(std::int64_t first) const {
         return std::min(block_size, plan_.size - first);

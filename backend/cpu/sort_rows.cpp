@@ -18,13 +18,16 @@ public:
 
     void by_comparing() const {
         if (job_.rows >= parts_)
-            return in_parts(parts_, job_.rows, [this](int /*part*/, std::int64_t begin, std::int64_t end) {
-                Found found;
-                for (std::int64_t row = begin; row < end; ++row) {
-                    find(row, 0, job_.length, found);
-                    store(row, found.data());
-                }
-            }, 1);
+            return in_parts(
+                parts_, job_.rows,
+                [this](int /*part*/, std::int64_t begin, std::int64_t end) {
+                    Found found;
+                    for (std::int64_t row = begin; row < end; ++row) {
+                        find(row, 0, job_.length, found);
+                        store(row, found.data());
+                    }
+                },
+                1);
         std::vector<Item> all(static_cast<std::size_t>(parts_ * job_.kept));
         for (std::int64_t row = 0; row < job_.rows; ++row) {
             std::ranges::fill(all, last());
@@ -44,20 +47,26 @@ public:
         const int parts = parts_for(length, 4) > 1 ? 1 : parts_;
         std::vector<Bits> keys(static_cast<std::size_t>(2 * length * parts));
         std::vector<ops::u32> indices(job_.indices ? keys.size() : 0);
-        in_parts(parts, job_.rows, [&](int part, std::int64_t begin, std::int64_t end) {
-            Bits* sorted = keys.data() + 2 * length * part;
-            ops::u32* places = job_.indices ? indices.data() + 2 * length * part : nullptr;
-            const std::array<SortColumn, 2> columns{
-                {{sorted, sorted, sorted + length, job_.type, sizeof(Bits)},
-                 {places, places, places ? places + length : nullptr, Type::u32, sizeof(ops::u32)}}};
-            for (std::int64_t row = begin; row < end; ++row) {
-                std::copy_n(keys_ + row * length, length, sorted);
-                if (places) std::iota(places, places + length, 0);
-                radix_sort({std::span(columns).first(places ? 2 : 1), job_.direction, length});
-                if (job_.values) std::copy_n(sorted, job_.kept, static_cast<Bits*>(job_.values) + row * job_.kept);
-                if (places) std::copy_n(places, job_.kept, job_.indices + row * job_.kept);
-            }
-        }, 1);
+        in_parts(
+            parts, job_.rows,
+            [&](int part, std::int64_t begin, std::int64_t end) {
+                Bits* sorted = keys.data() + 2 * length * part;
+                ops::u32* places = job_.indices ? indices.data() + 2 * length * part : nullptr;
+                const std::array<SortColumn, 2> columns{
+                    {{sorted, sorted, sorted + length, job_.type, sizeof(Bits)},
+                     {places, places, places ? places + length : nullptr, Type::u32,
+                      sizeof(ops::u32)}}};
+                for (std::int64_t row = begin; row < end; ++row) {
+                    std::copy_n(keys_ + row * length, length, sorted);
+                    if (places) std::iota(places, places + length, 0);
+                    radix_sort({std::span(columns).first(places ? 2 : 1), job_.direction, length});
+                    if (job_.values)
+                        std::copy_n(sorted, job_.kept,
+                                    static_cast<Bits*>(job_.values) + row * job_.kept);
+                    if (places) std::copy_n(places, job_.kept, job_.indices + row * job_.kept);
+                }
+            },
+            1);
     }
 
 private:
@@ -91,7 +100,9 @@ private:
             values[i] = keys_[row * job_.length + items[i].second];
             if (job_.indices) job_.indices[row * job_.kept + i] = items[i].second;
         }
-        if (job_.values) std::copy_n(values.begin(), job_.kept, static_cast<Bits*>(job_.values) + row * job_.kept);
+        if (job_.values)
+            std::copy_n(values.begin(), job_.kept,
+                        static_cast<Bits*>(job_.values) + row * job_.kept);
     }
 
     const RowSortJob& job_;

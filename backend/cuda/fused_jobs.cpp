@@ -159,17 +159,21 @@ void reduce(const ReduceJob& job, const Partials& partials, const Queue& queue) 
 void run(const SiblingsJob& job, const Queue& queue) {
     const bool is_whole = job.lines.count() == 1;
     const Epilogue epilogue{is_whole ? Epilogue::reduce : Epilogue::lines, job.combiners[0],
-                            job.lines.are_rows(), std::span(job.combiners).subspan(1, job.count - 1)};
-    auto launch = queue.specialiser.considers(*job.plan) ? queue.specialiser.prepare(*job.plan, epilogue)
-                                                         : std::nullopt;
+                            job.lines.are_rows(),
+                            std::span(job.combiners).subspan(1, job.count - 1)};
+    auto launch = queue.specialiser.considers(*job.plan)
+                      ? queue.specialiser.prepare(*job.plan, epilogue)
+                      : std::nullopt;
     if (!launch) return reduce_one_by_one(job, queue);
     const Tiling2D& tiling = launch->call.tiling();
     const std::int64_t count =
         is_whole ? launch->call.blocks() : tiles_over(tiling.line_length, tiling.chunk);
     std::array<std::optional<Scratch>, SiblingsJob::max_siblings> partials;
     for (std::size_t which = 0; which < job.count; ++which) {
-        const std::int64_t bytes = count * job.lines.count() * accumulator_bytes(job.combiners[which]);
-        void* accumulators = count == 1 ? job.results[which] : partials[which].emplace(queue, bytes).data();
+        const std::int64_t bytes =
+            count * job.lines.count() * accumulator_bytes(job.combiners[which]);
+        void* accumulators =
+            count == 1 ? job.results[which] : partials[which].emplace(queue, bytes).data();
         if (is_whole) launch->call.add(ReduceEpilogue{accumulators, 0});
         else launch->call.add(LineEpilogue{accumulators});
     }
@@ -206,11 +210,12 @@ void reduce(const ReduceJob& job, const Segments& segments, const Queue& queue) 
                                    queue.fault,
                                    static_cast<std::uint32_t>(tiles),
                                    static_cast<std::uint16_t>(pass.tile_size()),
- static_cast<std::uint16_t>(filling_blocks)};
+                                   static_cast<std::uint16_t>(filling_blocks)};
     queue.launch_dependent(locate_kernel(), blocks_for(tiles + 1, segment_threads), segment_threads,
                            epilogue);
     pass.launch(epilogue);
-    queue.launch_dependent(carry_kernel(job.combiner), std::max(blocks_for(tiles, segment_threads), filling_blocks),
+    queue.launch_dependent(carry_kernel(job.combiner),
+                           std::max(blocks_for(tiles, segment_threads), filling_blocks),
                            segment_threads, epilogue);
 }
 

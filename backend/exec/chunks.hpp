@@ -11,7 +11,8 @@ struct ChunkSizes {
     /// Those chunks are multiples of this many elements, which keeps them aligned.
     std::int64_t unit = 256;
     /// Smaller reductions are queued at once, since sharing a pass would save less than it costs.
-    std::int64_t min_deferred_lines = std::int64_t{1} << 14, min_deferred_whole = std::int64_t{1} << 23;
+    std::int64_t min_deferred_lines = std::int64_t{1} << 14,
+                 min_deferred_whole = std::int64_t{1} << 23;
 };
 
 /// Changed only by tests, which so reach the points between chunks with little data.

@@ -118,7 +118,7 @@ Expr materialise_if_reread(const Expr& value, std::int64_t times) {
     const std::atomic_ref moves(value->moves);
     times = std::min<std::int64_t>(times + moves.load(std::memory_order_relaxed), UINT8_MAX);
     moves.store(static_cast<std::uint8_t>(times), std::memory_order_relaxed);
-    if (times <= 1 || !costs_more_than(steps_a_store / times, *value)) return value;
+    if (times <= 1 || !costs_more_than(steps_a_store / (times - 1), *value)) return value;
     return stored_once(value, *value->device);
 }
 

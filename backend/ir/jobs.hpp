@@ -71,7 +71,7 @@ struct SelectJob {
 struct ScanJob {
     static constexpr const char* name = "scan";
 
-    /// For sums without heads.
+    /// For sums.
     static constexpr bool widens(Type from, Type to) {
         return size_of(to) == 8 && is_integer(to) &&
                (from == Type::boolean || from == Type::u8 || from == Type::i32 ||

@@ -29,8 +29,8 @@ std::string summary(const Plan& plan) {
     std::string names;
     for (const Step& step : plan.steps) {
         if (step.kind == Kind::input) ++inputs;
-        const bool is_named =
-            step.kind == Kind::loop || step.kind == Kind::reduce || (step.is_computed() && step.kind != Kind::copy);
+        const bool is_named = step.kind == Kind::loop || step.kind == Kind::reduce ||
+                              (step.is_computed() && step.kind != Kind::copy);
         if (!is_named || ++operations > max_named) continue;
         names += names.empty() ? ": " : " ";
         names += step.kind == Kind::gather   ? "gather"

@@ -357,8 +357,8 @@ std::optional<Plan> make_staging_plan(std::span<const Expr> values, std::int64_t
 }
 
 std::optional<Plan> make_row_plan(const Shape& matrix, std::span<const RowResult> results,
-                                  std::span<const Expr> spread, std::span<const Expr> values,
-                                  std::span<const View> outs, Command& command) {
+                                  std::span<const Expr> values, std::span<const View> outs,
+                                  Command& command) {
     Planned result = empty_plan(matrix.size, 0, command);
     Plan& plan = result.plan;
     plan.row_length = matrix.cols;
@@ -369,7 +369,7 @@ std::optional<Plan> make_row_plan(const Shape& matrix, std::span<const RowResult
     RowSteps& rows = planner.hold_rows();
     std::pmr::vector<Step> outputs(&command.arena());
     for (std::size_t index = 0; index < results.size(); ++index) {
-        rows.add(results[index], planner.add(*spread[index]));
+        rows.add(results[index], planner.add(*results[index].value));
         if (!results[index].is_stored) continue;
         const View& target = results[index].target;
         const Type type = !results[index].combiner     ? target.type
@@ -385,13 +385,13 @@ std::optional<Plan> make_row_plan(const Shape& matrix, std::span<const RowResult
         for (int part = 0; const Expr& each : all_parts({&*value++, 1})) {
             const std::uint32_t step = planner.add(*each);
             gains = gains || rows.is_behind(step);
-            outputs.push_back(storing(command.step(Kind::output, out, 0, part++),
-                                      plan.steps[step].kind == Kind::input ? planner.copy_of(step) : step));
+            outputs.push_back(
+                storing(command.step(Kind::output, out, 0, part++),
+                        plan.steps[step].kind == Kind::input ? planner.copy_of(step) : step));
         }
     }
     plan.steps.insert(plan.steps.end(), outputs.begin(), outputs.end());
-    if (result.needs_temporary || rows.is_refused() || has_loop(plan) || !gains)
-        return {};
+    if (result.needs_temporary || rows.is_refused() || has_loop(plan) || !gains) return {};
     return std::move(plan);
 }
 

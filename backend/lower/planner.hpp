@@ -30,11 +30,11 @@ std::optional<Plan> make_staging_plan(std::span<const Expr> values, std::int64_t
                                       std::int64_t count, std::int64_t row_length,
                                       Command& command);
 
-/// Plans the results of each row of `matrix`, together with assignments that read them. `spread`
-/// has each result's value in that shape. None if those cannot share a pass, or gain nothing by it.
+/// Plans the results of each row of `matrix`, together with assignments that read them. All
+/// their values have that shape. None if those cannot share a pass, or gain nothing by it.
 std::optional<Plan> make_row_plan(const Shape& matrix, std::span<const RowResult> results,
-                                  std::span<const Expr> spread, std::span<const Expr> values,
-                                  std::span<const View> outs, Command& command);
+                                  std::span<const Expr> values, std::span<const View> outs,
+                                  Command& command);
 
 /// Where a placeholder's elements are.
 struct Binding {

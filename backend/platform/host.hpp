@@ -23,6 +23,9 @@ std::uint64_t memory_within_limit();
 /// Has the C library hand its free pages back to the system.
 void trim_heap();
 
+/// For memory that is about to be filled. A fault for each small page takes ten times as long.
+void prefer_huge_pages(void* memory, std::uint64_t bytes);
+
 /// Those on which the calling thread may run.
 int usable_cores();
 /// Of a new thread.

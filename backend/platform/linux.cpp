@@ -22,6 +22,7 @@
 #include <cstdlib>
 #include <filesystem>
 #include <fstream>
+#include <memory>
 #include <mutex>
 #include <vector>
 
@@ -86,6 +87,13 @@ std::uint64_t memory_within_limit() {
 }
 
 void trim_heap() { malloc_trim(0); }
+
+void prefer_huge_pages(void* memory, std::uint64_t bytes) {
+    constexpr std::size_t huge_page = 2 << 20;
+    std::size_t room = bytes;
+    if (std::align(huge_page, huge_page, memory, room))
+        madvise(memory, room / huge_page * huge_page, MADV_HUGEPAGE);
+}
 
 int usable_cores() {
     cpu_set_t cores{};

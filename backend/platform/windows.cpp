@@ -44,6 +44,9 @@ std::uint64_t memory_within_limit() { return host_memory().free; }
 
 void trim_heap() { _heapmin(); }
 
+// Its large pages need a privilege, and an allocation of their own.
+void prefer_huge_pages(void* /*memory*/, std::uint64_t /*bytes*/) {}
+
 int usable_cores() { return static_cast<int>(GetActiveProcessorCount(ALL_PROCESSOR_GROUPS)); }
 
 // A stack is committed only as it is used, and only memory limits threads.

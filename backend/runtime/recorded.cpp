@@ -10,7 +10,8 @@ RecordedCommand::RecordedCommand(const Job& job) {
             return {work.plan ? &keep(*work.plan) : nullptr, work.combiner, work.domain,
                     work.results, work.size};
         } else if constexpr (std::is_same_v<Work, SiblingsJob>) {
-            return {&keep(*work.plan), work.lines, work.count, work.combiners, work.results, work.size};
+            return {&keep(*work.plan), work.lines,   work.count,
+                    work.combiners,    work.results, work.size};
         } else if constexpr (std::is_same_v<Work, SelectJob>) {
             columns_.assign(work.columns.begin(), work.columns.end());
             return {keep(work.plan), columns_, work.capacity, work.count};

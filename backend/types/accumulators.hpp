@@ -215,6 +215,15 @@ GPUVEC_INLINE Squares combine(Squares a, Squares b) {
     return {large.value + small.value * ratio * ratio, large.unit};
 }
 
+/// Most joins are of equal halves, whose divisor is a power of two. The bits are the same.
+GPUVEC_INLINE f64 quotient_of(f64 dividend, f64 divisor) {
+#ifdef __CUDA_ARCH__ // a CPU does better to vectorise the division
+    if (divisor == with_exponent_field(exponent_field(divisor)))
+        return dividend * reciprocal_of(divisor);
+#endif
+    return dividend / divisor;
+}
+
 /// Chan, Golub and LeVeque's update, which never subtracts one large sum of squares from another.
 template <class T> GPUVEC_INLINE Moments<T> combine(Moments<T> a, Moments<T> b) {
     if (b.count == 0) return a;
@@ -223,7 +232,8 @@ template <class T> GPUVEC_INLINE Moments<T> combine(Moments<T> a, Moments<T> b) 
     const f64 a_weight = a.count * 0x1p-57;
     const f64 b_weight = b.count * 0x1p-57;
     const f64 gap = b.sum * a_weight - a.sum * b_weight;
-    return {a.sum + b.sum, a.squares + b.squares + gap / (a_weight * b_weight * count) * gap, count,
+    return {a.sum + b.sum,
+            a.squares + b.squares + quotient_of(gap, a_weight * b_weight * count) * gap, count,
             combine(a.range, b.range)};
 }
 
@@ -240,7 +250,7 @@ template <class T> GPUVEC_INLINE LongMoments<T> combine(LongMoments<T> a, LongMo
     const f64 a_excess = excess_of(a);
     const f64 b_excess = excess_of(b);
     const f64 gap = b_excess * a.count - a_excess * b.count;
-    squares.value += gap / (a.count * b.count * count) * gap;
+    squares.value += quotient_of(gap, a.count * b.count * count) * gap;
     return {combine(a.sum, b.sum), squares, a_excess + b_excess, count, range};
 }
 
@@ -274,7 +284,7 @@ GPUVEC_INLINE Moments<T> group_moments(const TermAt& term_at, int left) {
     // Clamped as a double: ptxas 13.0 miscompiles comparing a clamped int with its bound.
     const f64 count = ops::minimum<f64>(left < 0 ? 0 : left, group_size);
     const f64 sum = group_sum([&](int i) { return i < left ? term_at(i) : -0.0; });
-    const f64 mean = left >= group_size ? sum / group_size : sum / count;
+    const f64 mean = left >= group_size ? sum / group_size : quotient_of(sum, count);
     const f64 squares = group_sum([&](int i) {
         const f64 distance = i < left ? term_at(i) - mean : 0;
         return distance * distance;

@@ -205,7 +205,7 @@ GPUVEC_REDUCTION(mean, MEAN, detail::floating<detail::element_of<X>>, false)
 GPUVEC_REDUCTION(nanmean, NANMEAN, detail::floating<detail::element_of<X>>, false)
 /// The middle element in order, or the mean of two. NaN if there is one. It sorts a copy.
 GPUVEC_REDUCTION(median, MEDIAN, detail::floating<detail::element_of<X>>, true)
-/// `log(sum(exp(x)))`, with no overflow. It reads the elements twice.
+/// `log(sum(exp(x)))`, with no overflow.
 GPUVEC_REDUCTION(logsumexp, LOGSUMEXP, detail::floating<detail::element_of<X>>, true)
 /// The Euclidean norm, which of a whole matrix is Frobenius's. Worked out in double.
 GPUVEC_REDUCTION(norm, NORM, detail::spread_of<X>, false)

@@ -2,6 +2,7 @@
 #include "algorithm_peers.hpp"
 #include "contest.hpp"
 
+#include <cmath>
 #include <memory>
 
 namespace bench {
@@ -73,7 +74,8 @@ void run_row_benchmarks() {
     const std::uint64_t before = gpu::default_device().usage().allocations;
     out = gpu::softmax(x, per_row);
     report_figure("allocations of a softmax, beside its two results a row",
-                  static_cast<double>(gpu::default_device().usage().allocations - before - 2), "", 0);
+                  static_cast<double>(gpu::default_device().usage().allocations - before - 2), "",
+                  0);
 }
 
 void run_line_scan_benchmarks() {
@@ -102,14 +104,15 @@ void run_row_sort_benchmarks() {
             [&] { ours = gpu::sorted(x, per_row); },
             (fits_block ? block_sort_rows : cub_sort_rows)(rows, cols, theirs.data(), x.data()));
         report_ratio(named("sorted", x), times[0], times[1],
-                     fits_block ? "BlockRadixSort" : "DeviceSegmentedSort", fits_block ? 1.15 : 1.05,
-                     gpu::equal(ours, theirs).get());
+                     fits_block ? "BlockRadixSort" : "DeviceSegmentedSort",
+                     fits_block ? 1.15 : 1.05, gpu::equal(ours, theirs).get());
     }
 }
 
 void run_top_benchmarks() {
     heading("top_k of 2^26 floats: ms, gpuvec and one read");
-    for (const std::size_t length : {std::size_t{1000}, std::size_t{4096}, std::size_t{100'000}, elements}) {
+    for (const std::size_t length :
+         {std::size_t{1000}, std::size_t{4096}, std::size_t{100'000}, elements}) {
         const gpu::matrix<float> x = rows_of(length);
         gpu::vector<float> total(1);
         const Work read = cub_sum(static_cast<int>(x.size()), total.data(), x.data());
@@ -144,13 +147,17 @@ void run_skew_benchmarks() {
                 worst = std::max(worst, {times[0], times[1], spread});
                 totals = 0;
                 run(keys);
-                is_right = is_right && gpu::sum(totals).get() == size;
+                is_right = is_right &&
+                           std::abs(gpu::sum(totals).get() - size) <= 2; // a float total is rounded
             }
             const auto& [skewed, usual, spread] = worst;
-            report_ratio(work + ", " + std::to_string(bins) + " bins, " + spread, skewed, usual, "even", 2, is_right);
+            report_ratio(work + ", " + std::to_string(bins) + " bins, " + spread, skewed, usual,
+                         "even", 2, is_right);
         };
-        row("bincount", [&](const Keys& keys) { totals = gpu::cast<double>(gpu::bincount(keys, bins)); });
-        row("weighted bincount", [&](const Keys& keys) { totals = gpu::bincount(keys, ones, bins); });
+        row("bincount",
+            [&](const Keys& keys) { totals = gpu::cast<double>(gpu::bincount(keys, bins)); });
+        row("weighted bincount",
+            [&](const Keys& keys) { totals = gpu::bincount(keys, ones, bins); });
         row("scatter_add", [&](const Keys& keys) { gpu::scatter_add(totals, keys, ones); });
 
         gpu::vector<std::uint32_t> theirs(bins);
@@ -158,8 +165,8 @@ void run_skew_benchmarks() {
         if (bins > 50'000) continue; // CUB would want a table for each block
         const auto times = times_of([&] { ours = gpu::histogram(even, bins, 0, bins); },
                                     cub_histogram(size, theirs.data(), even.data(), bins, 0, bins));
-        report_ratio("histogram, " + std::to_string(bins) + " bins, even", times[0], times[1], "CUB", 1,
-                     gpu::equal(ours, theirs).get());
+        report_ratio("histogram, " + std::to_string(bins) + " bins, even", times[0], times[1],
+                     "CUB", 1, gpu::equal(ours, theirs).get());
     }
 }
 
@@ -170,13 +177,17 @@ void run_conversion_benchmarks() {
     std::vector<float> ready(size), found;
     const auto touch = [] {
         const auto fresh = std::make_unique_for_overwrite<float[]>(size); // NOLINT(*-c-arrays)
-        for (std::size_t i = 0; i < size; i += 1024) static_cast<volatile float*>(fresh.get())[i] = 0;
+        for (std::size_t i = 0; i < size; i += 1024)
+            static_cast<volatile float*>(fresh.get())[i] = 0;
     };
     const std::vector<double> doubles(size, 2);
-    const auto times = median_times({[&] { found = x.to_host(); }, [&] { x.copy_to(ready); },
-                                     waited([&] { x = doubles; }), waited([&] { x = ready; }), touch}, 9);
+    const auto times =
+        median_times({[&] { found = x.to_host(); }, [&] { x.copy_to(ready); },
+                      waited([&] { x = doubles; }), waited([&] { x = ready; }), touch},
+                     9);
     report_ratio("to_host()", times[0], times[1] + times[4] / 1.5, "copy_to", 1.5, found == ready);
-    report_ratio("floats from doubles", times[2], times[3] + times[4] / 1.5, "from floats", 1.5, ready.back() == 2);
+    report_ratio("floats from doubles", times[2], times[3] + times[4] / 1.5, "from floats", 1.5,
+                 ready.back() == 2);
 }
 
 } // namespace bench

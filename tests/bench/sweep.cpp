@@ -50,7 +50,6 @@ public:
     void add(const std::string& name, std::size_t read, const auto& statement) {
         std::size_t written = 0;
         const double time = time_of([&] { written = bytes_in(statement()); });
-        std::fprintf(stderr, "ROW %s | %s | %.3f | %.1f\n", name.c_str(), case_.c_str(), time, time / (copy_time_ * static_cast<double>(read + written))); // TEMPORARY
         rows_[name].push_back({case_, time, copy_time_ * static_cast<double>(read + written)});
     }
 

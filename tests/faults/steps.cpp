@@ -204,6 +204,18 @@ std::vector<Step> chunk_steps() {
          [](Operands& o) {
              gpu::tie(o.keys, o.x) = std::tuple{gpu::iota<int>(size), too_long_for_a_kernel(o)};
          }},
+        {"reductions with their reader",
+         [](Operands& o) {
+             const auto moved = o.square - gpu::max(o.square, gpu::per_row);
+             o.square = moved * gpu::sum(moved, gpu::per_row) - gpu::min(moved, gpu::per_row);
+         }},
+        {"reductions in one pass",
+         [](Operands& o) {
+             const auto [a, b] = gpu::sum(std::tuple{o.x * o.y, o.x + 1});
+             o.result = o.y * a - b;
+         }},
+        {"scanning columns",
+         [](Operands& o) { o.square = gpu::inclusive_scan(o.square, gpu::per_column); }},
         {"sorting rows",
          [](Operands& o) { gpu::sort(o.square.block(0, 1, 3, side - 1), gpu::per_row); }},
     };

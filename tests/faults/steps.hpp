@@ -34,7 +34,7 @@ struct Step {
 /// With those that load FFT and linear algebra libraries, where the device is real.
 std::vector<Step> steps();
 
-/// Those among them that take large data a chunk at a time, or write with one of several kernels.
+/// Those among them that treat large data otherwise: in chunks, in several kernels, or deferred.
 std::vector<Step> chunk_steps();
 
 struct Fault {

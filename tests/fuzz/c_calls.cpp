@@ -61,6 +61,11 @@ template <class T> T* for_each_axis(Call& call) { return call.room_or_null<T>(GP
 
 // ---- Functions that give no status
 
+gpuvec_status advise(void* host, std::uint64_t bytes) {
+    gpuvec_advise_host(host, bytes);
+    return GPUVEC_OK;
+}
+
 gpuvec_status ask_facts(std::int32_t status) {
     expect(gpuvec_abi_version() == GPUVEC_ABI_VERSION && *gpuvec_version() &&
                *gpuvec_status_name(status),
@@ -180,6 +185,7 @@ const std::vector<Row> table{
     ROW(gpuvec_shutdown),
     ROW(gpuvec_describe, operand, described<gpuvec_layout>),
     ROW(gpuvec_read, marked<operand, &Call::reads_only_a_part>, place, length, host),
+    ROW(advise, host_of<char>, length),
     ROW(gpuvec_peek, marked<operand, &Call::reads_only_a_part>, place, length, host),
     ROW(gpuvec_array_create, maybe<device>, type, rank, shape, new_array),
     ROW(gpuvec_array_from, maybe<device>, type, operand, new_array),

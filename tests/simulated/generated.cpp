@@ -114,13 +114,18 @@ TEST_CASE("every reduction assembles in rows that are held, and beside a sibling
         Trial rows, siblings;
         rows.plan.holds_rows = true;
         rows.plan.row_length = lengths.at(turn++ % lengths.size());
-        const std::uint32_t accumulator = rows.add(
-            {Kind::reduce, static_cast<Op>(combiner.reduction), combiner.type, 1, {rows.input(combiner.type)}});
-        rows.end(Kind::output, combiner.type, rows.add({Kind::field, {}, bits_of(combiner.type), 1, {accumulator}}));
+        const std::uint32_t accumulator = rows.add({Kind::reduce,
+                                                    static_cast<Op>(combiner.reduction),
+                                                    combiner.type,
+                                                    1,
+                                                    {rows.input(combiner.type)}});
+        rows.end(Kind::output, combiner.type,
+                 rows.add({Kind::field, {}, bits_of(combiner.type), 1, {accumulator}}));
         rows.assembles({Epilogue::rows});
         for (int value = 0; value < 2; ++value)
             siblings.end(Kind::stage, combiner.type, siblings.input(combiner.type));
-        siblings.assembles({turn % 2 == 0 ? Epilogue::reduce : Epilogue::lines, combiner, true, {&combiner, 1}});
+        siblings.assembles(
+            {turn % 2 == 0 ? Epilogue::reduce : Epilogue::lines, combiner, true, {&combiner, 1}});
     }
 }
 

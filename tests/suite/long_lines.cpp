@@ -42,18 +42,24 @@ template <class T> void check_orders(Extents shape, const std::vector<T>& keys, 
     for (std::size_t first = 0; first < keys.size(); first += length) {
         const std::span row(&places[first], length);
         std::iota(row.begin(), row.end(), 0);
-        std::ranges::stable_sort(row, [&](T a, T b) { return a == a && (b != b || (order == gpu::ascending ? a < b : b < a)); },
-                                 [&](i64 j) { return keys[first + j]; });
+        std::ranges::stable_sort(
+            row,
+            [&](T a, T b) {
+                return a == a && (b != b || (order == gpu::ascending ? a < b : b < a));
+            },
+            [&](i64 j) { return keys[first + j]; });
     }
     const auto first_places = [&](std::size_t k) {
         return cells<i64>({shape.rows, k}, [&](i64 i, i64 j) { return places[i * length + j]; });
     };
     const auto first_keys = [&](std::size_t k) {
-        return cells<T>({shape.rows, k}, [&](i64 i, i64 j) { return keys[i * length + places[i * length + j]]; });
+        return cells<T>({shape.rows, k},
+                        [&](i64 i, i64 j) { return keys[i * length + places[i * length + j]]; });
     };
     const gpu::matrix<T> m(keys, shape.rows, length);
     CHECK(have_same_bits(gpu::sorted(m, per_row, order).to_host(), first_keys(length)));
-    CHECK(have_same_bits(gpu::sorted(gpu::where(true, m, m), per_row, order).to_host(), first_keys(length)));
+    CHECK(have_same_bits(gpu::sorted(gpu::where(true, m, m), per_row, order).to_host(),
+                         first_keys(length)));
     CHECK(gpu::argsort(m, per_row, order).to_host() == places);
     for (const std::size_t k : {1, 2, 32, 33, 64, 65}) {
         if (k > length) continue;
@@ -69,7 +75,9 @@ template <class T> void check_orders(std::initializer_list<Extents> shapes) {
         INFO(shape.rows, " x ", shape.cols, " of ", sizeof(T), " bytes");
         flips = !flips;
         for (const bool has_specials : {false, true})
-            check_orders(shape, table<T>(shape.rows * shape.cols, [&](u64 i) { return key_at<T>(i, has_specials); }),
+            check_orders(shape,
+                         table<T>(shape.rows * shape.cols,
+                                  [&](u64 i) { return key_at<T>(i, has_specials); }),
                          has_specials == flips ? gpu::ascending : gpu::descending);
     }
 }
@@ -89,16 +97,21 @@ void check_scans(std::size_t outer, std::size_t length, std::size_t inner) {
     const auto scanned = [&]<class T>(std::optional<T> start, const auto& combine) {
         std::vector<T> out(values.size());
         for (std::size_t i = 0; i < out.size(); ++i)
-            out[i] = i / inner % length == 0 ? start.value_or(values[i])
-                                             : combine(out[i - inner], T(values[start ? i - inner : i]));
+            out[i] = i / inner % length == 0
+                         ? start.value_or(values[i])
+                         : combine(out[i - inner], T(values[start ? i - inner : i]));
         return out;
     };
-    const gpu::array<u8, 3> bytes = gpu::reshape(gpu::vector<u8>(values), gpu::shape{outer, length, inner});
+    const gpu::array<u8, 3> bytes =
+        gpu::reshape(gpu::vector<u8>(values), gpu::shape{outer, length, inner});
     const gpu::array<float, 3> floats = bytes;
     const gpu::along axis(1);
-    CHECK(gpu::inclusive_scan(floats, axis).to_host() == scanned(std::optional<float>(), std::plus()));
-    CHECK(gpu::inclusive_scan(floats * 1, axis).to_host() == scanned(std::optional<float>(), std::plus()));
-    CHECK(gpu::exclusive_scan<i64>(bytes, axis, -5).to_host() == scanned(std::optional<i64>(-5), std::plus()));
+    CHECK(gpu::inclusive_scan(floats, axis).to_host() ==
+          scanned(std::optional<float>(), std::plus()));
+    CHECK(gpu::inclusive_scan(floats * 1, axis).to_host() ==
+          scanned(std::optional<float>(), std::plus()));
+    CHECK(gpu::exclusive_scan<i64>(bytes, axis, -5).to_host() ==
+          scanned(std::optional<i64>(-5), std::plus()));
     CHECK(gpu::inclusive_scan(gpu::cast<double>(bytes), axis, gpu::op::minimum).to_host() ==
           scanned(std::optional<double>(), std::ranges::min));
 }
@@ -106,12 +119,25 @@ void check_scans(std::size_t outer, std::size_t length, std::size_t inner) {
 } // namespace
 
 TEST_CASE("rows are sorted stably at every length up to two tiles") {
-    check_every_key({{700, 1}, {1400, 3}, {40, 16}, {30, 17}, {9, 128}, {5, 129}, {3, 1000}, {2, 4096}, {2, 4097}});
+    check_every_key({{700, 1},
+                     {1400, 3},
+                     {40, 16},
+                     {30, 17},
+                     {9, 128},
+                     {5, 129},
+                     {3, 1000},
+                     {2, 4096},
+                     {2, 4097}});
 }
 
 TEST_CASE("a scan of any axis starts again on each line") {
-    for (const auto [outer, length, inner] : {std::array{300, 2, 1}, {40, 17, 1}, {3, 4353, 1}, {5, 200, 3},
-                                              {2, 140, 33}, {7, 1, 40}, {1, 5, 300}})
+    for (const auto [outer, length, inner] : {std::array{300, 2, 1},
+                                              {40, 17, 1},
+                                              {3, 4353, 1},
+                                              {5, 200, 3},
+                                              {2, 140, 33},
+                                              {7, 1, 40},
+                                              {1, 5, 300}})
         check_scans(outer, length, inner);
 }
 
@@ -124,20 +150,29 @@ TEST_SUITE("large") {
     TEST_CASE("the first few are found among keys that rise, fall or are all equal") {
         for (const int slope : {1, -1, 0})
             for (const Extents shape : {Extents{1, 1'000'003}, {50, 3000}})
-                check_orders(shape, table<int>(shape.rows * shape.cols, [&](i64 i) { return slope * i; }), gpu::descending);
+                check_orders(shape,
+                             table<int>(shape.rows * shape.cols, [&](i64 i) { return slope * i; }),
+                             gpu::descending);
     }
 
     TEST_CASE("lines are scanned whether they are few and long or many and short") {
-        for (const auto [outer, length, inner] :
-             {std::array{3, 700'001, 1}, {400, 9000, 1}, {500'000, 3, 1}, {1, 300'000, 5}, {2, 9000, 70},
-              {1, 700, 3500}, {1, 400, 7001}, {1, 19, 120'000}, {3000, 10, 40}})
+        for (const auto [outer, length, inner] : {std::array{3, 700'001, 1},
+                                                  {400, 9000, 1},
+                                                  {500'000, 3, 1},
+                                                  {1, 300'000, 5},
+                                                  {2, 9000, 70},
+                                                  {1, 700, 3500},
+                                                  {1, 400, 7001},
+                                                  {1, 19, 120'000},
+                                                  {3000, 10, 40}})
             check_scans(outer, length, inner);
     }
 
     TEST_CASE("a running sum of floats along a line keeps small elements beside a large total") {
         for (const Extents shape : {Extents{2, 3'000'000}, {3'000'000, 2}}) {
             gpu::matrix<float> m(shape.rows, shape.cols, 0.1F);
-            const float last = gpu::inclusive_scan(m, shape.rows == 2 ? per_row : gpu::per_column)(shape.rows - 1, shape.cols - 1);
+            const float last = gpu::inclusive_scan(m, shape.rows == 2 ? per_row : gpu::per_column)(
+                shape.rows - 1, shape.cols - 1);
             CHECK(last == doctest::Approx(300'000).epsilon(1e-6));
         }
     }

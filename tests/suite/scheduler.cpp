@@ -20,7 +20,9 @@ Extents with_rows_of(std::size_t length) { return {deferred_size / length + 3, l
 
 float uneven(i64 i, i64 j) { return 3.0F / float(1 + scrambled(i, j)) - float(i % 3); }
 
-bool can_hold_rows() { return !gpu::default_device().is_gpu() || gpu::precompile(gpu::iota<int>(9) * 3 + 1); }
+bool can_hold_rows() {
+    return !gpu::default_device().is_gpu() || gpu::precompile(gpu::iota<int>(9) * 3 + 1);
+}
 
 /// With a wait, which no fusion can cross.
 auto finished(auto result) {
@@ -56,7 +58,8 @@ std::vector<i64> row_sums(Extents shape) {
 TEST_CASE("a softmax of rows is one kernel, and matches the host's at every length") {
     const JitScope sync(gpu::jit_mode::sync);
     const bool is_fused = can_hold_rows();
-    for (const std::size_t length : {2, 3, 7, 16, 32, 33, 100, 512, 1000, 1025, 4096, 9001, 16384, 20'001, 32768, 40'000}) {
+    for (const std::size_t length :
+         {2, 3, 7, 16, 32, 33, 100, 512, 1000, 1025, 4096, 9001, 16384, 20'001, 32768, 40'000}) {
         INFO(length);
         const Extents shape = with_rows_of(length);
         const auto x = matrix_of<float>(shape, uneven);
@@ -69,7 +72,8 @@ TEST_CASE("a softmax of rows is one kernel, and matches the host's at every leng
         const std::vector<float> found = shares.to_host();
         double worst = 0;
         for (std::size_t i = 0; i < shape.rows; ++i) {
-            const auto powers = table<double>(length, [&](i64 j) { return std::exp(double{uneven(i64(i), j)}); });
+            const auto powers =
+                table<double>(length, [&](i64 j) { return std::exp(double{uneven(i64(i), j)}); });
             double sum = 0;
             for (const double power : powers) sum += power;
             for (std::size_t j = 0; j < length; ++j)
@@ -88,21 +92,24 @@ TEST_CASE("fused rows have the bits of separate passes") {
         const auto wide = matrix_of<double>({shape.rows, length + 3}, uneven);
         const auto block = wide.block(0, 1, shape.rows, length);
         const auto bytes = matrix_of<i8>(shape, [](i64 i, i64 j) { return scrambled(i, j) - 50; });
-        const gpu::vector<float> across = gpu::iota<float>(length), down = gpu::iota<float>(shape.rows);
+        const gpu::vector<float> across = gpu::iota<float>(length),
+                                 down = gpu::iota<float>(shape.rows);
         check_same_bits([&](auto pass) {
-            return (x - pass(gpu::mean(x, per_row))) / pass(gpu::stddev(x, per_row)) * gpu::as_row(across) +
+            return (x - pass(gpu::mean(x, per_row))) / pass(gpu::stddev(x, per_row)) *
+                       gpu::as_row(across) +
                    gpu::as_column(down);
         });
         check_same_bits([&](auto pass) {
-            return block / pass(gpu::norm(block, per_row)) - pass(gpu::variance(block, per_row)) *
-                   pass(gpu::mean(block, per_row));
+            return block / pass(gpu::norm(block, per_row)) -
+                   pass(gpu::variance(block, per_row)) * pass(gpu::mean(block, per_row));
         });
         check_same_bits([&](auto pass) {
             return (bytes - pass(gpu::amin(bytes, per_row))) * pass(gpu::argmax(x, per_row)) +
                    pass(gpu::sum(bytes, per_row)) * pass(gpu::any(bytes > 48, per_row));
         });
         check_same_bits([&](auto pass) {
-            const auto noisy = gpu::shift(x, 1, per_row, gpu::boundary::wrap) + gpu::rng(1).uniform<float>(shape.rows, length);
+            const auto noisy = gpu::shift(x, 1, per_row, gpu::boundary::wrap) +
+                               gpu::rng(1).uniform<float>(shape.rows, length);
             return noisy - pass(gpu::logsumexp(noisy, per_row)) + pass(gpu::nanmax(x, per_row));
         });
     }
@@ -143,7 +150,8 @@ TEST_CASE("a result that is read in another way than along its rows is computed 
     CHECK_CELLS(gpu::transpose(m - gpu::sum(m, per_row)), shape, scrambled(j, i) - sums[j]);
     CHECK_CELLS(gpu::shift(m - gpu::sum(m, per_row), 1, per_column, gpu::boundary::wrap), shape,
                 scrambled((i + 149) % 150, j) - sums[(i + 149) % 150]);
-    CHECK_CELLS(gpu::flip(m - gpu::sum(m, per_row), gpu::along(0)), shape, scrambled(149 - i, j) - sums[149 - i]);
+    CHECK_CELLS(gpu::flip(m - gpu::sum(m, per_row), gpu::along(0)), shape,
+                scrambled(149 - i, j) - sums[149 - i]);
     m = gpu::transpose(m) + gpu::sum(m, per_row);
     CHECK_CELLS(m, shape, scrambled(j, i) + sums[i]);
 }
@@ -153,11 +161,13 @@ TEST_CASE("the last axis of any rank is fused") {
     const bool is_fused = can_hold_rows();
     const Extents shape{40 * 7, 60};
     const auto sums = row_sums(shape);
-    const gpu::array<i64, 3> cube = gpu::reshape(matrix_of<i64>(shape, scrambled), gpu::shape{40, 7, 60});
+    const gpu::array<i64, 3> cube =
+        gpu::reshape(matrix_of<i64>(shape, scrambled), gpu::shape{40, 7, 60});
     const Meter meter;
     const gpu::array<i64, 3> centred = cube - gpu::sum(cube, gpu::along(-1), gpu::keepdims);
     if (is_fused) CHECK(meter.kernels() == 1);
-    CHECK(centred.to_host() == cells<i64>(shape, [&](i64 i, i64 j) { return scrambled(i, j) - sums[i]; }));
+    CHECK(centred.to_host() ==
+          cells<i64>(shape, [&](i64 i, i64 j) { return scrambled(i, j) - sums[i]; }));
 }
 
 TEST_CASE("a reduction has its operand's values at the call, whatever follows") {
@@ -241,7 +251,8 @@ TEST_CASE("reductions of the same lines share a pass") {
             for (const gpu::axis axis : {per_row, per_column}) {
                 INFO(shape.rows, " x ", shape.cols);
                 const Meter meter;
-                const auto [plain, squares, cubes] = gpu::sum(std::tuple{x + 0, x * x, x * x * x}, axis);
+                const auto [plain, squares, cubes] =
+                    gpu::sum(std::tuple{x + 0, x * x, x * x * x}, axis);
                 CHECK(meter.kernels() == 1);
                 const auto where = gpu::argmin(x, axis);
                 const auto spread = gpu::variance(x, axis);

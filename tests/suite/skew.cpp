@@ -47,6 +47,18 @@ TEST_CASE("keys are counted and added at, however they are spread") {
     }
 }
 
+TEST_SUITE("large") {
+    TEST_CASE("a scatter writes each index one of its values, however often it comes") {
+        const auto keys = gpu::iota<i64>(1 << 23);
+        for (const int bins : {5, 12'001, 1 << 20}) {
+            gpu::vector<i64> target(bins + 1, -1);
+            gpu::scatter(target, keys * 7919 % bins, keys);
+            CHECK(gpu::equal(target.slice(0, bins) * 7919 % bins, gpu::iota<i64>(bins)).get());
+            CHECK(target.back() == -1);
+        }
+    }
+}
+
 TEST_CASE("integer weights are counted as they are, with no copy") {
     const gpu::vector<int> keys{0, 1, 1};
     const gpu::vector<u8> weights{200, 200, 100};
@@ -60,7 +72,8 @@ TEST_CASE("segments are right where most are empty, and bad offsets among them a
     constexpr i64 count = 60'000;
     for (const i64 period : {7, 1000, 59'999}) {
         INFO(period);
-        auto offsets = table<i64>(count + 1, [&](i64 i) { return i % period == 1 ? 1 + i % 3 * (period / 20) : 0; });
+        auto offsets = table<i64>(
+            count + 1, [&](i64 i) { return i % period == 1 ? 1 + i % 3 * (period / 20) : 0; });
         std::partial_sum(offsets.begin(), offsets.end(), offsets.begin());
         const gpu::vector<int> values = gpu::iota<int>(offsets.back());
         const auto expected = table<i64>(count, [&](i64 i) {
@@ -68,6 +81,7 @@ TEST_CASE("segments are right where most are empty, and bad offsets among them a
         });
         CHECK(gpu::segment_sum(values, gpu::vector<i64>(offsets)).to_host() == expected);
         offsets[count / 2] = offsets[count / 2 + 1] + 1;
-        CHECK_ERROR(gpu::segment_sum(values, gpu::vector<i64>(offsets)).to_host(), out_of_range, "offsets");
+        CHECK_ERROR(gpu::segment_sum(values, gpu::vector<i64>(offsets)).to_host(), out_of_range,
+                    "offsets");
     }
 }

@@ -80,7 +80,8 @@ void scatter(const Call& call, const View& target, Expr indices, Expr value, Bou
     if (value->shape.rank > 0) call.require_same_size(indices->shape.size, value->shape.size);
     indices = bounded(call, std::move(indices), target.shape.size, rule);
     if (indices->shape.size == 0) return;
-    if (!adds || !ScatterJob::widens(value->type, target.type)) value = cast(std::move(value), target.type);
+    if (!adds || !ScatterJob::widens(value->type, target.type))
+        value = cast(std::move(value), target.type);
     indices = call.contiguous(std::move(indices));
     const Destination to{target, indices, rule == Boundary::skip ? FaultSource::none : fault_source,
                          expiring};

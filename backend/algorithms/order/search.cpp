@@ -1,5 +1,6 @@
 #include "algorithms/order/search.hpp"
 
+#include "algorithms/index/gather.hpp"
 #include "algorithms/index/select.hpp"
 #include "algorithms/order/sort.hpp"
 #include "command/graph.hpp"
@@ -73,12 +74,17 @@ void require_sorted(const Call& call, const Expr& a, const Expr& b, Direction di
 /// equal elements is the partner of the n-th.
 View by_partner(const Call& call, const Expr& own, const Expr& other, Direction direction,
                 bool has_one) {
-    const auto index = [&](const Expr& sorted, bool after_equals) {
-        return Term(make_leaf(search_alike(call, sorted, own, direction, after_equals)));
+    const auto first_in = [&](const Expr& sorted) {
+        return Term(make_leaf(search_alike(call, sorted, own, direction, false)));
     };
-    const Term turn = Term(make_position(Type::i64, own->shape.size)) - index(own, false);
-    const Term partners = index(other, true) - index(other, false);
-    return select(call, has_one ? turn < partners : turn >= partners, {&own, 1})[0];
+    if (other->shape.size == 0) return has_one ? call.allocate(own->type, 0) : call.evaluated(*own);
+    const Term place =
+        Term(make_position(Type::i64, own->shape.size)) - first_in(own) + first_in(other);
+    // What is there comes no earlier.
+    const Term is_paired =
+        (place < other->shape.size) &
+        in_order(gather(call, other, place, {Boundary::clamp, {}}), own, direction);
+    return select(call, has_one ? is_paired : equals(is_paired, 0), {&own, 1})[0];
 }
 
 /// Of contiguous leaves of one type.

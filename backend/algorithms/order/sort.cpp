@@ -65,13 +65,6 @@ void sort_copies(const Call& call, std::span<const View> columns, Direction dire
     assign_together(outs, nodes, {});
 }
 
-/// Whether a sort may put `a` before `b`.
-Expr in_order(const Term& a, const Term& b, Direction direction) {
-    Term holds = direction == Direction::ascending ? a <= b : a >= b;
-    if (is_integer(b->type)) return holds;
-    return holds | b.with(Op::not_equal, b);
-}
-
 Ranking first_of(const Call& call, const Ranking& all, std::int64_t count) {
     if (count == all.values.shape.size) return all;
     return {call.evaluated(*make_leaf(all.values.part(0, count))),
@@ -96,6 +89,12 @@ std::vector<View> candidates(const Call& call, const Expr& leaf, std::int64_t co
 }
 
 } // namespace
+
+Expr in_order(const Term& a, const Term& b, Direction direction) {
+    Term holds = direction == Direction::ascending ? a <= b : a >= b;
+    if (is_integer(b->type)) return holds;
+    return holds | b.with(Op::not_equal, b);
+}
 
 void sort_in_place(const Call& call, std::span<const View> columns, Direction direction) {
     for (std::size_t index = 1; index < columns.size(); ++index) {
@@ -141,8 +140,8 @@ Ranking top(const Call& call, Expr value, std::uint64_t count, Direction directi
     const auto wanted = static_cast<std::int64_t>(count);
     if (wanted == 0) return {call.allocate(value->type, 0), call.allocate(Type::i64, 0)};
     if (wanted <= RowSortJob::few && RowSortJob::takes(size, wanted)) {
-        const Ranking found = top_of_lines(call.along(Axis::per_row),
-                                           reshaped(value, Shape::matrix(1, size)), count, direction);
+        const Ranking found = top_of_lines(
+            call.along(Axis::per_row), reshaped(value, Shape::matrix(1, size)), count, direction);
         return {found.values.part(0, wanted), found.indices.part(0, wanted)};
     }
     // A graph cannot wait to count the candidates.

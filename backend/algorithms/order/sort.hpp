@@ -5,6 +5,9 @@
 
 namespace gpuvec {
 
+/// Whether a sort may put `a` before `b`.
+Expr in_order(const Term& a, const Term& b, Direction direction);
+
 /// The first column holds the keys.
 void sort_in_place(const Call& call, std::span<const View> columns, Direction direction);
 View sorted(const Call& call, const Expr& value, Direction direction);

@@ -32,7 +32,8 @@ Ranking sort_rows(const Call& call, Expr keys, std::int64_t kept, Wanted wanted,
         wanted != Wanted::indices && kept == shape.cols && !is_contiguous_leaf(*keys);
     Ranking out;
     if (wanted != Wanted::indices)
-        out.values = is_in_place ? call.evaluated(*keys) : View::allocate(call.device, keys->type, result);
+        out.values =
+            is_in_place ? call.evaluated(*keys) : View::allocate(call.device, keys->type, result);
     if (wanted != Wanted::values) out.indices = View::allocate(call.device, Type::i64, result);
     if (result.size > 0) {
         keys = is_in_place ? make_leaf(out.values) : call.contiguous(std::move(keys));
@@ -40,11 +41,11 @@ Ranking sort_rows(const Call& call, Expr keys, std::int64_t kept, Wanted wanted,
             sort_one_by_one(call, keys, out, kept, direction);
         } else {
             Command command(call.device);
-            command.run({RowSortJob{
-                keys->type, direction, command.read(keys),
-                out.values.buffer ? command.write(out.values) : nullptr,
-                out.indices.buffer ? command.write<std::int64_t>(out.indices) : nullptr, shape.rows,
-                shape.cols, kept, shape.size}});
+            command.run(
+                {RowSortJob{keys->type, direction, command.read(keys),
+                            out.values.buffer ? command.write(out.values) : nullptr,
+                            out.indices.buffer ? command.write<std::int64_t>(out.indices) : nullptr,
+                            shape.rows, shape.cols, kept, shape.size}});
         }
     }
     if (out.values.buffer) out.values = call.converted(std::move(out.values), type);
@@ -56,14 +57,16 @@ Ranking sort_lines(const Call& call, const Expr& matrix, std::int64_t kept, Want
                    Direction direction) {
     call.require_ordered(matrix->type);
     if (call.axis == Axis::per_row) return sort_rows(call, matrix, kept, wanted, direction);
-    Ranking out = sort_rows(call, transposed(materialise_if_heavy(matrix)), kept, wanted, direction);
+    Ranking out =
+        sort_rows(call, transposed(materialise_if_heavy(matrix)), kept, wanted, direction);
     for (View* view : {&out.values, &out.indices})
         if (view->buffer) *view = transposed(*view);
     return out;
 }
 
 View dense(const Call& call, const View& view) {
-    return view.is_contiguous() ? view.with(Layout::dense(view.shape)) : call.evaluated(*make_leaf(view));
+    return view.is_contiguous() ? view.with(Layout::dense(view.shape))
+                                : call.evaluated(*make_leaf(view));
 }
 
 } // namespace

@@ -15,12 +15,10 @@ void reduce_whole(const Call& call, const ReductionInput& input, const View& res
     const std::int64_t bytes = result.shape.size;
     const std::span values(&input.value, 1);
     const std::int64_t size = input.value->shape.size;
-    const std::int64_t chunk = size <= stored_chunk || can_stage(call, values)
-                                   ? Lines::max_length(bytes)
-                                   : stored_chunk;
+    const std::int64_t chunk =
+        size <= stored_chunk || can_stage(call, values) ? Lines::max_length(bytes) : stored_chunk;
     const std::int64_t chunks = blocks_for(size, chunk);
-    const View accumulators =
-        chunks == 1 ? result : call.allocate(Type::u8, chunks * bytes);
+    const View accumulators = chunks == 1 ? result : call.allocate(Type::u8, chunks * bytes);
     for (std::int64_t first = 0; first < size; first += chunk) {
         const View accumulator = accumulators.part(first / chunk * bytes, bytes);
         run_staged(call, values, first, std::min(chunk, size - first),
@@ -40,8 +38,7 @@ void reduce_lines(const Call& call, const ReductionInput& input, const View& res
     const Shape& shape = input.value->shape;
     const Lines lines = lines_of(call, shape);
     const auto job = [&](Command& command, const Plan& plan) {
-        return Job{
-            ReduceJob{&plan, input.combiner, lines, command.write(result), plan.size}};
+        return Job{ReduceJob{&plan, input.combiner, lines, command.write(result), plan.size}};
     };
     run_staged(call, {&input.value, 1}, 0, shape.size, job, shape.cols);
 }
@@ -99,7 +96,8 @@ void reduce_now(const Call& call, const ReductionInput& input, const View& accum
 Accumulators accumulate(const Call& call, const ReductionInput& input) {
     const Shape shape = result_shape(call, input.value->shape);
     const std::int64_t bytes = accumulator_bytes(input.combiner);
-    if (auto later = call.scheduler ? call.scheduler->defer(input, shape.size * bytes) : std::nullopt)
+    if (auto later =
+            call.scheduler ? call.scheduler->defer(input, shape.size * bytes) : std::nullopt)
         return {std::move(*later), shape, bytes};
     Accumulators accumulators{call.allocate(Type::u8, shape.size * bytes), shape, bytes};
     if (shape.size > 0) reduce_now(call, input, accumulators.memory);

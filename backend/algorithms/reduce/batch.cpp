@@ -106,14 +106,19 @@ bool Batch::holds_rows() const {
 
 bool Batch::try_holding_rows(std::span<const View> outs, std::span<const Expr> values,
                              const std::function<void()>& assign) {
-    std::vector<Expr> spread;
+    // In the order of the passes, so that siblings are neighbours.
+    std::vector<RowResult> spread;
     spread.reserve(results_.size());
-    for (const RowResult& result : results_)
-        spread.push_back(result.combiner ? result.value
-                                         : broadcast(reshaped(result.value, Shape::matrix(shape_.rows, 1)), shape_));
+    for (int pass = 0; spread.size() < results_.size(); ++pass)
+        for (std::size_t index = 0; index < results_.size(); ++index)
+            if (passes_[index] == pass) spread.push_back(results_[index]);
+    for (RowResult& result : spread)
+        if (!result.combiner)
+            result.value =
+                broadcast(reshaped(std::move(result.value), Shape::matrix(shape_.rows, 1)), shape_);
     {
         Command command(call_.device);
-        const std::optional<Plan> plan = make_row_plan(shape_, results_, spread, values, outs, command);
+        const std::optional<Plan> plan = make_row_plan(shape_, spread, values, outs, command);
         // An error of the assignment's operands must not reach the results.
         if (!plan || command.may_meet_errors()) return false;
         if (command.try_run(*plan)) return true;
@@ -138,7 +143,8 @@ void Batch::queue() {
         keep_first(results_.size() - 1);
     // One pass over long rows is as fast in chunks, and the formulas after it are then few.
     constexpr std::int64_t short_row = 1024;
-    const bool gains = results_.size() > 1 && (shape_.cols <= short_row || std::ranges::max(passes_) > 1);
+    const bool gains =
+        results_.size() > 1 && (shape_.cols <= short_row || std::ranges::max(passes_) > 1);
     if (!gains || !holds_rows() || !try_holding_rows({}, {}, {})) queue_in_passes();
 }
 
@@ -168,9 +174,10 @@ void Batch::queue_siblings(std::span<const RowResult* const> siblings) const {
             values.push_back(sibling->value);
         }
         const bool is_whole = job.lines.count() == 1;
-        if (const auto plan = !is_whole || shape_.size <= longest_for(job)
-                                  ? make_staging_plan(values, 0, shape_.size, is_whole ? 0 : shape_.cols, command)
-                                  : std::nullopt) {
+        if (const auto plan =
+                !is_whole || shape_.size <= longest_for(job)
+                    ? make_staging_plan(values, 0, shape_.size, is_whole ? 0 : shape_.cols, command)
+                    : std::nullopt) {
             job.plan = &*plan;
             return command.run({job});
         }

@@ -39,9 +39,11 @@ std::optional<View> Scheduler::defer(const ReductionInput& input, std::int64_t b
     // A kernel that holds rows keeps their accumulators on chip. A graph's stand-ins do not.
     const bool may_stay_on_chip = call_.axis == Axis::per_row && !Current<GraphMemory>::get();
     const View accumulators =
-        may_stay_on_chip ? View{Layout::dense(Shape::vector(bytes)),
-                                Buffer::without_memory(call_.device, static_cast<std::uint64_t>(bytes)), Type::u8}
-                         : call_.allocate(Type::u8, bytes);
+        may_stay_on_chip
+            ? View{Layout::dense(Shape::vector(bytes)),
+                   Buffer::without_memory(call_.device, static_cast<std::uint64_t>(bytes)),
+                   Type::u8}
+            : call_.allocate(Type::u8, bytes);
     batch()->add({accumulators, input.value, input.combiner, false}, *pass);
     return accumulators;
 }

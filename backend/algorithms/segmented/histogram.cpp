@@ -39,9 +39,10 @@ View tally(const Call& call, Type type, Expr keys, const Expr& weights, std::uin
     View totals = zeros(call, weights && is_floating(widened(type)) ? Type::f64 : Type::i64, bins);
     if (weights || bins == 0)
         scatter(call, totals, std::move(keys),
-                !weights                                                    ? integer(1)
-                : !is_integer(type) || ScatterJob::widens(weights->type, type) ? weights
-                                                                            : cast(weights, type),
+                !weights ? integer(1)
+                : !is_integer(type) || ScatterJob::widens(weights->type, type)
+                    ? weights
+                    : cast(weights, type),
                 fault_source == FaultSource::none ? Boundary::skip : Boundary::check, true,
                 fault_source);
     else

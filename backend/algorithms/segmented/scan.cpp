@@ -23,20 +23,20 @@ View scan_lines(const Call& call, Op op, Type type, Expr value, Expr init, const
         int part = 0;
         return call.evaluated(*by_parts(value, [&](Expr own) {
             return make_leaf(scan_lines(call, op, part_of(type), std::move(own),
-                                             init ? component(init, part++) : Expr{}, lines, heads));
+                                        init ? component(init, part++) : Expr{}, lines, heads));
         }));
     }
     const Type compute_type = compute_type_of(widened(type));
     if (heads && init)
         value = where(heads, std::exchange(init, {}),
                       shift(call, value, PerAxis::on(-1, 1), {Boundary::clamp, {}}));
-    if (heads || op != Op::add || !ScanJob::widens(value->type, compute_type))
+    if (op != Op::add || !ScanJob::widens(value->type, compute_type))
         value = cast(cast(std::move(value), type), compute_type);
     if (init) init = call.in_memory(cast(std::move(init), compute_type));
 
     const bool is_in_place = !init && value->type == compute_type && !is_contiguous_leaf(*value);
-    View out =
-        is_in_place ? call.evaluated(*value) : View::allocate(call.device, compute_type, value->shape);
+    View out = is_in_place ? call.evaluated(*value)
+                           : View::allocate(call.device, compute_type, value->shape);
     value = is_in_place ? make_leaf(out) : call.contiguous(std::move(value));
     {
         Command command(call.device);

@@ -1,6 +1,7 @@
 // C entry points: a device's memory, pinned memory, and raw pointers.
 #include "api/arguments.hpp"
 #include "exec/sharing.hpp"
+#include "platform/host.hpp"
 #include "runtime/pinned.hpp"
 
 using namespace gpuvec;
@@ -72,6 +73,8 @@ gpuvec_status gpuvec_pinned_free(void* host) {
         if (host) free_pinned(host);
     });
 }
+
+void gpuvec_advise_host(void* host, uint64_t bytes) { platform::prefer_huge_pages(host, bytes); }
 
 gpuvec_status gpuvec_array_data(gpuvec_array* array, void** data) {
     return gpuvec_array_lend(array, GPUVEC_ACCESS_WRITE, nullptr, data);

@@ -69,8 +69,9 @@ Result checked_reduction(const Operands& operands, const Call& call, int32_t red
 }
 
 template <class Result>
-std::vector<Result> checked_statistics(const Operands& operands, const Call& asked, const Expr& value,
-                                       uint64_t ddof, const int32_t* wanted, int32_t count) {
+std::vector<Result> checked_statistics(const Operands& operands, const Call& asked,
+                                       const Expr& value, uint64_t ddof, const int32_t* wanted,
+                                       int32_t count) {
     const std::span list(&required(wanted, "wanted"), operands.columns(count, 1));
     for (const int32_t each : list) operands.choice(each, GPUVEC_STAT_STDDEV, "a statistic");
     if (static_cast<int64_t>(ddof) < 0) operands.refuse(text("ddof is ", count_text(ddof)));
@@ -117,7 +118,9 @@ gpuvec_status gpuvec_reduce_along(int32_t reduction, int32_t type, const gpuvec_
         require_flags(flags, GPUVEC_KEEPDIMS);
         const Expr value = operands.collection(values, "values");
         const AsLines lines = operands.along(value->shape, checked_list(axes, axis_count, "axes"));
-        return lines.reduced(checked_reduction<View>(operands, lines.call(), reduction, type, lines.matrix(value)), flags != 0);
+        return lines.reduced(
+            checked_reduction<View>(operands, lines.call(), reduction, type, lines.matrix(value)),
+            flags != 0);
     });
 }
 
@@ -184,8 +187,8 @@ gpuvec_status gpuvec_stats_along(const gpuvec_operand* values, const int32_t* ax
         const Expr value = operands.collection(values, "values");
         const AsLines lines = operands.along(value->shape, checked_list(axes, axis_count, "axes"));
         std::vector<View> arrays;
-        for (const View& found :
-             checked_statistics<View>(operands, lines.call(), lines.matrix(value), ddof, wanted, count))
+        for (const View& found : checked_statistics<View>(operands, lines.call(),
+                                                          lines.matrix(value), ddof, wanted, count))
             arrays.push_back(lines.reduced(found, flags != 0));
         hand_over(arrays, results, operands.axis());
     });
@@ -197,6 +200,7 @@ gpuvec_status gpuvec_stats_axis(const gpuvec_operand* values, int32_t axis, uint
         Operands operands("stats");
         required(results, "results");
         const Expr matrix = operands.lines(values, axis);
-        hand_over(checked_statistics<View>(operands, operands.call(), matrix, ddof, wanted, count), results, operands.axis());
+        hand_over(checked_statistics<View>(operands, operands.call(), matrix, ddof, wanted, count),
+                  results, operands.axis());
     });
 }

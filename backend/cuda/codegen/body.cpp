@@ -24,15 +24,11 @@ public:
           values_(clauses_.size(), Values(static_cast<std::size_t>(tile.items()))) {}
 
     std::vector<Values> run(const ReduceRow& reduce_row) {
-        for (std::size_t begin = 0, end = 0; begin < clauses_.size(); begin = ++end) {
+        for (std::size_t begin = 0, end = 0; begin < clauses_.size(); begin = end) {
             while (end < clauses_.size() && clauses_[end].kind != Kind::reduce) ++end;
             add_sources(begin, end);
             add_in_bunches(begin, end);
-            if (end == clauses_.size()) break;
-            Values items;
-            for (int item = 0; item < tile_.items(); ++item)
-                items.push_back(operand(end, 0, item, bits_of(clauses_[end].type)));
-            values_[end] = reduce_row(clauses_[end].combiner(), items);
+            if (end < clauses_.size()) end = add_reductions(end, reduce_row);
         }
         std::vector<Values> staged;
         for (std::size_t index = 0; index < clauses_.size(); ++index) {
@@ -81,8 +77,9 @@ private:
                                   variable(clause.way == Way::far ? Type::i64 : Type::i32, 0)};
             if (clause.kind != Kind::input) continue;
             if (clause.way == Way::single || clause.way == Way::fixed) {
-                const Value address = clause.way == Way::single ? argument(Type::u64, own(index))
-                                                                : tile_.addresses(array_of(index))[0];
+                const Value address = clause.way == Way::single
+                                          ? argument(Type::u64, own(index))
+                                          : tile_.addresses(array_of(index))[0];
                 std::ranges::fill(values_[index], load(clause.type, {address}));
             } else if (arrays.size() < max_early_reads || has(Kind::loop)) {
                 inputs.push_back(index);
@@ -115,11 +112,28 @@ private:
     }
 
     void add_in_bunches(std::size_t begin, std::size_t end) {
-        const int widest = std::ranges::any_of(clauses_.subspan(begin, end - begin), is_bunched) ? 4 : 1;
+        const int widest =
+            std::ranges::any_of(clauses_.subspan(begin, end - begin), is_bunched) ? 4 : 1;
         for (first_ = 0; first_ < tile_.items(); first_ += bunch_) {
             for (bunch_ = widest; first_ + bunch_ > tile_.items();) bunch_ /= 2;
             add(begin, end);
         }
+    }
+
+    /// Those of one value that follow each other. Returns their end.
+    std::size_t add_reductions(std::size_t begin, const ReduceRow& reduce_row) {
+        const Clause& first = clauses_[begin];
+        std::size_t end = begin + 1;
+        while (clauses_[end].kind == Kind::reduce && clauses_[end].operands == first.operands &&
+               first.operands[0] != Clause::constant &&
+               size_of(clauses_[end].type) == size_of(first.type))
+            ++end;
+        Values items;
+        for (int item = 0; item < tile_.items(); ++item)
+            items.push_back(operand(begin, 0, item, bits_of(first.type)));
+        for (std::size_t index = begin; Values & words : reduce_row(begin, end, items))
+            values_[index++] = std::move(words);
+        return end;
     }
 
     // ---- The clauses, for one bunch

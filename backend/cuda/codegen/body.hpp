@@ -5,8 +5,9 @@
 
 namespace gpuvec::cuda::ptx {
 
-/// From the items of all a row's threads to the row's accumulator.
-using ReduceRow = std::function<Values(Combiner, const Values&)>;
+/// From the items of all a row's threads to the row's accumulator for each of those clauses.
+using ReduceRow =
+    std::function<std::vector<Values>(std::size_t begin, std::size_t end, const Values& items)>;
 
 /// Runs the program for every item of a tile that is not empty. Returns the items of each value
 /// that it stages.

@@ -38,11 +38,7 @@ Order order_of(const Signed& program, const Skeleton& skeleton, bool goes_backwa
         plan.holds_rows ? program.signature.rows.rows() * plan.row_length : skeleton.tile_size();
     const std::int64_t tiles = plan.size / tile_size;
     if (skeleton.prefetched_bytes == 0) return {goes_backwards, 0, 0};
-    std::int64_t ahead = 1 + limits.tiles_ahead(skeleton.prefetched_bytes * tile_size);
-    if (plan.holds_rows) {
-        if (knob("K_AHEAD", 1) == 0) return {goes_backwards, 0, 0};
-        ahead *= knob("K_AHEAD", 1);
-    }
+    const std::int64_t ahead = 1 + limits.tiles_ahead(skeleton.prefetched_bytes * tile_size);
     return {goes_backwards, static_cast<std::uint32_t>(tiles > 2 * ahead ? tiles - ahead : 0),
             goes_backwards ? -ahead : ahead};
 }

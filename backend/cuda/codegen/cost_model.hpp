@@ -19,7 +19,7 @@ inline bool costs_only_its_launch(const Plan& plan) {
 inline double lost_microseconds(const Plan& plan) {
     // Picoseconds an element.
     constexpr double simple_step = 0.15, long_step = 1, looping_step = 1.5, hidden_by_a_byte = 0.2,
- pass = 1.5;
+                     pass = 1.5;
     double work = 0, hidden = 0, looping_steps = 0, rounds = 1;
     double passes = 0; // that only a compiled kernel can share
     for (const Step& step : plan.steps) {
@@ -37,9 +37,11 @@ inline double lost_microseconds(const Plan& plan) {
         work += (is_simple ? simple_step : long_step) * size_of(step.compute_type()) / 4;
     }
     // So may any other input, as a stencil's do.
-    const double picoseconds = std::max(work - hidden, work / 4) + looping_step * looping_steps + pass * passes;
+    const double picoseconds =
+        std::max(work - hidden, work / 4) + looping_step * looping_steps + pass * passes;
     // However few the elements are, one thread takes its steps one after another.
-    const double latency = 0.05 * (static_cast<double>(plan.steps.size()) + looping_steps) + 4 * passes;
+    const double latency =
+        0.05 * (static_cast<double>(plan.steps.size()) + looping_steps) + 4 * passes;
     return picoseconds * 1e-6 * static_cast<double>(plan.size) + latency;
 }
 

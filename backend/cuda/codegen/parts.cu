@@ -79,9 +79,13 @@ template <Op op, int count> __global__ void at_once() {
     const auto y = inputs<u32, count, count>();
     if (!(op == Op::sqrt ? try_sqrt(x) : try_divide(x, y))) {
         GPUVEC_UNROLL
-        for (int i = 0; i < count; ++i)
-            x.at[i] = to_word(
-                compute<op, Type::f32>(from_word<float>(x.at[i]), from_word<float>(y.at[i]), 0));
+        for (int i = 0; i < count; ++i) {
+            const auto a = from_word<float>(x.at[i]), b = from_word<float>(y.at[i]);
+            // Zeros are common, and dividing one takes the slowest path.
+            const bool is_zero = op == Op::divide && a == 0 && ops::abs(b) >= 0x1p-126F;
+            const float result = compute<op, Type::f32>(is_zero ? 1 : a, b, 0);
+            x.at[i] = to_word(is_zero ? a * result : result);
+        }
     }
     outputs(x);
 }

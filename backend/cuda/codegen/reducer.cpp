@@ -5,6 +5,15 @@
 
 namespace gpuvec::cuda::ptx {
 
+Reducer::Reducer(Combiner combiner, std::size_t wanted_bytes)
+    : combiner_(combiner), words_(static_cast<int>(accumulator_bytes(combiner)) / 4),
+      live_words_(words_) {
+    constexpr std::size_t range = offsetof(reductions::Moments<float>, range);
+    if (combiner.reduction == Reduction::moments && size_of(combiner.type) == 4 &&
+        wanted_bytes <= range)
+        live_words_ = range / 4;
+}
+
 Values Reducer::identity() const {
     return paste(key_of(PartName::identity, combiner_.reduction, combiner_.type), {}, Type::u32,
                  words_);
@@ -56,29 +65,30 @@ Values Reducer::in_turns(int levels, const std::function<Values(const Value&)>& 
 
 void Reducer::across_warp(const Values& own, int threads) const {
     const auto exchange = [&](const Value& distance) {
-        Values other;
-        for (const Value& word : own)
-            other.push_back(instruction(Type::u32, "shfl.sync.bfly.b32", word, distance, 31, -1));
+        Values other(own.size(), 0);
+        for (int word = 0; word < live_words_; ++word)
+            other[word] = instruction(Type::u32, "shfl.sync.bfly.b32", own[word], distance, 31, -1);
         assign(own, combine(own, other));
     };
     // Unrolled, a large accumulator would be most of its kernel's code.
     if (bytes() > 16 && threads > 1)
-        repeat(std::countr_zero(static_cast<unsigned>(threads)), [&](const Value& turn) { exchange(Value(1) << turn); });
+        repeat(std::countr_zero(static_cast<unsigned>(threads)),
+               [&](const Value& turn) { exchange(Value(1) << turn); });
     else
         for (int distance = 1; distance < threads; distance *= 2) exchange(distance);
 }
 
 Values Reducer::read(Address from) const {
     Values words;
-    for (; std::ssize(words) < words_; from.offset += 4) words.push_back(load(Type::u32, from));
+    for (; std::ssize(words) < words_; from.offset += 4)
+        words.push_back(std::ssize(words) < live_words_ ? load(Type::u32, from)
+                                                        : variable(Type::u32, 0));
     return words;
 }
 
-void Reducer::write(Address to, const Values& accumulator) {
-    for (const Value& word : accumulator) {
-        store(to, Type::u32, {&word, 1});
-        to.offset += 4;
-    }
+void Reducer::write(Address to, const Values& accumulator) const {
+    for (int word = 0; word < live_words_; ++word, to.offset += 4)
+        store(to, Type::u32, {&accumulator[word], 1});
 }
 
 void Reducer::store_of_block(const Values& own, int threads, const Value& address) const {
@@ -90,7 +100,8 @@ void Reducer::store_of_block(const Values& own, int threads, const Value& addres
     barrier();
     when(thread == 0, [&] {
         int warp = 0;
-        write({address}, tree(threads / warp_threads, [&] { return read({shared, warp++ * bytes(), "shared"}); }));
+        write({address}, tree(threads / warp_threads,
+                              [&] { return read({shared, warp++ * bytes(), "shared"}); }));
     });
 }
 

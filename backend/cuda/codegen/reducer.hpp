@@ -9,8 +9,8 @@ namespace gpuvec::cuda::ptx {
 
 class Reducer {
 public:
-    explicit Reducer(Combiner combiner)
-        : combiner_(combiner), words_(static_cast<int>(accumulator_bytes(combiner)) / 4) {}
+    /// If only the first `wanted_bytes` of the result are read, threads may exchange less.
+    explicit Reducer(Combiner combiner, std::size_t wanted_bytes = SIZE_MAX);
 
     int bytes() const { return 4 * words_; }
 
@@ -27,14 +27,14 @@ public:
     void store_of_block(const Values& own, int threads, const Value& address) const;
 
     Values read(Address from) const;
-    static void write(Address to, const Values& accumulator);
+    void write(Address to, const Values& accumulator) const;
 
 private:
     /// Of the `size` accumulators that `next` gives.
     Values tree(int size, const std::function<Values()>& next) const;
 
     Combiner combiner_;
-    int words_;
+    int words_, live_words_; ///< the others are 0 once they have left a thread
 };
 
 } // namespace gpuvec::cuda::ptx

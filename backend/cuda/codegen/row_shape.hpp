@@ -9,34 +9,35 @@
 #include "cuda/common/block.hpp"
 
 #include <algorithm>
-#include <cstdlib>
+#include <cstdint>
 
 namespace gpuvec::cuda {
 
-inline int knob(const char* name, int usual) {
-    const char* value = std::getenv(name);
-    return value && *value ? std::atoi(value) : usual;
-}
-
 struct RowShape {
-    static constexpr int max_team = 1024;
+    static constexpr int min_threads = 128, max_team = 1024;
+    /// What a thread takes at most while a team can grow, and what it reduces alone.
+    static constexpr int item_bytes = 96, share_bytes = 64;
     static constexpr std::int64_t max_length = 32 * max_team;
 
     int width = 0; ///< the power of two that holds a row
     int team = 0, items = 0, share = 0;
     bool fills_items = false, fills_shares = false;
-    int min_threads = 0, resident = 0;
 
     /// For a program whose elements have values of up to `word_bytes`.
     static RowShape of(std::int64_t length, int word_bytes) {
-        const int usual_items = knob("K_ITEMS", 16) * 4 / word_bytes;
         const int width = 1 << shift_over(length);
         // With fewer threads, an access would move only parts of sectors.
-        const int smallest_team = std::clamp(width / 4, 1, knob("K_TEAM", 8));
-        const int team = std::clamp(width / usual_items, smallest_team, max_team);
-        const int share = std::min({width, std::max(knob("K_SHARE", 16) * 4 / word_bytes, width / team), 4 * width / team});
-        return {width, team, static_cast<int>(blocks_for(length, team)), share, length % team == 0,
-                length % share == 0, knob("K_THREADS", 128), knob("K_RESIDENT", 0)};
+        const int smallest_team = std::clamp(width / 4, 1, 8);
+        const std::int64_t busy = blocks_for(length, item_bytes / word_bytes);
+        const int team = std::clamp(1 << shift_over(busy), smallest_team, max_team);
+        const int share =
+            std::min({width, std::max(share_bytes / word_bytes, width / team), 4 * width / team});
+        return {width,
+                team,
+                static_cast<int>(blocks_for(length, team)),
+                share,
+                length % team == 0,
+                length % share == 0};
     }
 
     bool operator==(const RowShape&) const = default;

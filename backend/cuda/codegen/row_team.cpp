@@ -13,68 +13,102 @@ Value with_gaps(const Value& bytes) { return bytes + over(bytes, 128) * 16; }
 } // namespace
 
 RowTeam::RowTeam(const Signature& signature)
-    : shape_(signature.rows), accumulators_(signature.staged_bytes()),
-      row_(over(thread_, shape_.team)), col_(thread_ & (shape_.team - 1)) {}
+    : signature_(signature), shape_(signature.rows), row_(over(thread_, shape_.team)),
+      col_(thread_ & (shape_.team - 1)) {}
 
 ThreadTile RowTeam::tile(const Value& number) const {
     return ThreadTile::of_row(
         shape_, convert(Type::u64, number) * shape_.rows() + convert(Type::u64, row_), col_);
 }
 
-void RowTeam::stage(const Values& items) {
-    if (std::exchange(staged_, items[0].name) == items[0].name) return;
+std::vector<RowTeam::Sibling> RowTeam::siblings_of(std::size_t begin, std::size_t end) const {
+    std::vector<Sibling> siblings;
+    int offset = signature_.staged_bytes();
+    for (std::size_t index = begin; index < end; ++index) {
+        std::size_t wanted = 0;
+        for (const Clause& clause : signature_.clauses)
+            if (clause.kind == Kind::field && clause.operands[0] == index)
+                wanted = std::max(wanted, number(clause.op) + size_of(clause.type));
+        siblings.push_back({Reducer(signature_.clauses[index].combiner(), wanted), offset});
+        offset += shape_.rows() * shape_.chunks() * siblings.back().reducer.bytes();
+    }
+    return siblings;
+}
+
+Address RowTeam::accumulator(const Sibling& sibling, const Value& index) const {
+    return {shared_ + index * sibling.reducer.bytes(), sibling.offset, "shared"};
+}
+
+void RowTeam::stage(const Values& items) const {
     const Type word = items[0].type;
     const Value first = shared_ + with_gaps((row_ * shape_.width + col_) * size_of(word));
     for (int index = 0; const Value& item : items)
-        store({first, RowShape::with_gaps(index++ * shape_.team * size_of(word)), "shared"}, word, {&item, 1});
+        store({first, RowShape::with_gaps(index++ * shape_.team * size_of(word)), "shared"}, word,
+              {&item, 1});
 }
 
-Values RowTeam::of_share(const Reducer& reducer, Type word) const {
-    const Value start = (thread_ & (shape_.shares() - 1)).as(Type::i32) * shape_.share;
-    const Value left = argument(Type::i32, offsetof(RowExtent, length)) - start;
-    const Values own = reducer.identity();
-    when(Value(0) < left, [&] {
-        const Value first = shared_ + with_gaps(thread_ * (shape_.share * size_of(word)));
-        const int per_packet = std::min(shape_.share, packet_bytes / size_of(word));
-        Values values = variables(word, shape_.share);
-        for (int index = 0; index < shape_.share; index += per_packet)
+void RowTeam::reduce_shares(std::span<const Sibling> siblings, Type word) const {
+    const int share = shape_.share, in_chunk = shape_.shares() / shape_.chunks();
+    const Value length = argument(Type::i32, offsetof(RowExtent, length));
+    const Value start = (thread_ & (shape_.shares() - 1)).as(Type::i32) * share;
+    const Value chunk_start = start & -(in_chunk * share);
+    std::vector<Values> own;
+    for (const Sibling& sibling : siblings) own.push_back(sibling.reducer.identity());
+    const auto of_share = [&](const Value& count) {
+        const Value first = shared_ + with_gaps(thread_ * (share * size_of(word)));
+        const int per_packet = std::min(share, packet_bytes / size_of(word));
+        Values values = variables(word, share);
+        for (int index = 0; index < share; index += per_packet)
             load(std::span(values).subspan(index, per_packet), word,
                  {first, RowShape::with_gaps(index * size_of(word)), "shared"});
-        values.resize(std::max(shape_.share, reductions::group_size), Value(values[0]));
-        assign(own, reducer.of_items(values, shape_.fills_shares ? shape_.share : left,
-                                     convert(Type::i64, start)));
+        values.resize(std::max(share, reductions::group_size), Value(values[0]));
+        for (auto to = own.begin(); const Sibling& sibling : siblings)
+            assign(*to++, sibling.reducer.of_items(values, count, convert(Type::i64, start)));
+    };
+    // Only the warp at the end of a row pays for counting its elements.
+    const Block last = [&] {
+        when(start < length, [&] { of_share(shape_.fills_shares ? share : length - start); });
+    };
+    when(chunk_start < length, [&] {
+        if (shape_.fills_shares || shape_.chunks() == 1) last();
+        else when(chunk_start + in_chunk * share <= length, [&] { of_share(share); }, last);
+        for (auto each = own.begin(); const Sibling& sibling : siblings)
+            sibling.reducer.across_warp(*each++, in_chunk);
     });
-    return own;
+    when((thread_ & (in_chunk - 1)) == 0, [&] {
+        for (auto each = own.begin(); const Sibling& sibling : siblings)
+            sibling.reducer.write(accumulator(sibling, over(thread_, in_chunk)), *each++);
+    });
 }
 
-Address RowTeam::accumulator(const Reducer& reducer, const Value& index) const {
-    return {shared_ + index * reducer.bytes(), accumulators_, "shared"};
+/// One warp runs it, and leaves each row's accumulator in the place of its first chunk's.
+void RowTeam::join_chunks(std::span<const Sibling> siblings) const {
+    const int chunks = shape_.chunks(), all = shape_.rows() * chunks;
+    for (const Sibling& sibling : siblings) {
+        const Values own = sibling.reducer.read(accumulator(sibling, thread_ & (all - 1)));
+        sibling.reducer.across_warp(own, chunks);
+        emit("bar.warp.sync", -1);
+        when((thread_ < all) & ((thread_ & (chunks - 1)) == 0),
+             [&] { sibling.reducer.write(accumulator(sibling, thread_), own); });
+    }
 }
 
-Values RowTeam::reduce(Combiner combiner, const Values& items) {
-    const Reducer reducer(combiner);
-    const int chunks = shape_.chunks(), in_chunk = shape_.shares() / chunks;
+std::vector<Values> RowTeam::reduce(std::size_t begin, std::size_t end, const Values& items) const {
+    const std::vector<Sibling> siblings = siblings_of(begin, end);
     stage(items);
     barrier();
-    when(thread_ < shape_.rows() * shape_.shares(), [&] {
-        const Values own = of_share(reducer, bits_of(combiner.type));
-        reducer.across_warp(own, in_chunk);
-        when((thread_ & (in_chunk - 1)) == 0,
-             [&] { Reducer::write(accumulator(reducer, over(thread_, in_chunk)), own); });
-    });
+    when(thread_ < shape_.rows() * shape_.shares(),
+         [&] { reduce_shares(siblings, items[0].type); });
     barrier();
-    if (chunks > 1) {
-        const int all = shape_.rows() * chunks;
-        when(thread_ < warp_threads, [&] {
-            const Values own = reducer.read(accumulator(reducer, thread_ & (all - 1)));
-            reducer.across_warp(own, chunks);
-            emit("bar.warp.sync", -1);
-            when((thread_ < all) & ((thread_ & (chunks - 1)) == 0),
-                 [&] { Reducer::write(accumulator(reducer, thread_), own); });
-        });
+    if (shape_.chunks() > 1) {
+        when(thread_ < warp_threads, [&] { join_chunks(siblings); });
         barrier();
     }
-    return reducer.read(accumulator(reducer, row_ * chunks));
+    std::vector<Values> found;
+    found.reserve(siblings.size());
+    for (const Sibling& sibling : siblings)
+        found.push_back(sibling.reducer.read(accumulator(sibling, row_ * shape_.chunks())));
+    return found;
 }
 
 } // namespace gpuvec::cuda::ptx

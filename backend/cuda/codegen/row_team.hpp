@@ -13,19 +13,26 @@ public:
     /// The thread's items in that tile of rows.
     ThreadTile tile(const Value& number) const;
 
-    /// Every thread of the block runs it, and gets its row's accumulator.
-    Values reduce(Combiner combiner, const Values& items);
+    /// A ReduceRow. Every thread of the block runs it.
+    std::vector<Values> reduce(std::size_t begin, std::size_t end, const Values& items) const;
 
 private:
-    void stage(const Values& items);
-    Values of_share(const Reducer& reducer, Type word) const;
-    Address accumulator(const Reducer& reducer, const Value& index) const;
+    /// A reduction, and where in shared memory its accumulators are.
+    struct Sibling {
+        Reducer reducer;
+        int offset;
+    };
 
+    std::vector<Sibling> siblings_of(std::size_t begin, std::size_t end) const;
+    Address accumulator(const Sibling& sibling, const Value& index) const;
+    void stage(const Values& items) const;
+    void reduce_shares(std::span<const Sibling> siblings, Type word) const;
+    void join_chunks(std::span<const Sibling> siblings) const;
+
+    const Signature& signature_;
     const RowShape& shape_;
-    int accumulators_; ///< their offset in shared memory
     Value thread_ = thread_index(), shared_ = shared_memory();
-    Value row_, col_;  ///< the row is within the block
-    std::string staged_; ///< the first of the items that are in shared memory
+    Value row_, col_; ///< the row is within the block
 };
 
 } // namespace gpuvec::cuda::ptx

@@ -89,13 +89,12 @@ Skeleton holding_rows(const Signature& signature, const Traits& traits) {
     const RowShape& rows = signature.rows;
     std::int64_t accumulator = 0;
     for (const Clause& clause : signature.clauses)
-        if (clause.kind == Kind::reduce)
-            accumulator = std::max(accumulator, accumulator_bytes(clause.combiner()));
+        if (clause.kind == Kind::reduce) accumulator += accumulator_bytes(clause.combiner());
     return {.items = rows.items,
             .levels = 0,
             .threads = rows.threads(),
             // Without a bound, a large block may need more registers than there are.
-            .min_blocks = rows.resident ? std::max(rows.resident / rows.threads(), 1) : rows.threads() > 256 ? RowShape::max_team / rows.threads() : 0,
+            .min_blocks = rows.threads() > 256 ? RowShape::max_team / rows.threads() : 0,
             .prefetched_bytes = traits.prefetchable,
             .shared_bytes = signature.staged_bytes() +
                             rows.rows() * rows.chunks() * static_cast<int>(accumulator)};
@@ -161,19 +160,23 @@ Skeleton Signature::skeleton() const {
 int Signature::staged_bytes() const {
     int bytes = 0;
     for (const Clause& clause : clauses)
-        if (clause.kind == Kind::reduce) bytes = std::max(bytes, rows.staged_bytes(size_of(clause.type)));
+        if (clause.kind == Kind::reduce)
+            bytes = std::max(bytes, rows.staged_bytes(size_of(clause.type)));
     return bytes;
 }
 
 ArgumentOffsets::ArgumentOffsets(const Signature& signature)
     : of_clause(signature.clauses.size()),
-      order(signature.is_2d ? sizeof(Tiling2D) : signature.epilogue == Epilogue::rows ? sizeof(RowExtent) : sizeof(Extent)) {
+      order(signature.is_2d                        ? sizeof(Tiling2D)
+            : signature.epilogue == Epilogue::rows ? sizeof(RowExtent)
+                                                   : sizeof(Extent)) {
     // In the order of their enumerations. All are multiples of 8, so none needs padding.
     constexpr std::array sizes{sizeof(std::uint64_t), sizeof(Contiguous), sizeof(Strided),
                                sizeof(Pitched),       sizeof(Tiled),      sizeof(Table),
                                sizeof(Seed),          sizeof(RoundKeys),  sizeof(Denominator)};
     constexpr std::array epilogues{sizeof(SelectEpilogue), sizeof(ReduceEpilogue),
-                                   sizeof(LineEpilogue), sizeof(SegmentEpilogue), std::size_t{0}, std::size_t{0}};
+                                   sizeof(LineEpilogue),   sizeof(SegmentEpilogue),
+                                   std::size_t{0},         std::size_t{0}};
     for_each_argument(signature, [&](std::size_t clause, std::size_t index, Argument argument) {
         of_clause[clause].at(index) = std::exchange(order, order + sizes.at(number(argument)));
     });
@@ -233,7 +236,8 @@ Signed::Signed(const Plan& plan, const Epilogue& epilogue)
 bool Signed::can_hold_rows(const Limits& limits) const {
     constexpr int max_held_bytes = 128, max_code = 4096;
     const auto goes_down = [](const Step& step) {
-        return step.touches_memory() && step.pitch != 0 && std::abs(step.pitch) < std::abs(step.stride);
+        return step.touches_memory() && step.pitch != 0 &&
+               std::abs(step.pitch) < std::abs(step.stride);
     };
     const int items = signature.rows.items;
     const Skeleton skeleton = signature.skeleton();

@@ -17,7 +17,8 @@ enum class Way : std::uint8_t {
     pitched,
     along, ///< in a kernel that holds rows, contiguous within each
     tiled,
-    fixed,  ///< the same for all a thread's items: a position, a row's value, or an operation on such
+    fixed,  ///< the same for all a thread's items: a position, a row's value, or an operation on
+            ///< such
     inside, ///< a gather from a contiguous table, at 32-bit indices that need no report
     near,
     far

@@ -33,7 +33,8 @@ public:
         case Epilogue::select: select(); break;
         case Epilogue::rows: hold_rows(); break;
         }
-        return {specialised_name, offsets_.end, skeleton_.threads, skeleton_.min_blocks, skeleton_.shared_bytes > 0};
+        return {specialised_name, offsets_.end, skeleton_.threads, skeleton_.min_blocks,
+                skeleton_.shared_bytes > 0};
     }
 
 private:
@@ -63,7 +64,8 @@ private:
                     continue;
                 }
                 const auto bytes = skeleton_.tile_size() * size;
-                paste(key_of(PartName::prefetch), {(argument(Type::u64, own) & -packet_bytes) + ahead * bytes, bytes});
+                paste(key_of(PartName::prefetch),
+                      {(argument(Type::u64, own) & -packet_bytes) + ahead * bytes, bytes});
             }
         });
     }
@@ -73,16 +75,15 @@ private:
         const Value down = argument(Type::i64, array + offsetof(Tiled, down));
         when(down == argument(Type::i64, offsetof(RowExtent, length)) * element_bytes, [&] {
             const Value bytes = down * signature_.rows.rows();
-            paste(key_of(PartName::prefetch), {(argument(Type::u64, array) + tile * bytes) & -packet_bytes,
-                                               convert(Type::i32, bytes) & -packet_bytes});
+            paste(key_of(PartName::prefetch),
+                  {(argument(Type::u64, array) + tile * bytes) & -packet_bytes,
+                   convert(Type::i32, bytes) & -packet_bytes});
         });
     }
 
     void hold_rows() const {
-        RowTeam team(signature_);
-        run_body(signature_, offsets_, team.tile(tile_), [&team](Combiner combiner, const Values& items) {
-            return team.reduce(combiner, items);
-        });
+        const RowTeam team(signature_);
+        run_body(signature_, offsets_, team.tile(tile_), std::bind_front(&RowTeam::reduce, &team));
     }
 
     ThreadTile own_tile() const {
@@ -125,7 +126,8 @@ private:
     /// Whether it sums a comparison's results, which need no 64-bit additions within a thread.
     bool counts() const {
         const std::uint16_t source = signature_.clauses.back().operands[0];
-        return signature_.siblings.empty() && signature_.combiner == Combiner{Reduction::wide_sum, Type::i32} &&
+        return signature_.siblings.empty() &&
+               signature_.combiner == Combiner{Reduction::wide_sum, Type::i32} &&
                source != Clause::constant && signature_.clauses[source].kind == Kind::operation &&
                info(signature_.clauses[source].op).result == Result::mask;
     }
@@ -143,7 +145,9 @@ private:
                                                   : staged(tile);
             const auto of_items = [&](const Value& count) {
                 for (std::size_t value = 0; value < all.size(); ++value)
-                    assign(all[value], Reducer(combiner_of(value)).of_items(items[value], count, first_index + tile.first()));
+                    assign(all[value],
+                           Reducer(combiner_of(value))
+                               .of_items(items[value], count, first_index + tile.first()));
             };
             const Block whole = [&] {
                 if (!counts()) return of_items(skeleton_.items);
@@ -161,12 +165,14 @@ private:
         };
         const std::vector<Values> own =
             signature_.siblings.empty()
-                ? std::vector<Values>{Reducer(signature_.combiner).in_turns(skeleton_.levels, in_turn)}
+                ? std::vector<Values>{Reducer(signature_.combiner)
+                                          .in_turns(skeleton_.levels, in_turn)}
                 : accumulators_of(all);
         for (std::size_t value = 0; value < own.size(); ++value) {
             const Reducer reducer(combiner_of(value));
-            const Value results = argument(Type::u64, offsets_.epilogue + value * sizeof(ReduceEpilogue) +
-                                                          offsetof(ReduceEpilogue, accumulators));
+            const Value results =
+                argument(Type::u64, offsets_.epilogue + value * sizeof(ReduceEpilogue) +
+                                        offsetof(ReduceEpilogue, accumulators));
             if (value > 0) barrier();
             reducer.store_of_block(own[value], skeleton_.threads,
                                    results + convert(Type::u64, tile_) * reducer.bytes());

@@ -62,7 +62,8 @@ bool Specialiser::is_on() const {
 }
 
 bool Specialiser::can_join(const Plan& plan) const {
-    if (!can_compile_ || plan.steps.size() > Signed::max_plan_steps || !may_outgrow_interpreter(plan))
+    if (!can_compile_ || plan.steps.size() > Signed::max_plan_steps ||
+        !may_outgrow_interpreter(plan))
         return false;
     const Signed program(plan, storing(plan));
     return ArgumentOffsets(program.signature).end <= limits_.argument_bytes &&

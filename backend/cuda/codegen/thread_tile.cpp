@@ -166,7 +166,8 @@ Values ThreadTile::addresses(const Array& array) const {
     const bool is_tiled = array.way >= Way::along;
     const Value step =
         array.way == Way::contiguous ? size_of(array.type)
-        : array.way == Way::along    ? size_of(array.type) * held_->team
+        : array.way == Way::along
+            ? size_of(array.type) * held_->team
             : field(array, is_tiled ? offsetof(Tiled, item_step) : offsetof(Strided, step));
     Values each{field(array, 0) + convert(Type::i64, first_) * step};
     if (is_tiled)

@@ -29,7 +29,9 @@ struct Elements {
 
     bool are_all() const { return bits.name.empty(); }
     /// As a guard, which is nothing if all are.
-    Value has(std::size_t item) const { return are_all() || item < sure ? Value() : ~((bits & (1U << item)) == 0); }
+    Value has(std::size_t item) const {
+        return are_all() || item < sure ? Value() : ~((bits & (1U << item)) == 0);
+    }
 };
 
 /// The kernel's first argument is its Extent, its Tiling2D or its RowExtent.

@@ -17,7 +17,8 @@ struct Epilogue {
     Combiner combiner{{}, Type::u32};
     bool reduces_rows = true; ///< for lines
     /// For the values after the first, in a specialised kernel.
-    std::span<const Combiner> siblings{}; // NOLINT(*-redundant-member-init): lets initialisers omit it
+    std::span<const Combiner>
+        siblings{}; // NOLINT(*-redundant-member-init): lets initialisers omit it
 };
 
 /// The size of a thread's values, and how many it holds.

@@ -14,50 +14,53 @@ namespace gpuvec::cuda {
 inline constexpr int segment_threads = 128;
 inline constexpr int crowded_offsets = 4; ///< for each value of a tile
 
+/// Every so-manyth, in order. They are loaded `together`, since each load waits far longer than an
+/// addition.
+template <class Accumulator, int together, class AccumulatorAt>
+GPUVEC_INLINE Accumulator in_order(std::uint32_t begin, std::uint32_t end, std::uint32_t step,
+                                   const AccumulatorAt& accumulator_at) {
+    const auto none = reductions::identity<Accumulator>();
+    Accumulator accumulator = none;
+    GPUVEC_NO_UNROLL
+    for (; begin < end; begin += together * step) {
+        Items<Accumulator, together> next;
+        GPUVEC_UNROLL
+        for (std::uint32_t item = 0; item < together; ++item)
+            next.at[item] = accumulator_at(ops::minimum(begin + item * step, end - 1));
+        GPUVEC_UNROLL
+        for (std::uint32_t item = 0; item < together; ++item)
+            accumulator =
+                reductions::combine(accumulator, begin + item * step < end ? next.at[item] : none);
+    }
+    return accumulator;
+}
+
 /// Reduces `accumulator_at` over a range that is each thread's own. Every thread of the warp calls
 /// it, because they share the long ranges.
-template <class Accumulator, int unrolled = 4, class AccumulatorAt>
+template <class Accumulator, int together = 4, class AccumulatorAt>
 GPUVEC_INLINE Accumulator reduce_range(std::uint32_t begin, std::uint32_t end,
                                        const AccumulatorAt& accumulator_at) {
-    auto accumulator = reductions::identity<Accumulator>();
     constexpr std::uint32_t longest_alone = 48;
+    const bool is_long = end > begin + longest_alone;
+    const auto share_of = [&](std::uint32_t first, std::uint32_t until) {
+        return in_order<Accumulator, together>(first, until, warp_threads, accumulator_at);
+    };
+    auto accumulator = in_order<Accumulator, 4>(begin, is_long ? begin : end, 1, accumulator_at);
 #ifdef __CUDA_ARCH__
     const std::uint32_t lane = threadIdx.x % warp_threads;
-    unsigned waiting = __ballot_sync(whole_warp, end > begin + longest_alone);
-    for (; waiting != 0; waiting &= waiting - 1) {
+    for (unsigned waiting = __ballot_sync(whole_warp, is_long); waiting != 0;
+         waiting &= waiting - 1) {
         const int owner = __ffs(static_cast<int>(waiting)) - 1;
-        const std::uint32_t until = __shfl_sync(whole_warp, end, owner);
-        auto share = reductions::identity<Accumulator>();
-#pragma unroll unrolled
-        for (std::uint32_t i = __shfl_sync(whole_warp, begin, owner) + lane; i < until;
-             i += warp_threads)
-            share = reductions::combine(share, accumulator_at(i));
-        share = reduce_warp(share);
-        if (lane == static_cast<std::uint32_t>(owner)) {
-            accumulator = share;
-            end = begin;
-        }
+        const auto all = reduce_warp(share_of(__shfl_sync(whole_warp, begin, owner) + lane,
+                                              __shfl_sync(whole_warp, end, owner)));
+        if (lane == static_cast<std::uint32_t>(owner)) accumulator = all;
     }
 #else
     // The host rounds as a warp would.
-    if (end > begin + longest_alone)
-        return reductions::tree<warp_threads>([&](int lane) {
-            Accumulator share = accumulator;
-            for (std::uint32_t i = begin + lane; i < end; i += warp_threads)
-                share = reductions::combine(share, accumulator_at(i));
-            return share;
-        });
+    if (is_long)
+        return reductions::tree<warp_threads>(
+            [&](int lane) { return share_of(begin + lane, end); });
 #endif
-    // Four at a time, since each load waits far longer than an addition.
-    GPUVEC_NO_UNROLL
-    for (std::uint32_t i = begin; i < end; i += 4) {
-        Items<Accumulator, 4> next;
-        GPUVEC_UNROLL
-        for (std::uint32_t item = 0; item < 4; ++item)
-            next.at[item] = i + item < end ? accumulator_at(i + item) : reductions::identity<Accumulator>();
-        GPUVEC_UNROLL
-        for (const Accumulator each : next.at) accumulator = reductions::combine(accumulator, each);
-    }
     return accumulator;
 }
 
@@ -96,13 +99,15 @@ GPUVEC_INLINE void reduce_pieces(const SegmentEpilogue& epilogue, OwnedOffsets o
     // Most of so many segments are empty, and one block would take long over them.
     const bool skips = last - first > crowded_offsets * size;
     if (skips && thread == 0) has_skipped(epilogue) = 1;
-    const int pieces = skips ? size + 2 : static_cast<int>(ops::maximum<std::int64_t>(last - first + 1, 0));
+    const int pieces =
+        skips ? size + 2 : static_cast<int>(ops::maximum<std::int64_t>(last - first + 1, 0));
     const auto lane = static_cast<int>(thread % warp_threads);
     GPUVEC_NO_UNROLL
     for (auto piece = static_cast<int>(thread); piece - lane < pieces; piece += threads) {
         const std::int64_t index = !skips || piece == 0 ? first + piece
-                                   : piece > size       ? last + piece - size - 1
-                                                        : end_of_segment_at(segments, start + piece - 1, owned);
+                                   : piece > size
+                                       ? last + piece - size - 1
+                                       : end_of_segment_at(segments, start + piece - 1, owned);
         const bool has_begin = index > first && index <= last;
         const bool has_end = index <= last && index <= segments.count;
         const std::int64_t begin = has_begin ? index_at(segments.offsets, index - 1) : start;
@@ -132,7 +137,8 @@ GPUVEC_INLINE void fill_empty(const SegmentEpilogue& epilogue, std::uint32_t thr
     }
 }
 
-/// A thread for each tile or more, in whole warps. It finishes the segment that begins with its tail.
+/// A thread for each tile or more, in whole warps. It finishes the segment that begins with its
+/// tail.
 template <class Accumulator>
 GPUVEC_INLINE void join_pieces(const SegmentEpilogue& epilogue, std::uint32_t tile) {
     if (has_skipped(epilogue) != 0) fill_empty(epilogue, tile);
@@ -150,11 +156,12 @@ GPUVEC_INLINE void join_pieces(const SegmentEpilogue& epilogue, std::uint32_t ti
         return reductions::lift<Running<Accumulator>>(heads[i].value, 0);
     };
     // Bad offsets may be located out of order. Each is still reported, but a tile is then skipped.
-    const auto rest = reduce_range<Running<Accumulator>, 32>(tile + 1, last + 1, [&](std::uint32_t i) {
-        const OwnedOffsets owned = offsets_of(epilogue, i);
-        const auto head = piece(i); // loaded either way, so that it need not wait for those
-        return owned.first <= owned.end ? head : reductions::identity<Running<Accumulator>>();
-    });
+    const auto rest =
+        reduce_range<Running<Accumulator>, 24>(tile + 1, last + 1, [&](std::uint32_t i) {
+            const OwnedOffsets owned = offsets_of(epilogue, i);
+            const auto head = piece(i); // loaded either way, so that it need not wait for those
+            return owned.first <= owned.end ? head : reductions::identity<Running<Accumulator>>();
+        });
     if (!has_tail) return;
     const auto whole = reductions::combine(piece(epilogue.tiles + tile), rest);
     store_segment(epilogue.segments, stop - 1, reductions::lift<Accumulator>(whole.value, 0),

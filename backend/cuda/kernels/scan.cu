@@ -1,5 +1,5 @@
-// Scans, on CUB's but for sums of floats. Sums have a kernel for each type; other scans read their
-// operator as data.
+// Scans of one line, on CUB's but for sums of floats. Sums have a kernel for each type; other scans
+// read their operator as data.
 #include "cuda/kernels/cub_call.cuh"
 #include "cuda/kernels/float_scan.cuh"
 #include "cuda/kernels/scan_operator.cuh"
@@ -8,7 +8,6 @@
 #include <cub/device/device_scan.cuh>
 #include <thrust/iterator/counting_iterator.h>
 #include <thrust/iterator/transform_iterator.h>
-#include <thrust/iterator/transform_output_iterator.h>
 
 namespace gpuvec::cuda {
 namespace {
@@ -19,31 +18,24 @@ namespace cccl = gpuvec_cccl;
 constexpr std::int64_t portion_size = std::int64_t{1} << 30;
 
 /// Element `i` of one portion.
-template <class In, class T, class Item> struct Feed {
+template <class In, class T> struct Feed {
     const T* start; ///< optional: it stands for element 0
     const In* in;
-    const std::uint8_t* heads;
 
-    __host__ __device__ Item operator()(int i) const {
-        const T value = i == 0 && start ? *start : static_cast<T>(in[i]);
-        if constexpr (std::is_same_v<Item, T>) return value;
-        else return {value, heads[i] != 0};
+    __host__ __device__ T operator()(int i) const {
+        return i == 0 && start ? *start : static_cast<T>(in[i]);
     }
 };
 
-template <class Word> struct ValueOf {
-    __host__ __device__ Word operator()(Keyed<Word> item) const { return item.value; }
-};
-
 /// `scan` is one of CUB's. Each portion begins with the last output of the one before.
-template <class In, class T, class Item, class Scan>
+template <class In, class T, class Scan>
 void scan_portions(const ScanJob& job, const Queue& queue, Scan scan) {
     auto* out = static_cast<T*>(job.out);
     const In* in = static_cast<const In*>(job.in) - (job.start ? 1 : 0);
     for (std::int64_t first = 0; first == 0 || first + 1 < job.size; first += portion_size - 1) {
         const auto size = static_cast<int>(std::min(portion_size, job.size - first));
-        const Feed<In, T, Item> feed{first == 0 ? static_cast<const T*>(job.start) : out + first,
-                                     in + first, job.heads ? job.heads + first : nullptr};
+        const Feed<In, T> feed{first == 0 ? static_cast<const T*>(job.start) : out + first,
+                               in + first};
         const auto items =
             cccl::thrust::make_transform_iterator(cccl::thrust::counting_iterator<int>(0), feed);
         call_cub(queue, [&](void* scratch, std::size_t& bytes) {
@@ -53,29 +45,19 @@ void scan_portions(const ScanJob& job, const Queue& queue, Scan scan) {
 }
 
 template <class In, class T> void sum(const ScanJob& job, const Queue& queue) {
-    scan_portions<In, T, T>(job, queue,
-                            [&](void* scratch, std::size_t& bytes, auto items, T* out, int size) {
-                                return cccl::cub::DeviceScan::InclusiveSum(scratch, bytes, items,
-                                                                           out, size, queue.stream);
-                            });
-}
-
-template <class Word, class Item> void combine(const ScanJob& job, const Queue& queue) {
-    const auto combiner = ScanOperator<Word>::of(job);
-    const auto values = [](Word* out) {
-        if constexpr (std::is_same_v<Item, Word>) return out;
-        else return cccl::thrust::make_transform_output_iterator(out, ValueOf<Word>{});
-    };
-    scan_portions<Word, Word, Item>(
-        job, queue, [&](void* scratch, std::size_t& bytes, auto items, Word* out, int size) {
-            return cccl::cub::DeviceScan::InclusiveScan(scratch, bytes, items, values(out),
-                                                        combiner, size, queue.stream);
-        });
+    scan_portions<In, T>(job, queue,
+                         [&](void* scratch, std::size_t& bytes, auto items, T* out, int size) {
+                             return cccl::cub::DeviceScan::InclusiveSum(scratch, bytes, items, out,
+                                                                        size, queue.stream);
+                         });
 }
 
 template <class Word> void combine(const ScanJob& job, const Queue& queue) {
-    if (job.heads) combine<Word, Keyed<Word>>(job, queue);
-    else combine<Word, Word>(job, queue);
+    scan_portions<Word, Word>(
+        job, queue, [&](void* scratch, std::size_t& bytes, auto items, Word* out, int size) {
+            return cccl::cub::DeviceScan::InclusiveScan(
+                scratch, bytes, items, out, ScanOperator<Word>::of(job), size, queue.stream);
+        });
 }
 
 void sum_floats(const ScanJob& job, const Queue& queue) {
@@ -91,7 +73,8 @@ void sum_floats(const ScanJob& job, const Queue& queue) {
 void run(const ScanJob& job, const Queue& queue) {
     if (job.lines.count() > 1) return scan_lines(job, queue);
     if (job.op == Op::add && job.compute_type == Type::f32) return sum_floats(job, queue);
-    if (job.op != Op::add || job.heads)
+    if (job.heads) return scan_lines(job, queue);
+    if (job.op != Op::add)
         return size_of(job.compute_type) == 4 ? combine<ops::u32>(job, queue)
                                               : combine<ops::u64>(job, queue);
     if (job.compute_type == Type::f64) sum<ops::f64, ops::f64>(job, queue);

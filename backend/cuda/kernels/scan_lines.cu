@@ -1,5 +1,5 @@
-// Scans of several lines. The elements are a matrix of `inner` columns, each of which starts again
-// every `length` rows. Rows of an array are the case of one column.
+// Scans of several lines, or of one with heads. The elements are a matrix of `inner` columns, each
+// of which starts again every `length` rows. Rows of an array are the case of one column.
 #include "cuda/common/warp.cuh"
 #include "cuda/kernels/scan_operator.cuh"
 #include "cuda/runtime/jobs.hpp"
@@ -18,12 +18,24 @@ template <class In, class Word> struct LineScan {
     ScanOperator<Word> combine;
     const Word* start;
     const In* in;
-    Word* out;    ///< null to leave only the `totals`
-    Word* totals; ///< of each chunk; with an `out`, of all up to its end
+    const std::uint8_t* heads; ///< optional
+    Word* out;                 ///< null to leave only the `totals`
+    Word* totals;              ///< of each chunk; with an `out`, of all up to its end
+    std::uint8_t* total_heads; ///< if there are heads, whether each chunk has one
     Lines lines;
-    std::int64_t span, chunks, strips;
+    std::int64_t span;
+    std::uint32_t chunks, strips;
     int cols, groups; ///< a thread has one of each
 };
+
+/// A kernel that knows its operator is a third shorter.
+enum class Known : std::uint8_t { nothing, integer_sum, float_sum };
+
+template <Known known, class Word>
+__device__ ScanOperator<Word> operator_of(ScanOperator<Word> given) {
+    return known == Known::nothing ? given
+                                   : ScanOperator<Word>{Op::add, known == Known::float_sum, 0};
+}
 
 /// What a line has come to. Floats are added in double, or a large total would drop small parts.
 template <class Word> class Carry {
@@ -71,17 +83,17 @@ __device__ Keyed<Word> scan_threads(const ScanOperator<Word>& combine, Keyed<Wor
     return before;
 }
 
-template <class In, class Word>
+template <Known known, class In, class Word>
 __global__ __launch_bounds__(threads, 3) void scan_tiles(const LineScan<In, Word> work) {
     constexpr int items = tile_items<Word>;
     __shared__ Word tile[threads * items], carried[warp_threads]; // NOLINT(*-avoid-c-arrays)
     const auto [outer, length, inner, unused] = work.lines;
-    const ScanOperator<Word> combine = work.combine;
+    const ScanOperator<Word> combine = operator_of<known>(work.combine);
     const auto thread = static_cast<int>(threadIdx.x);
     const int col = thread % work.cols, group = thread / work.cols;
     const int tile_rows = work.groups * items;
-    const std::int64_t span = blockIdx.x / work.strips;
-    const std::int64_t column = blockIdx.x % work.strips * work.cols + col;
+    const std::uint32_t span = blockIdx.x / work.strips;
+    const std::int64_t column = std::int64_t{blockIdx.x % work.strips} * work.cols + col;
     const std::int64_t skipped = span % work.chunks * work.span;
     const std::int64_t first =
         work.chunks == 1 ? span * work.span : span / work.chunks * length + skipped;
@@ -94,8 +106,14 @@ __global__ __launch_bounds__(threads, 3) void scan_tiles(const LineScan<In, Word
                                    ? work.totals[(span - 1) * inner + column]
                                    : combine.identity());
     if (is_last) carried[col] = carry.value();
-    std::int64_t to_head = (length - (skipped + group * items) % length) % length;
-    const std::int64_t tile_shift = tile_rows % length;
+    // Of the thread's first item in its line. A long line is passed at most once.
+    const auto in_line = [&work, tile_rows](std::int64_t row) {
+        const std::int64_t end = work.lines.length;
+        return end > tile_rows ? row - (row < end ? 0 : end)
+                               : static_cast<unsigned>(row) % static_cast<unsigned>(end);
+    };
+    std::int64_t phase = in_line(skipped + group * items);
+    bool has_head = false;
 
     // In memory a thread has every so-manyth row, and in the scan neighbours.
     const auto for_each_row = [&](std::int64_t done, const auto& visit) {
@@ -125,8 +143,15 @@ __global__ __launch_bounds__(threads, 3) void scan_tiles(const LineScan<In, Word
         load(done + tile_rows);
 
         unsigned heads = 0;
-        for (std::int64_t item = to_head; item < items; item += length) heads |= 1U << item;
-        to_head += (to_head < tile_shift ? length : 0) - tile_shift;
+        for (std::int64_t item = phase == 0 ? 0 : length - phase; item < items; item += length)
+            heads |= 1U << item;
+        phase = in_line(phase + tile_rows);
+        if (const std::int64_t row = done + group * items;
+            known != Known::float_sum && work.heads) {
+            GPUVEC_UNROLL
+            for (int item = 0; item < items; ++item)
+                if (row + item < rows && work.heads[first + row + item] != 0) heads |= 1U << item;
+        }
         Word* own = tile + (is_busy ? group * items * work.cols + col : 0);
         Items<Word, items> x{};
         GPUVEC_UNROLL
@@ -140,6 +165,7 @@ __global__ __launch_bounds__(threads, 3) void scan_tiles(const LineScan<In, Word
         const Keyed<Word> before = scan_threads(combine, total, work.cols, col);
         if (is_last) {
             carry.add(combine(before, total));
+            has_head = has_head || before.is_head || total.is_head;
             carried[col] = carry.value();
         }
         if (!work.out) continue;
@@ -156,7 +182,9 @@ __global__ __launch_bounds__(threads, 3) void scan_tiles(const LineScan<In, Word
             work.out[index] = tile[thread + item * pitch];
         });
     }
-    if (!work.out && is_last) work.totals[span * inner + column] = carry.value();
+    if (work.out || !is_last) return;
+    work.totals[span * inner + column] = carry.value();
+    if (work.heads) work.total_heads[span] = has_head ? 1 : 0;
 }
 
 /// A thread for each line, where those are many and lie side by side.
@@ -184,11 +212,12 @@ __global__ __launch_bounds__(threads) void scan_each(const LineScan<In, Word> wo
 }
 
 /// Few long lines are cut into chunks, which takes a first pass for their totals.
-template <class In, class Word> void scan_in_tiles(LineScan<In, Word> work, const Queue& queue) {
+template <Known known, class In, class Word>
+void scan_in_tiles(LineScan<In, Word> work, const Queue& queue) {
     const Lines& lines = work.lines;
     const std::int64_t enough = 3 * queue.multiprocessors / 2, plenty = 6 * enough;
     const auto spans_with = [&](int widest) {
-        work.strips = blocks_for(lines.inner, widest);
+        work.strips = static_cast<std::uint32_t>(blocks_for(lines.inner, widest));
         return lines.outer * work.strips;
     };
     if (spans_with(warp_threads) < enough && spans_with(warp_threads / 2) < enough)
@@ -204,44 +233,52 @@ template <class In, class Word> void scan_in_tiles(LineScan<In, Word> work, cons
         const std::int64_t together = std::max<std::int64_t>(in_turn * tile_rows / lines.length, 1);
         work.span = together * lines.length;
         work.chunks = 1;
-        return queue.launch(scan_tiles<In, Word>, blocks_for(lines.outer, together) * work.strips,
-                            threads, work);
+        return queue.launch(scan_tiles<known, In, Word>,
+                            blocks_for(lines.outer, together) * work.strips, threads, work);
     }
     work.span = blocks_for(tiles, blocks_for(plenty, whole_lines)) * tile_rows;
-    work.chunks = blocks_for(lines.length, work.span);
-    const Scratch totals(queue, lines.count() * work.chunks * std::int64_t{sizeof(Word)});
+    work.chunks = static_cast<std::uint32_t>(blocks_for(lines.length, work.span));
+    const std::int64_t count = lines.count() * work.chunks;
+    const Scratch totals(queue, count * std::int64_t{sizeof(Word) + 1});
     work.totals = totals.data<Word>();
+    if (work.heads) work.total_heads = reinterpret_cast<std::uint8_t*>(work.totals + count);
     Word* const out = std::exchange(work.out, nullptr);
-    queue.launch(scan_tiles<In, Word>, whole_lines * work.chunks, threads, work);
-    scan_in_tiles<Word, Word>({.combine = work.combine,
-                               .in = work.totals,
-                               .out = work.totals,
-                               .lines = {lines.outer, work.chunks, lines.inner}},
-                              queue);
+    queue.launch(scan_tiles<known, In, Word>, whole_lines * work.chunks, threads, work);
+    scan_in_tiles<Known::nothing, Word, Word>({.combine = work.combine,
+                                               .in = work.totals,
+                                               .heads = work.total_heads,
+                                               .out = work.totals,
+                                               .lines = {lines.outer, work.chunks, lines.inner}},
+                                              queue);
     work.out = out;
-    queue.launch(scan_tiles<In, Word>, whole_lines * work.chunks, threads, work);
+    queue.launch(scan_tiles<known, In, Word>, whole_lines * work.chunks, threads, work);
 }
 
-template <class In, class Word> void scan(const ScanJob& job, const Queue& queue) {
+template <Known known, class In, class Word> void scan(const ScanJob& job, const Queue& queue) {
     const LineScan<In, Word> work{.combine = ScanOperator<Word>::of(job),
                                   .start = static_cast<const Word*>(job.start),
                                   .in = static_cast<const In*>(job.in),
+                                  .heads = job.heads,
                                   .out = static_cast<Word*>(job.out),
                                   .lines = job.lines};
     const std::int64_t count = job.lines.count();
     if (job.lines.inner >= warp_threads && count >= 3 * threads * queue.multiprocessors)
         queue.launch(scan_each<In, Word>, blocks_for(count, threads), threads, work);
-    else scan_in_tiles(work, queue);
+    else scan_in_tiles<known>(work, queue);
 }
 
 } // namespace
 
 void scan_lines(const ScanJob& job, const Queue& queue) {
-    if (size_of(job.compute_type) == 4) scan<ops::u32, ops::u32>(job, queue);
-    else if (job.from == job.compute_type) scan<ops::u64, ops::u64>(job, queue);
-    else if (job.from == Type::i32) scan<ops::i32, ops::u64>(job, queue);
-    else if (job.from == Type::u32) scan<ops::u32, ops::u64>(job, queue);
-    else scan<std::uint8_t, ops::u64>(job, queue);
+    using enum Known;
+    using ops::u32, ops::u64;
+    const bool adds = job.op == Op::add;
+    if (adds && job.compute_type == Type::f32) scan<float_sum, u32, u32>(job, queue);
+    else if (size_of(job.compute_type) == 4) scan<nothing, u32, u32>(job, queue);
+    else if (job.from == job.compute_type) scan<nothing, u64, u64>(job, queue);
+    else if (job.from == Type::i32) scan<integer_sum, ops::i32, u64>(job, queue);
+    else if (job.from == Type::u32) scan<integer_sum, u32, u64>(job, queue);
+    else scan<integer_sum, std::uint8_t, u64>(job, queue);
 }
 
 } // namespace gpuvec::cuda

@@ -14,21 +14,39 @@ struct Scatter {
     Tally tally;
 };
 
+template <class T> __device__ auto reader_of(const ScatterJob& job) {
+    return [&job](std::int64_t i) {
+        return Addend<T>{index_of(job, i),
+                         static_cast<const T*>(job.values)[offset_of(job.in_values, i)]};
+    };
+}
+
+/// A block remembers where it has written lately. Any value may win, so it need not write again.
 template <class T> __global__ __launch_bounds__(threads) void write_at(const Scatter work) {
+    constexpr ops::u32 slots = 12'000, none = ~0U;
+    __shared__ ops::u32 written[slots]; // NOLINT(*-avoid-c-arrays): for device code
     const ScatterJob& job = work.job;
-    const std::int64_t i = std::int64_t{blockIdx.x} * threads + threadIdx.x;
-    if (i >= job.size) return;
-    const T value = static_cast<const T*>(job.values)[offset_of(job.in_values, i)];
-    if (const std::int64_t index = destination(job, i, index_of(job, i), work.fault); index >= 0)
-        static_cast<T*>(job.target)[offset_of(job.in_target, index)] = value;
+    const bool remembers = work.tally.span > slots && job.target_size < none;
+    for (unsigned slot = threadIdx.x; remembers && slot < slots; slot += threads)
+        written[slot] = none;
+    __syncthreads();
+    work.tally.for_each(reader_of<T>(job), [&](std::int64_t i, bool is_given, Addend<T> given) {
+        const std::int64_t index = is_given ? destination(job, i, given.index, work.fault) : -1;
+        const auto tag = static_cast<ops::u32>(index);
+        if (index < 0) return;
+        if (remembers) {
+            volatile ops::u32& latest = written[tag % slots]; // a race costs only a further write
+            if (latest == tag) return;
+            latest = tag;
+        }
+        static_cast<T*>(job.target)[offset_of(job.in_target, index)] = given.value;
+    });
 }
 
 template <class In, class T>
 __global__ __launch_bounds__(max_tally_threads, resident_tallies) void add_at(const Scatter work) {
     const ScatterJob& job = work.job;
-    const auto read = [&](std::int64_t i) {
-        return Addend<In>{index_of(job, i), static_cast<const In*>(job.values)[offset_of(job.in_values, i)]};
-    };
+    const auto read = reader_of<In>(job);
     const auto place = [&](std::int64_t i, Addend<In> given) {
         return Addend<T>{destination(job, i, given.index, work.fault), static_cast<T>(given.value)};
     };
@@ -95,12 +113,15 @@ __global__ __launch_bounds__(max_tally_threads) void count(const Count<Rule> wor
 } // namespace
 
 void run(const ScatterJob& job, const Queue& queue) {
-    const Scatter work{job, queue.fault, Tally(job.size, job.target_size, size_of(job.type), queue)};
+    // With more totals than fit, blocks take spans of a suitable length.
+    const Tally tally(job.size, job.adds ? job.target_size : INT64_MAX, size_of(job.type), queue);
+    const Scatter work{job, queue.fault, tally};
     if (job.adds)
-        with_addends(job, [&]<class In, class T>(In, T) { work.tally.launch(add_at<In, T>, work, queue); });
+        with_addends(job,
+                     [&]<class In, class T>(In, T) { tally.launch(add_at<In, T>, work, queue); });
     else
         with_bits_of(job.type, [&]<class T>(T) {
-            queue.launch(write_at<T>, blocks_for(job.size, threads), threads, work);
+            queue.launch(write_at<T>, blocks_for(job.size, tally.span), threads, work);
         });
 }
 
@@ -111,10 +132,12 @@ void run(const LeaderJob& job, const Queue& queue) {
 void run(const CountJob& job, const Queue& queue) {
     const auto launch = [&]<class Rule>(const Rule& bins) {
         using Value = typename Rule::Value;
-        const Tally tally(job.size, sizeof(Value) == 1 ? 256 : job.bin_count, sizeof(ops::u32), queue);
+        const Tally tally(job.size, sizeof(Value) == 1 ? 256 : job.bin_count, sizeof(ops::u32),
+                          queue);
         tally.launch(count<Rule>,
                      Count<Rule>{bins, static_cast<const Value*>(job.values), job.counts,
-                                 job.bin_count, queue.fault, job.fault_source, job.is_signed, tally},
+                                 job.bin_count, queue.fault, job.fault_source, job.is_signed,
+                                 tally},
                      queue);
     };
     std::visit(launch, job.bins);

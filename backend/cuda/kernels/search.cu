@@ -1,5 +1,5 @@
 // Searching and merging sorted keys.
-#include "cuda/common/intrinsics.hpp"
+#include "cuda/common/warp.cuh"
 #include "cuda/runtime/jobs.hpp"
 #include "ir/merge_path.hpp"
 
@@ -14,14 +14,57 @@ template <class Order> struct Search {
     Fault* fault;
 };
 
+constexpr int searched_items = 4;
+
+/// A warp first finds where its least and greatest keys go, with all its threads probing at once.
+/// Keys that are nearly in order then have little of the table left to search.
 template <class Order> __global__ __launch_bounds__(threads) void search(const Search<Order> work) {
     using Bits = typename Order::Bits;
     const SearchJob& job = work.job;
-    const std::int64_t i = std::int64_t{blockIdx.x} * threads + threadIdx.x;
-    if (i == 0) check_table(job, work.fault);
-    if (i < job.size)
-        job.indices[i] = index_in(work.order, static_cast<const Bits*>(job.sorted), job.sorted_size,
-                                  static_cast<const Bits*>(job.keys)[i], job.after_equals);
+    if (blockIdx.x == 0 && threadIdx.x == 0) check_table(job, work.fault);
+    const auto* table = static_cast<const Bits*>(job.sorted);
+    const auto is_past = [&](Bits rank, std::int64_t index) {
+        const Bits there = rank_in(work.order, table[index]);
+        return there < rank || (job.after_equals && there == rank);
+    };
+    const unsigned lane = threadIdx.x % warp_threads;
+    const std::int64_t first =
+        (std::int64_t{blockIdx.x} * threads + threadIdx.x - lane) * searched_items + lane;
+    Items<Bits, searched_items> ranks;
+    auto ends = reductions::identity<reductions::Extremes<ops::u64>>();
+    GPUVEC_UNROLL
+    for (int item = 0; item < searched_items; ++item) {
+        const std::int64_t i = ops::minimum(first + item * warp_threads, job.size - 1);
+        ranks.at[item] = rank_in(work.order, static_cast<const Bits*>(job.keys)[i]);
+        ends = reductions::combine(ends, {ranks.at[item], ranks.at[item]});
+    }
+    ends = reduce_warp(ends);
+
+    // It stops when the two part, since the rest of the way would narrow little.
+    std::int64_t low = 0, size = job.sorted_size;
+    while (size > warp_threads) {
+        const std::int64_t step = (size + warp_threads - 1) / warp_threads;
+        const std::int64_t probe = low + ops::minimum((lane + 1) * step, size) - 1;
+        const auto passed = [&](ops::u64 rank) {
+            return __popc(__ballot_sync(whole_warp, is_past(static_cast<Bits>(rank), probe)));
+        };
+        const int least = passed(ends.min), greatest = passed(ends.max);
+        const std::int64_t skipped = ops::minimum(least * step, size);
+        low += skipped;
+        size = ops::minimum((greatest + 1) * step - 1, size) - skipped;
+        if (greatest > least + 1) break;
+    }
+    Items<std::int64_t, searched_items> found{};
+    for (; size > 0; size /= 2) {
+        GPUVEC_UNROLL
+        for (int item = 0; item < searched_items; ++item)
+            if (is_past(ranks.at[item], low + found.at[item] + size / 2))
+                found.at[item] += size - size / 2;
+    }
+    GPUVEC_UNROLL
+    for (int item = 0; item < searched_items; ++item)
+        if (const std::int64_t i = first + item * warp_threads; i < job.size)
+            job.indices[i] = low + found.at[item];
 }
 
 /// Odd, so that threads write their results to different banks.
@@ -121,7 +164,7 @@ void run(const MergeJob& job, const Queue& queue) {
 
 void run(const SearchJob& job, const Queue& queue) {
     with_key_order(job.type, job.direction, [&]<class Order>(Order order) {
-        queue.launch(search<Order>, blocks_for(job.size, threads), threads,
+        queue.launch(search<Order>, blocks_for(job.size, threads * searched_items), threads,
                      Search<Order>{job, order, queue.fault});
     });
 }

@@ -43,7 +43,10 @@ template <class Rank> struct SharedTile {
 /// Sorts each 2^shift slots of a tile. Every merge begins by mirroring, so all go one way.
 template <class Item, class Rank> class Network {
 public:
-    __device__ explicit Network(SharedTile<Rank>& shared) : shared_(shared) {}
+    /// Warps past the `used` slots only keep step.
+    __device__ Network(SharedTile<Rank>& shared, int used)
+        : shared_(shared),
+          is_busy_(static_cast<int>(threadIdx.x / warp_threads) * warp_threads * items < used) {}
 
     __device__ void sort(int shift) {
         GPUVEC_UNROLL
@@ -54,7 +57,7 @@ public:
         }
         GPUVEC_UNROLL
         for (int level = 1; level <= item_shift; ++level) {
-            if (level > shift) break;
+            if (level > shift || !is_busy_) break;
             within_thread((1 << level) - 1);
             halve(1 << level >> 2);
         }
@@ -64,13 +67,15 @@ public:
             GPUVEC_NO_UNROLL
             for (int distance = span / 4; distance > 0; distance /= 2)
                 between_threads<false>(distance, distance);
-            halve(items / 2);
+            if (is_busy_) halve(items / 2);
         }
         share();
     }
 
 private:
-    __device__ static int first_of(unsigned thread) { return static_cast<int>(thread * (items + 1)); }
+    __device__ static int first_of(unsigned thread) {
+        return static_cast<int>(thread * (items + 1));
+    }
 
     __device__ void share() {
         GPUVEC_UNROLL
@@ -98,6 +103,7 @@ private:
     template <bool mirrors> GPUVEC_METHOD void between_threads(int mask, int later_bit) {
         const bool is_earlier = (threadIdx.x & later_bit) == 0;
         if (mask < warp_threads) {
+            if (!is_busy_) return;
             GPUVEC_UNROLL
             for (int item = 0; item < items / 2; ++item) {
                 Item &a = own_.at[item], &b = own_.at[items - 1 - item];
@@ -119,6 +125,7 @@ private:
     }
 
     SharedTile<Rank>& shared_;
+    bool is_busy_;
     Items<Item, items> own_;
 };
 
@@ -132,10 +139,11 @@ template <class Rank> struct TileSort {
 };
 
 template <class Rank>
-__global__ __launch_bounds__(threads, sizeof(Rank) == 4 ? 3 : 2) void sort_tiles(
-    const TileSort<Rank> work) {
+__global__ __launch_bounds__(threads,
+                             sizeof(Rank) == 4 ? 3 : 2) void sort_tiles(const TileSort<Rank> work) {
     __shared__ SharedTile<Rank> shared;
-    const std::int64_t first_row = std::int64_t{blockIdx.x / work.tiles_across} * (tile >> work.shift);
+    const std::int64_t first_row =
+        std::int64_t{blockIdx.x / work.tiles_across} * (tile >> work.shift);
     const auto first_col = static_cast<int>(blockIdx.x % work.tiles_across) * tile;
     const auto rows = static_cast<int>(ops::minimum<std::int64_t>(work.rows - first_row, tile));
     const int last_slot = (1 << work.shift) - 1;
@@ -145,7 +153,8 @@ __global__ __launch_bounds__(threads, sizeof(Rank) == 4 ? 3 : 2) void sort_tiles
         for (int item = 0; item < items; ++item) {
             const int slot = item * threads + thread;
             const int row = slot >> work.shift, col = slot & last_slot;
-            visit(item, padded(thread) + padded(item * threads), row, col, row < rows && col < width - first_col);
+            visit(item, padded(thread) + padded(item * threads), row, col,
+                  row < rows && col < width - first_col);
         }
     };
     const auto keys_as = [&]<class Key>(Key) {
@@ -154,9 +163,10 @@ __global__ __launch_bounds__(threads, sizeof(Rank) == 4 ? 3 : 2) void sort_tiles
 
     Items<Rank, items> keys{};
     work.ranks.with_key([&](auto zero) {
-        for_each_slot(work.length, [&, from = keys_as(zero)](int item, int, int row, int col, bool has) {
-            if (has) keys.at[item] = from[row * work.length + col];
-        });
+        for_each_slot(work.length,
+                      [&, from = keys_as(zero)](int item, int, int row, int col, bool has) {
+                          if (has) keys.at[item] = from[row * work.length + col];
+                      });
     });
     bool is_ambiguous = work.out.indices != nullptr;
     for_each_slot(work.length, [&](int item, int at, int, int, bool has) {
@@ -165,24 +175,32 @@ __global__ __launch_bounds__(threads, sizeof(Rank) == 4 ? 3 : 2) void sort_tiles
         shared.ranks[at] = has ? rank : ~Rank{0};
     });
     const bool has_indices = __syncthreads_or(is_ambiguous ? 1 : 0) != 0;
-    if (has_indices) Network<Indexed<Rank>, Rank>(shared).sort(work.shift);
-    else Network<Rank, Rank>(shared).sort(work.shift);
+    // The last tile of a long row may be mostly empty.
+    const int left = work.length - first_col;
+    const int shift = first_col > 0 && left < tile ? 32 - __clz(left - 1) : work.shift;
+    const int used = first_col > 0 ? 1 << shift : tile;
+    if (has_indices) Network<Indexed<Rank>, Rank>(shared, used).sort(shift);
+    else Network<Rank, Rank>(shared, used).sort(shift);
 
     const auto kept = static_cast<int>(work.out.kept);
     const std::int64_t first = first_row * kept + first_col;
     if (work.out.indices)
         for_each_slot(kept, [&](int, int at, int row, int col, bool has) {
-            if (has) work.out.set_index(first + row * kept + col, first_col + (shared.indices[at] & last_slot));
+            if (has)
+                work.out.set_index(first + row * kept + col,
+                                   first_col + (shared.indices[at] & last_slot));
         });
     if (!work.out.values) return;
     keys = {};
     work.ranks.with_key([&]<class Key>(Key zero) {
         for_each_slot(kept, [&, from = keys_as(zero)](int item, int at, int row, int, bool has) {
             if (!has_indices) keys.at[item] = work.ranks.key(shared.ranks[at]);
-            else if (has) keys.at[item] = from[row * work.length + (shared.indices[at] & last_slot)];
+            else if (has)
+                keys.at[item] = from[row * work.length + (shared.indices[at] & last_slot)];
         });
         __syncthreads(); // the values may be the keys
-        for_each_slot(kept, [&, to = static_cast<Key*>(work.out.values) + first](int item, int, int row, int col, bool has) {
+        for_each_slot(kept, [&, to = static_cast<Key*>(work.out.values) +
+                                     first](int item, int, int row, int col, bool has) {
             if (has) to[row * kept + col] = static_cast<Key>(keys.at[item]);
         });
     });
@@ -220,7 +238,9 @@ __global__ __launch_bounds__(threads) void merge_runs(const RunMerge<Order> work
 
     const int from_first = taken[1] - taken[0];
     const int first = taken[0], second = first_size + done - taken[1];
-    const auto source_of = [=](int slot) { return pair + slot + (slot < from_first ? first : second); };
+    const auto source_of = [=](int slot) {
+        return pair + slot + (slot < from_first ? first : second);
+    };
     GPUVEC_UNROLL
     for (int item = 0; item < items; ++item)
         if (const int slot = item * threads + thread; slot < count)
@@ -228,7 +248,8 @@ __global__ __launch_bounds__(threads) void merge_runs(const RunMerge<Order> work
     __syncthreads();
     if (const int begin = thread * items; begin < count) {
         int a = taken_from_first(MergeInputs<Order, int>{work.order, keys, keys + from_first,
-                                                         from_first, count - from_first}, begin);
+                                                         from_first, count - from_first},
+                                 begin);
         int b = from_first + begin - a;
         Key at_a = rank_in(work.order, keys[a]), at_b = rank_in(work.order, keys[b]);
         GPUVEC_UNROLL
@@ -256,8 +277,9 @@ void sort_in_tiles(const RowSortJob& job, const void* keys, std::int64_t rows, c
     const auto shift = static_cast<int>(shift_over(std::min<std::int64_t>(job.length, tile)));
     const auto across = static_cast<int>(blocks_for(job.length, tile));
     with_ranks(job, [&]<class Rank>(Ranks<Rank> ranks) {
-        queue.launch(sort_tiles<Rank>, blocks_for(rows, tile >> shift) * across, threads,
-                     TileSort<Rank>{ranks, keys, out, rows, static_cast<int>(job.length), across, shift});
+        queue.launch(
+            sort_tiles<Rank>, blocks_for(rows, tile >> shift) * across, threads,
+            TileSort<Rank>{ranks, keys, out, rows, static_cast<int>(job.length), across, shift});
     });
 }
 
@@ -277,17 +299,18 @@ void sort_long_rows(const RowSortJob& job, const Queue& queue) {
     const auto across = static_cast<int>(blocks_for(length, tile));
     for (std::int64_t row = 0; row < job.rows; row += at_once) {
         const std::int64_t rows = std::min(at_once, job.rows - row), first = row * job.kept;
-        const Sorted result{job.values ? static_cast<std::byte*>(job.values) + first * key_bytes : nullptr,
+        const Sorted result{job.values ? static_cast<std::byte*>(job.values) + first * key_bytes
+                                       : nullptr,
                             job.indices ? job.indices + first : nullptr, true, job.kept};
         sort_in_tiles(job, static_cast<const std::byte*>(job.keys) + row * length * key_bytes, rows,
                       spare(0), queue);
         for (int run = tile, from = 0; run < length; run *= 2, from ^= 1)
             with_key_order(job.type, job.direction, [&]<class Order>(Order order) {
                 queue.launch(merge_runs<Order>, rows * across, threads,
-                             RunMerge<Order>{order, static_cast<typename Order::Bits*>(spare(from).values),
-                                             static_cast<ops::u32*>(spare(from).indices),
-                                             2 * run < length ? spare(from ^ 1) : result, length,
-                                             across, run});
+                             RunMerge<Order>{
+                                 order, static_cast<typename Order::Bits*>(spare(from).values),
+                                 static_cast<ops::u32*>(spare(from).indices),
+                                 2 * run < length ? spare(from ^ 1) : result, length, across, run});
             });
     }
 }

@@ -1,6 +1,6 @@
 // Adding values at indices, at a speed that does not depend on how those are spread. Additions to
 // one address take turns, so a warp sums its commonest index in registers, and a block sums in
-// shared memory: all the totals if they fit, and otherwise those that it meets first.
+// shared memory: all the totals if they fit, and otherwise the commonest.
 #pragma once
 
 #include "cuda/common/warp.cuh"
@@ -79,24 +79,30 @@ private:
     std::uint32_t own_ = pinned(threadIdx.x & (copies_ - 1));
 };
 
-/// A slot goes to the first index that hashes to it, which a common one is likely to be.
+/// A slot goes to the first index that comes to it twice running, as a common one soon does.
 template <class T> class BlockCache {
 public:
-    static constexpr int slot_bits = 10, slots = 1 << slot_bits;
+    static constexpr int slot_bits = 11, slots = 1 << slot_bits;
+    static constexpr int bytes = slots * (sizeof(ops::u64) + sizeof(T) + sizeof(ops::u32));
 
     __device__ BlockCache() {
         for (unsigned slot = threadIdx.x; slot < slots; slot += blockDim.x) {
             tags()[slot] = idle;
             totals()[slot] = T(-0.0);
+            visitors()[slot] = 0;
         }
         __syncthreads();
     }
 
     __device__ bool try_add(std::int64_t index, T value) const {
         const auto tag = static_cast<ops::u64>(index);
-        const ops::u32 slot = static_cast<ops::u32>(tag ^ tag >> 29) * 0x9e3779b1U >> (32 - slot_bits);
+        const ops::u32 hash = static_cast<ops::u32>(tag ^ tag >> 32) * 0x9e3779b1U;
+        const ops::u32 slot = hash >> (32 - slot_bits);
         ops::u64 held = static_cast<volatile ops::u64*>(tags())[slot];
-        if (held == idle) held = atomicCAS(tags() + slot, idle, tag);
+        if (held == idle) {
+            if (atomicExch(visitors() + slot, hash) != hash) return false;
+            held = atomicCAS(tags() + slot, idle, tag);
+        }
         if (held != idle && held != tag) return false;
         add_in_block(totals() + slot, value);
         return true;
@@ -113,6 +119,7 @@ private:
 
     __device__ static ops::u64* tags() { return reinterpret_cast<ops::u64*>(block_totals); }
     __device__ static T* totals() { return reinterpret_cast<T*>(tags() + slots); }
+    __device__ static ops::u32* visitors() { return reinterpret_cast<ops::u32*>(totals() + slots); }
 };
 
 /// The sum at the index that a warp's threads have lately shared the most.
@@ -130,9 +137,11 @@ public:
             if (others == 0) return;
             // The threads take turns to offer theirs, so that no period in the data hides one.
             turn_ += 7;
-            const unsigned lane = turn_ + __ffs(static_cast<int>(__funnelshift_r(others, others, turn_))) - 1;
+            const unsigned lane =
+                turn_ + __ffs(static_cast<int>(__funnelshift_r(others, others, turn_))) - 1;
             const Index offered = __shfl_sync(whole_warp, index, lane % warp_threads);
-            if (__popc(__ballot_sync(whole_warp, index == offered)) < min(common + margin, crowd)) break;
+            if (__popc(__ballot_sync(whole_warp, index == offered)) < min(common + margin, crowd))
+                break;
             finish(pass_on);
             index_ = offered;
         }
@@ -168,22 +177,27 @@ struct Tally {
     /// A table must repay being cleared and added up. No block has more than 32 bits can count.
     Tally(std::int64_t values, std::int64_t total_count, int total_bytes, const Queue& queue)
         : size(values), totals(total_count), copies(0), threads(max_tally_threads / 2),
-          shared_bytes(BlockCache<ops::u64>::slots * 16) {
+          shared_bytes(BlockCache<ops::u64>::bytes) {
         // With that much, a multiprocessor holds all the threads that it can.
         constexpr int usual_bytes = 32 << 10, usual_blocks = 4;
         // A longer span would leave its cache to indices that are no longer common.
         constexpr std::int64_t cached_span = 1 << 15, values_a_total = 16;
         std::int64_t resident = std::int64_t{usual_blocks} * queue.multiprocessors;
         span = std::min(blocks_for(size, resident), cached_span);
-        if (totals <= queue.shared_bytes / total_bytes && totals <= std::max<std::int64_t>(size / values_a_total, 256)) {
+        if (totals <= queue.shared_bytes / total_bytes &&
+            totals <= std::max<std::int64_t>(size / values_a_total, 256)) {
             const auto bytes = static_cast<int>(std::max<std::int64_t>(totals, 1)) * total_bytes;
-            copies = std::clamp(std::bit_floor(static_cast<unsigned>(usual_bytes / bytes)), 1U, 32U);
+            copies =
+                std::clamp(std::bit_floor(static_cast<unsigned>(usual_bytes / bytes)), 1U, 32U);
             shared_bytes = bytes * static_cast<int>(copies);
-            if (const int fitting = queue.shared_bytes / (shared_bytes + 1024); fitting < usual_blocks) {
+            if (const int fitting = queue.shared_bytes / (shared_bytes + 1024);
+                fitting < usual_blocks) {
                 threads = max_tally_threads;
                 resident = std::int64_t{std::clamp(fitting, 1, 2)} * queue.multiprocessors;
             }
-            span = std::clamp<std::int64_t>(blocks_for(size, resident), std::max<std::int64_t>(2 * totals, 16 * threads), 1 << 30);
+            span =
+                std::clamp<std::int64_t>(blocks_for(size, resident),
+                                         std::max<std::int64_t>(2 * totals, 16 * threads), 1 << 30);
         }
         span = blocks_for(span, items * threads) * items * threads;
     }
@@ -192,8 +206,28 @@ struct Tally {
     void launch(Kernel* kernel, const Work& work, const Queue& queue) const {
         if (constexpr int without_asking = 48 << 10; shared_bytes > without_asking)
             queue.check(cudaFuncSetAttribute(reinterpret_cast<const void*>(kernel),
-                                             cudaFuncAttributeMaxDynamicSharedMemorySize, queue.shared_bytes));
+                                             cudaFuncAttributeMaxDynamicSharedMemorySize,
+                                             queue.shared_bytes));
         queue.launch(kernel, blocks_for(size, span), threads, work, shared_bytes);
+    }
+
+    /// Calls `visit(i, is_given, read(i))` for the block's span, in whole warps.
+    template <class Read, class Visit>
+    GPUVEC_METHOD void for_each(const Read& read, const Visit& visit) const {
+        const std::int64_t begin = blockIdx.x * span;
+        const auto count = static_cast<unsigned>(ops::minimum(span, size - begin));
+        for (unsigned first = 0; first < count; first += items * blockDim.x) {
+            Items<decltype(read(0)), items> given{};
+            GPUVEC_UNROLL
+            for (int item = 0; item < items; ++item)
+                if (const unsigned i = first + item * blockDim.x + threadIdx.x; i < count)
+                    given.at[item] = read(begin + i);
+            GPUVEC_UNROLL
+            for (int item = 0; item < items; ++item) {
+                const unsigned i = first + item * blockDim.x + threadIdx.x;
+                visit(begin + i, i < count, given.at[item]);
+            }
+        }
     }
 
     /// For each of the block's span, `place(i, read(i))` gives an Addend. Totals go to
@@ -205,21 +239,10 @@ struct Tally {
             if (!totals_of_block.try_add(index, value)) add(index, value);
         };
         CommonTotal<T, Index> common;
-        const std::int64_t begin = blockIdx.x * span;
-        const auto count = static_cast<unsigned>(ops::minimum(span, size - begin));
-        for (unsigned first = 0; first < count; first += items * blockDim.x) {
-            Items<decltype(read(0)), items> raw{};
-            GPUVEC_UNROLL
-            for (int item = 0; item < items; ++item)
-                if (const unsigned i = first + item * blockDim.x + threadIdx.x; i < count)
-                    raw.at[item] = read(begin + i);
-            GPUVEC_UNROLL
-            for (int item = 0; item < items; ++item) {
-                const unsigned i = first + item * blockDim.x + threadIdx.x;
-                const Addend<T> own = i < count ? place(begin + i, raw.at[item]) : Addend<T>{-1, 0};
-                common.add(static_cast<Index>(own.index), own.value, pass_on);
-            }
-        }
+        for_each(read, [&](std::int64_t i, bool is_given, auto given) {
+            const Addend<T> own = is_given ? place(i, given) : Addend<T>{-1, 0};
+            common.add(static_cast<Index>(own.index), own.value, pass_on);
+        });
         common.finish(pass_on);
         totals_of_block.finish(add);
     }

@@ -42,14 +42,26 @@ public:
     __device__ void add(Item item) {
         GPUVEC_UNROLL
         for (int span = 2; span <= warp_threads; span *= 2)
-            item = halved(one_of(item, partner_of(item, span - 1), (lane() & span / 2) == 0), span / 4);
-        add_sorted(item);
+            item = halved(one_of(item, partner_of(item, span - 1), (lane() & span / 2) == 0),
+                          span / 4);
+        Item falling = partner_of(item, warp_threads - 1);
+        if (has_high()) {
+            falling = partner_of(halved(one_of(high_, falling, true)), warp_threads - 1);
+            high_ = halved(one_of(low_, falling, false));
+        }
+        low_ = halved(one_of(low_, falling, true));
     }
 
     __device__ void add_list(const Item* list) {
-        const Item low = list[lane()], high = has_high() ? list[warp_threads + lane()] : none();
-        add_sorted(low);
-        if (has_high()) add_sorted(high);
+        const int mirrored = warp_threads - 1 - lane();
+        if (!has_high()) {
+            low_ = halved(one_of(low_, list[mirrored], true));
+            return;
+        }
+        const Item a = one_of(low_, list[warp_threads + mirrored], true);
+        const Item b = one_of(high_, list[mirrored], true);
+        low_ = halved(one_of(a, b, true));
+        high_ = halved(one_of(a, b, false));
     }
 
     __device__ void store(const Search<Rank>& work, std::int64_t warp) const {
@@ -81,69 +93,94 @@ private:
         return item;
     }
 
-    __device__ void add_sorted(Item item) {
-        Item falling = partner_of(item, warp_threads - 1);
-        if (has_high()) {
-            falling = partner_of(halved(one_of(high_, falling, true)), warp_threads - 1);
-            high_ = halved(one_of(low_, falling, false));
-        }
-        low_ = halved(one_of(low_, falling, true));
-    }
-
     int wanted_;
     Item low_ = none(), high_ = none();
 };
 
-template <class Rank> __global__ __launch_bounds__(threads) void search_keys(const Search<Rank> work) {
-    using Item = Indexed<Rank>;
-    constexpr int items = 64 / sizeof(Rank), batch = items * warp_threads;
-    __shared__ Item queues[warps][2 * warp_threads]; // NOLINT(*-avoid-c-arrays): for device code
+/// A thread's keys from one load.
+template <class Rank> struct Batch {
+    static constexpr int items = 64 / sizeof(Rank), size = items * warp_threads;
+
+    Items<Rank, items> ranks{};
+    ops::u32 first;
+    unsigned waiting; ///< a bit for each that may belong
+
+    /// The row has `room` keys from the warp's `start` on.
+    __device__ Batch(const Search<Rank>& work, std::int64_t row, ops::u32 start, int room)
+        : first(start + lane()),
+          waiting((1U << (room - lane() + warp_threads - 1) / warp_threads) - 1) {
+        work.ranks.with_key([&]<class Key>(Key) {
+            const Key* keys =
+                static_cast<const Key*>(work.job.keys) + row * work.job.length + first;
+            GPUVEC_UNROLL
+            for (int item = 0; item < items; ++item)
+                if (lane() + item * warp_threads < room) ranks.at[item] = keys[item * warp_threads];
+        });
+        GPUVEC_UNROLL
+        for (Rank& rank : ranks.at) rank = work.ranks.of(rank);
+    }
+
+    __device__ Indexed<Rank> at(int item) const {
+        return {ranks.at[item], first + item * warp_threads};
+    }
+
+    __device__ void keep_before(Indexed<Rank> bar) {
+        GPUVEC_UNROLL
+        for (int item = 0; item < items; ++item)
+            if (!comes_before(at(item), bar)) waiting &= ~(1U << item);
+    }
+
+    /// The best that waits, which raises the bar soonest.
+    __device__ Indexed<Rank> take() {
+        Rank best = ~Rank{0};
+        int chosen = 0;
+        GPUVEC_UNROLL
+        for (int item = items - 1; item >= 0; --item)
+            if ((waiting >> item & 1) != 0 && ranks.at[item] <= best)
+                best = ranks.at[item], chosen = item;
+        waiting &= ~(1U << chosen);
+        return {best, first + chosen * warp_threads};
+    }
+};
+
+template <class Rank>
+__global__ __launch_bounds__(threads) void search_keys(const Search<Rank> work) {
+    constexpr int batch_size = Batch<Rank>::size;
+    __shared__ Indexed<Rank> queues[warps]
+                                   [2 * warp_threads]; // NOLINT(*-avoid-c-arrays): for device code
     wait_for_dependencies();
     const std::int64_t warp = std::int64_t{blockIdx.x} * warps + threadIdx.x / warp_threads;
     if (warp >= work.job.rows * work.pieces) return;
-    const std::int64_t row = warp / work.pieces, begin = warp % work.pieces * work.piece_length;
-    const std::int64_t count = ops::minimum(work.piece_length, work.job.length - begin);
-    const auto batches = static_cast<int>((count + batch - 1) / batch);
+    // Only few rows are cut into pieces.
+    const std::int64_t row =
+        work.pieces == 1 ? warp : static_cast<unsigned>(warp) / static_cast<unsigned>(work.pieces);
+    const auto begin = static_cast<ops::u32>((warp - row * work.pieces) * work.piece_length);
+    const auto count =
+        static_cast<ops::u32>(ops::minimum(work.piece_length, work.job.length - begin));
+    const ops::u32 last = (count - 1) / batch_size * batch_size;
+    const ops::u64 address = reinterpret_cast<ops::u64>(work.job.keys) +
+                             (row * work.job.length + begin) * work.ranks.key_bytes;
 
     Best<Rank> best(work.job.kept);
-    Item bar = best.none();
-    Item* queue = queues[threadIdx.x / warp_threads];
+    Indexed<Rank> bar = best.none();
+    Indexed<Rank>* queue = queues[threadIdx.x / warp_threads];
     int queued = 0;
-    for (int turn = 0; turn < batches; ++turn) {
-        // The last goes first. Otherwise keys that keep getting better would all be queued.
-        const std::int64_t skipped = std::int64_t{turn == 0 ? batches - 1 : turn - 1} * batch + lane();
-        const auto room = static_cast<int>(ops::minimum<std::int64_t>(count - skipped, batch));
-        const auto first = static_cast<ops::u32>(begin + skipped);
-        Items<Rank, items> ranks{};
-        work.ranks.with_key([&]<class Key>(Key) {
-            const Key* keys = static_cast<const Key*>(work.job.keys) + row * work.job.length + first;
-            GPUVEC_UNROLL
-            for (int item = 0; item < items; ++item)
-                if (item * warp_threads < room) ranks.at[item] = keys[item * warp_threads];
-        });
-        unsigned waiting = 0;
-        GPUVEC_UNROLL
-        for (int item = 0; item < items; ++item) {
-            ranks.at[item] = work.ranks.of(ranks.at[item]);
-            if (comes_before(Item{ranks.at[item], first + item * warp_threads}, bar))
-                waiting |= 1U << item;
-        }
-        waiting &= (1U << (room + warp_threads - 1) / warp_threads) - 1;
-
-        for (; __any_sync(whole_warp, waiting != 0); waiting &= waiting - 1) {
-            const int next = __ffs(static_cast<int>(waiting)) - 1;
-            Item own{0, first + next * warp_threads};
-            GPUVEC_UNROLL
-            for (int item = 0; item < items; ++item)
-                if (item == next) own.rank = ranks.at[item];
-            const bool belongs = waiting != 0 && comes_before(own, bar);
-            const unsigned all = __ballot_sync(whole_warp, belongs);
-            if (belongs) queue[queued + __popc(all & ((1U << lane()) - 1))] = own;
+    // The last batch goes first. Otherwise keys that keep getting better would all be queued.
+    for (ops::u32 next = 0; next <= last; next += batch_size) {
+        const ops::u32 skipped = next == 0 ? last : next - batch_size;
+        if (next < last && lane() * cache_line < batch_size * work.ranks.key_bytes)
+            prefetch_line(address + ops::u64{next} * work.ranks.key_bytes + lane() * cache_line);
+        Batch<Rank> batch(work, row, begin + skipped,
+                          static_cast<int>(min(count - skipped, batch_size)));
+        for (batch.keep_before(bar); __any_sync(whole_warp, batch.waiting != 0);) {
+            const unsigned all = __ballot_sync(whole_warp, batch.waiting != 0);
+            if (batch.waiting != 0)
+                queue[queued + __popc(all & ((1U << lane()) - 1))] = batch.take();
             queued += __popc(all);
             if (queued < warp_threads) continue;
             __syncwarp();
             best.add(queue[(queued -= warp_threads) + lane()]);
-            bar = best.bar();
+            batch.keep_before(bar = best.bar());
             __syncwarp();
         }
     }
@@ -152,12 +189,14 @@ template <class Rank> __global__ __launch_bounds__(threads) void search_keys(con
     best.store(work, warp);
 }
 
-template <class Rank> __global__ __launch_bounds__(threads) void join_lists(const Search<Rank> work) {
+template <class Rank>
+__global__ __launch_bounds__(threads) void join_lists(const Search<Rank> work) {
     wait_for_dependencies();
     const std::int64_t warp = std::int64_t{blockIdx.x} * warps + threadIdx.x / warp_threads;
     if (warp >= work.job.rows * work.pieces) return;
     const std::int64_t begin = warp % work.pieces * work.piece_length;
-    const auto count = static_cast<int>(ops::minimum(work.piece_length, work.earlier_pieces - begin));
+    const auto count =
+        static_cast<int>(ops::minimum(work.piece_length, work.earlier_pieces - begin));
     const Indexed<Rank>* lists =
         work.earlier + (warp / work.pieces * work.earlier_pieces + begin) * list_size;
     Best<Rank> best(work.job.kept);
@@ -168,13 +207,16 @@ template <class Rank> __global__ __launch_bounds__(threads) void join_lists(cons
 
 template <class Rank> void search(Search<Rank> work, const Queue& queue) {
     const std::int64_t count = work.job.rows * work.pieces;
-    const Scratch lists(queue, work.pieces > 1 ? count * list_size * std::int64_t{sizeof(Indexed<Rank>)} : 0);
+    const Scratch lists(
+        queue, work.pieces > 1 ? count * list_size * std::int64_t{sizeof(Indexed<Rank>)} : 0);
     work.lists = lists.data<Indexed<Rank>>();
-    queue.launch_dependent(reinterpret_cast<const void*>(work.earlier ? join_lists<Rank> : search_keys<Rank>),
-                           blocks_for(count, warps), threads, work);
+    queue.launch_dependent(
+        reinterpret_cast<const void*>(work.earlier ? join_lists<Rank> : search_keys<Rank>),
+        blocks_for(count, warps), threads, work);
     if (work.pieces > 1)
         search<Rank>({work.job, work.ranks, blocks_for(work.pieces, joined_lists), joined_lists,
-                      work.lists, work.pieces, nullptr}, queue);
+                      work.lists, work.pieces, nullptr},
+                     queue);
 }
 
 } // namespace
@@ -186,7 +228,8 @@ void find_first_few(const RowSortJob& job, const Queue& queue) {
         std::max<std::int64_t>(resident_warps * queue.multiprocessors / job.rows, 1);
     const std::int64_t length = blocks_for(job.length, pieces * shortest_piece) * shortest_piece;
     with_ranks(job, [&]<class Rank>(Ranks<Rank> ranks) {
-        search<Rank>({job, ranks, blocks_for(job.length, length), length, nullptr, 0, nullptr}, queue);
+        search<Rank>({job, ranks, blocks_for(job.length, length), length, nullptr, 0, nullptr},
+                     queue);
     });
 }
 

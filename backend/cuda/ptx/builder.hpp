@@ -34,7 +34,7 @@ struct KernelShape {
     std::string_view name;
     std::size_t argument_bytes;
     int threads;
-    int min_blocks; ///< that must fit a multiprocessor, or 0
+    int min_blocks;                  ///< that must fit a multiprocessor, or 0
     bool has_dynamic_shared = false; ///< each launch gives the size of its shared memory
 };
 

@@ -91,12 +91,21 @@ void Context::launch_dependent(CUfunction kernel, std::int64_t blocks, unsigned 
                                Target target, const void* argument, int shared_bytes) const {
     // Code for an older GPU has no wait in it. Graphs have had such edges only since CUDA 12.3.
     if (code_architecture_ < 90 || target.is_captured)
-        return launch(kernel, blocks, threads, static_cast<std::size_t>(shared_bytes), target.stream, argument);
+        return launch(kernel, blocks, threads, static_cast<std::size_t>(shared_bytes),
+                      target.stream, argument);
     CUlaunchAttribute early{};
     early.id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION;
     early.value.programmaticStreamSerializationAllowed = 1;
-    const CUlaunchConfig shape{
-        static_cast<unsigned>(blocks), 1, 1, threads, 1, 1, static_cast<unsigned>(shared_bytes), target.stream, &early, 1};
+    const CUlaunchConfig shape{static_cast<unsigned>(blocks),
+                               1,
+                               1,
+                               threads,
+                               1,
+                               1,
+                               static_cast<unsigned>(shared_bytes),
+                               target.stream,
+                               &early,
+                               1};
     void* arguments = const_cast<void*>(argument);
     check(static_cast<cudaError_t>(launch_with_attributes_(&shape, kernel, &arguments, nullptr)),
           launching, device_);
@@ -108,14 +117,16 @@ CUfunction Context::load(const void* kernel) const {
     return function;
 }
 
-CUfunction Context::load(const std::string& cubin, const char* kernel, int shared_bytes, CUmodule& module) const {
+CUfunction Context::load(const std::string& cubin, const char* kernel, int shared_bytes,
+                         CUmodule& module) const {
     CUmodule loaded = nullptr;
     check(static_cast<cudaError_t>(load_(&loaded, cubin.data())), loading, device_);
     module = loaded;
     CUfunction function = nullptr;
     check(static_cast<cudaError_t>(find_(&function, module, kernel)), loading, device_);
     if (shared_bytes > 0)
-        check(static_cast<cudaError_t>(set_attribute_(function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, shared_bytes)),
+        check(static_cast<cudaError_t>(set_attribute_(
+                  function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, shared_bytes)),
               loading, device_);
     return function;
 }

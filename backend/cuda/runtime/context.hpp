@@ -59,7 +59,8 @@ public:
     /// One of the library's own.
     CUfunction load(const void* kernel) const;
     /// Both wait for all work in the context. `module` is set even if the kernel is then not found.
-    CUfunction load(const std::string& cubin, const char* kernel, int shared_bytes, CUmodule& module) const;
+    CUfunction load(const std::string& cubin, const char* kernel, int shared_bytes,
+                    CUmodule& module) const;
     void unload(CUmodule module) const noexcept { unload_(module); }
 
     bool has(CUstream stream) const;

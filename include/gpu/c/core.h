@@ -168,6 +168,9 @@ GPUVEC_API gpuvec_status gpuvec_describe(const gpuvec_operand* operand, gpuvec_l
  * and waits. */
 GPUVEC_API gpuvec_status gpuvec_read(const gpuvec_operand* operand, uint64_t first, uint64_t count,
                                      void* host);
+/* A hint that newly allocated host memory is about to be filled. On Linux it asks for huge pages.
+ */
+GPUVEC_API void gpuvec_advise_host(void* host, uint64_t bytes);
 
 /* The same for a debugger: an error of earlier work stays for the program's own next wait. */
 GPUVEC_API gpuvec_status gpuvec_peek(const gpuvec_operand* operand, uint64_t first, uint64_t count,

@@ -14,8 +14,18 @@ namespace gpu::detail {
 template <class T>
 using host_storage = std::conditional_t<std::is_same_v<T, bool>, unsigned char, T>;
 
+/// Empty, with room for so many.
+template <class T> std::vector<host_storage<T>> reserve_on_host(std::size_t size) {
+    std::vector<host_storage<T>> host;
+    host.reserve(size);
+    gpuvec_advise_host(host.data(), size * sizeof(host_storage<T>));
+    return host;
+}
+
 template <class T> std::vector<host_storage<T>> allocate_on_host(std::size_t size) try {
-    return std::vector<host_storage<T>>(size);
+    std::vector<host_storage<T>> host = reserve_on_host<T>(size);
+    host.resize(size);
+    return host;
 } catch (const std::bad_alloc&) {
     throw error(errc::out_of_memory,
                 "to_host: allocating " + std::to_string(size) +
@@ -107,7 +117,8 @@ void with_contiguous(Iterator first, End last, Use use) {
     } else if constexpr (std::is_arithmetic_v<T> && std::is_same_v<Iterator, End> &&
                          std::is_arithmetic_v<std::iter_value_t<Iterator>> &&
                          std::contiguous_iterator<Iterator>) {
-        const std::vector<host_storage<T>> staged(first, last);
+        auto staged = reserve_on_host<T>(static_cast<std::size_t>(last - first));
+        staged.assign(first, last);
         use(staged.data(), staged.size());
     } else {
         std::vector<host_storage<T>> staged;
