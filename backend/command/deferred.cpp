@@ -34,6 +34,12 @@ thread_local std::uint64_t own_work = 0;
 Deferred::Deferred() : graph_(Current<Graph>::get()) {
     static std::atomic<std::uint64_t> latest{0};
     number_ = ++latest;
+    Buffer::make_room = [] {
+        const Held held = own();
+        const bool has_some = held.get() != nullptr;
+        finish(held);
+        return has_some;
+    };
 }
 
 Deferred::Held::Held(std::shared_ptr<Deferred> work)

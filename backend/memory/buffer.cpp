@@ -27,7 +27,12 @@ Ref<Buffer> Buffer::allocate(Device& device, std::uint64_t bytes) {
     GraphMemory* graph = Current<GraphMemory>::get();
     if (Ref<Buffer> idle = graph ? graph->reuse(device, bytes) : Ref<Buffer>{}) return idle;
     Ref<Buffer> buffer = Ref<Buffer>::adopt(new Buffer(device, bytes));
-    if (bytes > 0) buffer->take_memory();
+    try {
+        if (bytes > 0) buffer->take_memory();
+    } catch (const Error& error) {
+        if (error.status() != GPUVEC_OUT_OF_MEMORY || !make_room.load()()) throw;
+        buffer->take_memory();
+    }
     if (graph) graph->add_new(*buffer);
     return buffer;
 }

@@ -69,6 +69,8 @@ public:
     ~Buffer();
 
     void take_memory();
+    /// Lets go of what the thread's deferred work holds. False if it has none.
+    static inline std::atomic<bool (*)()> make_room{[] { return false; }};
 
     /// The number of the deferred work that is yet to write it, or 0. See command/deferred.hpp.
     std::uint64_t awaited() const { return awaited_.load(std::memory_order_acquire); }

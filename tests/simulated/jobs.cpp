@@ -4,7 +4,7 @@
 #include "cuda/common/segments.hpp"
 #include "cuda/kernels/kernels.hpp"
 #include "cuda/kernels/locate.hpp"
-#include "cuda/kernels/permute.hpp"
+#include "cuda/kernels/permute_ragged.hpp"
 #include "cuda/kernels/thin_sums.hpp"
 #include "cuda/runtime/jobs.hpp"
 #include "simulated/gpu.hpp"
@@ -58,6 +58,16 @@ template <class Word, class Piece> void permute(const Permutation& job, unsigned
     }
 }
 
+void permute_ragged(const RaggedPermutation& job, unsigned blocks) {
+    std::vector<std::uint32_t> shared(ragged_tile_bytes / 4);
+    for (std::uint32_t tile = 0; tile < blocks; ++tile) {
+        for (std::uint32_t thread = 0; thread < ragged_threads; ++thread)
+            RaggedPermuter(job, tile, thread).read(shared.data());
+        for (std::uint32_t thread = 0; thread < ragged_threads; ++thread)
+            RaggedPermuter(job, tile, thread).write(shared.data());
+    }
+}
+
 using Work = std::function<void()>;
 void call(const Work& work, unsigned /*blocks*/) { work(); }
 
@@ -105,6 +115,8 @@ const void* permute_kernel(const Permutation& job) {
     });
     return kernel;
 }
+
+const void* ragged_kernel() { return kernel_of<RaggedPermutation, permute_ragged>(); }
 
 void transpose_matrix(const TransposeJob& job, const Queue& queue) { queue_job(job, queue); }
 void run(const ScanJob& job, const Queue& queue) { queue_job(job, queue); }

@@ -135,9 +135,10 @@ TEST_CASE("rows are changed in place by their own reductions, with no copy") {
     const Extents shape = with_rows_of(300);
     const auto sums = row_sums(shape);
     auto m = matrix_of<i64>(shape, scrambled);
+    const bool is_fused = can_hold_rows();
     const Meter meter;
     m -= gpu::sum(m, per_row);
-    CHECK(meter.allocations() == 1);
+    CHECK(meter.allocations() == (is_fused ? 1 : 2)); // the sums, and their accumulators
     CHECK_CELLS(m, shape, scrambled(i, j) - sums[i]);
 }
 
@@ -226,6 +227,38 @@ TEST_CASE("a deferred reduction keeps no array that has been destroyed") {
     CHECK(meter.bytes() == 64 * 8);
     CHECK(totals[63] == 8192);
     CHECK(gpu::default_device().memory().in_use == peak);
+}
+
+TEST_CASE("an allocation gets the memory that only a deferred reduction has") {
+    const gpu::device device = gpu::default_device();
+    const Extents shape = with_rows_of(90);
+    auto formula = matrix_of<int>(shape, scrambled) + 0;
+    device.set_memory_limit(device.usage().bytes_in_use + 2 * shape.rows * shape.cols);
+    const auto totals = gpu::sum(formula, per_row);
+    formula = gpu::full(1, 1, 0);
+    CHECK_NOTHROW(gpu::matrix<int>(shape.rows, shape.cols, gpu::uninitialized));
+    device.set_memory_limit(gpu::no_memory_limit);
+    CHECK(totals.to_host() == row_sums(shape));
+}
+
+TEST_CASE("a deferred result is written in place where the target has a view, pointer or graph") {
+    const Extents shape = with_rows_of(90);
+    const auto sums = row_sums(shape);
+    const auto m = matrix_of<int>(shape, scrambled);
+    gpu::vector<i64> viewed(shape.rows), lent(shape.rows), recorded(shape.rows);
+    const auto view = viewed.slice(0, shape.rows);
+    viewed = gpu::sum(m, per_row);
+    CHECK(view.to_host() == sums);
+
+    const i64* pointer = lent.data();
+    lent = gpu::sum(m, per_row);
+    CHECK(lent.data() == pointer);
+    CHECK(lent.to_host() == sums);
+
+    gpu::graph negate([&] { recorded = -recorded; });
+    recorded = gpu::sum(-m, per_row);
+    negate.replay();
+    CHECK(recorded.to_host() == sums);
 }
 
 TEST_CASE("the error of an operand is not given to the results that share its pass") {

@@ -44,6 +44,7 @@ std::optional<View> Scheduler::defer(const ReductionInput& input, std::int64_t b
                    Buffer::without_memory(call_.device, static_cast<std::uint64_t>(bytes)),
                    Type::u8}
             : call_.allocate(Type::u8, bytes);
+    if (!batch()) return {}; // it was finished to make room
     batch()->add({accumulators, input.value, input.combiner, false}, *pass);
     return accumulators;
 }
@@ -51,6 +52,7 @@ std::optional<View> Scheduler::defer(const ReductionInput& input, std::int64_t b
 std::optional<View> Scheduler::defer(const Expr& formula) {
     if (!batch() || is_complex(formula->type) || !batch()->has_all_of(*formula)) return {};
     const View result = View::allocate(call_.device, formula->type, formula->shape);
+    if (!batch()) return {};
     batch()->add({result, formula, {}, true}, batch()->pass_for(*formula).value_or(0));
     return result;
 }

@@ -12,8 +12,12 @@ bool is_shared(const Array& array) {
     const Buffer& buffer = *array.view().buffer;
     if (buffer.has_views() || buffer.is_exposed()) return true;
     const Recording* recording = Recording::current();
-    return recording ? !recording->memory().has_made(buffer)
-                     : array.is_recorded() || buffer.use_count() > 1;
+    return recording ? !recording->memory().has_made(buffer) : array.is_recorded();
+}
+
+/// The same, or some work has its storage. Deferred work has that of each new result.
+bool must_stay(const Array& array) {
+    return is_shared(array) || (!Recording::current() && array.view().buffer->use_count() > 1);
 }
 
 /// As `x = x + 1` would, where that differs from taking over the storage of `result`.
@@ -22,7 +26,7 @@ bool try_writing_in_place(Array& target, const Array& result, bool takes_axis) {
     const View& to = target.view();
     if (!target.is_owner() || !result.is_owner() || from.type != to.type ||
         from.shape.rank != to.shape.rank || &from.device() != &to.device() ||
-        from.shape.size == 0 || from.shape.size > target.capacity() || !is_shared(target) ||
+        from.shape.size == 0 || from.shape.size > target.capacity() || !must_stay(target) ||
         is_shared(result))
         return false;
     const CallScope scope;

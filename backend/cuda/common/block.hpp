@@ -9,6 +9,7 @@ namespace gpuvec::cuda {
 inline constexpr int warp_threads = 32;
 inline constexpr int block_threads = 128;
 inline constexpr int packet_bytes = 16; ///< the widest access that one thread can make
+inline constexpr int sector_bytes = 32; ///< the least that memory moves
 inline constexpr std::uint64_t cache_line = 128;
 /// What a kernel can take. Before Volta, and before CUDA 12.1, that is the first of these.
 inline constexpr std::size_t few_argument_bytes = 4096;

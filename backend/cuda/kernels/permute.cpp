@@ -1,5 +1,5 @@
 // Choosing the tiles of a permutation.
-#include "cuda/kernels/permute.hpp"
+#include "cuda/kernels/permute_ragged.hpp"
 
 #include "base/rounding.hpp"
 #include "cuda/runtime/jobs.hpp"
@@ -13,8 +13,6 @@
 namespace gpuvec::cuda {
 namespace {
 
-constexpr std::int64_t sector_bytes = 32;
-
 /// The source or the destination.
 struct Array {
     std::array<std::int64_t, Permutation::max_axes> strides; ///< in bytes
@@ -24,7 +22,7 @@ struct Array {
 /// A tile's length along each axis.
 struct Box {
     std::array<std::int64_t, Permutation::max_axes> lengths;
-    std::int64_t pieces = 1;
+    std::int64_t max_pieces, pieces = 1;
     std::int64_t reach = 0; ///< in bytes, between its corners in either array
 };
 
@@ -33,6 +31,45 @@ struct Runs {
     std::int64_t bytes;
     std::int64_t alignment; ///< of where they all begin and end, up to a sector
 };
+
+std::uint32_t narrow(std::int64_t count) { return static_cast<std::uint32_t>(count); }
+
+/// A run is cut into parts from the last multiple of `alignment` before it.
+RaggedPermutation::Runs runs_of(std::span<const Permutation::TileAxis> axes, int max_inner, int alignment, int part_bytes) {
+    int inner = 0;
+    std::int64_t bytes = 1, runs = 1;
+    for (const Permutation::TileAxis& axis : axes) {
+        const bool goes_on = runs == 1 && inner < max_inner && axis.stride == bytes;
+        (goes_on ? bytes : runs) *= axis.length.value;
+        if (goes_on) ++inner;
+    }
+    const std::int64_t parts = blocks_for(bytes + alignment - 1, part_bytes);
+    return {inner, static_cast<std::int32_t>(bytes), divisor_of(narrow(parts)), narrow(parts * runs)};
+}
+
+/// Spaces out the runs of a tile of bytes, if they are long and there is room.
+std::optional<RaggedPermutation> ragged_of(Permutation tiles) {
+    constexpr int min_run = 48;
+    const auto reading = std::span(tiles.reading.at).first(tiles.tile_rank);
+    const auto writing = std::span(tiles.writing.at).first(tiles.tile_rank);
+    const auto read = runs_of(reading, tiles.tile_rank, packet_bytes, packet_bytes);
+    const auto written = runs_of(writing, 2, sector_bytes, RaggedPermutation::part_bytes);
+    if (std::min(read.bytes, written.bytes) < min_run) return {};
+    const Permutation dense = tiles;
+    std::int64_t span = read.bytes;
+    for (Permutation::TileAxis& axis : reading.subspan(read.inner_rank)) {
+        // No two runs share a word, and neighbours are in different banks.
+        std::int64_t stride = span + 3;
+        while ((stride - axis.stride) % 4 != 0 || stride % 8 == 0) ++stride;
+        for (std::size_t index = 0; index < writing.size(); ++index)
+            if (dense.writing.at[index].shared_stride == axis.shared_stride)
+                writing[index].shared_stride = narrow(stride);
+        axis.shared_stride = narrow(stride);
+        span += stride * (axis.length.value - 1);
+    }
+    if (span + 3 > ragged_tile_bytes) return {};
+    return RaggedPermutation{tiles, read, written, 0, 0};
+}
 
 class BoxChooser {
 public:
@@ -50,8 +87,8 @@ public:
         }
     }
 
-    Box box_for(std::int64_t run_bytes, std::int64_t alignment) const {
-        Box box;
+    Box box_for(std::int64_t run_bytes, std::int64_t alignment, std::int64_t tile_bytes) const {
+        Box box{.lengths = {}, .max_pieces = tile_bytes / piece_bytes_};
         box.lengths.fill(1);
         lengthen(box, from_, run_bytes / piece_bytes_, alignment);
         lengthen(box, to_, INT64_MAX, alignment);
@@ -65,7 +102,7 @@ public:
         double least = 0;
         for (const std::int64_t run_bytes : {64, 96, 128, 192, 256, 384, 512, 1024}) {
             for (const std::int64_t alignment : {128, 32, 4}) {
-                const Box box = box_for(run_bytes, alignment);
+                const Box box = box_for(run_bytes, alignment, std::int64_t{permute_words} * word_bytes_);
                 if (const double cost = cost_of(box); cost > 0 && (!best || cost < least))
                     std::tie(best, least) = std::pair(box, cost);
             }
@@ -73,8 +110,28 @@ public:
         return best;
     }
 
+    /// None if the runs are short. The pieces must be bytes.
+    std::optional<RaggedPermutation> best_ragged(const TransposeJob& job, int multiprocessors) const {
+        const std::int64_t tile_bytes = std::clamp<std::int64_t>(job.size * job.element_bytes / multiprocessors, ragged_tile_bytes / 4, ragged_tile_bytes);
+        std::optional<RaggedPermutation> best;
+        double least = 0;
+        for (std::int64_t run_bytes : {96, 112, 128, 176, 224, 256, 384, 512}) {
+            if (const char* k = std::getenv("K_RUN")) run_bytes = std::atoi(k); // TEMPORARY
+            // The gaps between runs need room too.
+            const Box box = box_for(run_bytes, 1, tile_bytes * run_bytes / (run_bytes + 12));
+            const double cost = cost_of(box);
+            if (best && cost >= least) continue;
+            if (const auto plan = ragged_of(permutation_of(box, job))) std::tie(best, least) = std::pair(plan, cost);
+        }
+        if (!best) return {};
+        best->first = best->tiles.from;
+        best->end = best->first + 1;
+        for (const int axis : axes_of(from_))
+            (from_.strides[axis] < 0 ? best->first : best->end) += (extents_[axis] - 1) * from_.strides[axis];
+        return best;
+    }
+
     Permutation permutation_of(const Box& box, const TransposeJob& job) const {
-        const auto narrow = [](std::int64_t count) { return static_cast<std::uint32_t>(count); };
         Permutation plan{};
         plan.from = reinterpret_cast<std::uintptr_t>(job.from);
         plan.to = reinterpret_cast<std::uintptr_t>(job.to);
@@ -131,7 +188,6 @@ private:
 
     /// Covers the array's inner axes, until its runs have that many pieces or the tile is full.
     void lengthen(Box& box, const Array& array, std::int64_t run, std::int64_t alignment) const {
-        const std::int64_t max_pieces = std::int64_t{permute_words} * word_bytes_ / piece_bytes_;
         for (const int axis : axes_of(array)) {
             std::int64_t& length = box.lengths[axis];
             const std::int64_t others = box.pieces / length;
@@ -140,7 +196,7 @@ private:
             // Offsets within a tile have 32 bits.
             const std::int64_t in_reach =
                 length + (std::int64_t{INT32_MAX} * word_bytes_ - box.reach) / step;
-            const std::int64_t limit = std::min({run, max_pieces / others, in_reach});
+            const std::int64_t limit = std::min({run, box.max_pieces / others, in_reach});
             if (limit > length) {
                 const std::int64_t longer = std::max(length, even_length(axis, limit, alignment));
                 box.reach += (longer - std::exchange(length, longer)) * step;
@@ -185,7 +241,7 @@ private:
         const double cuts_read = read.alignment < sector_bytes ? 1 : 0;
         const double cuts_written = written.alignment < sector_bytes ? 1 : 0;
         const double cuts_lines = read.bytes % cache_line != 0 ? 1 : 0;
-        const double fill = real(box.pieces * piece_bytes_) / (permute_words * word_bytes_);
+        const double fill = real(box.pieces) / real(box.max_pieces);
         return 0.8 + 11 / real(read.bytes) + (6 + 26 * cuts_written) / real(written.bytes) +
                0.075 * (cuts_read + cuts_written + cuts_lines) + 0.035 / fill +
                0.23 * overlap_of(box);
@@ -247,6 +303,9 @@ void run(const TransposeJob& job, const Queue& queue) {
     if (job.is_of_matrix() && (!is_ragged || job.size < TransposeJob::worth_boxes))
         return transpose_matrix(job, queue);
     Permutation plan = permutation_for(job);
+    if (plan.word_bytes == 1 || std::getenv("K_RAGGED")) // TEMPORARY
+        if (const auto ragged = BoxChooser(job, 1, 1).best_ragged(job, queue.multiprocessors))
+            return queue.launch(ragged_kernel(), ragged->tiles.tiles, ragged_threads, *ragged);
     if (job.is_of_matrix() && plan.word_bytes == 1) return transpose_matrix(job, queue);
     plan.skew = best_skew(plan);
     queue.launch(permute_kernel(plan), blocks_of(plan, queue.multiprocessors), permute_threads,

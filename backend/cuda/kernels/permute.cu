@@ -1,4 +1,4 @@
-#include "cuda/kernels/permute.hpp"
+#include "cuda/kernels/permute_ragged.hpp"
 
 namespace gpuvec::cuda {
 namespace {
@@ -24,7 +24,17 @@ __global__ __launch_bounds__(permute_threads,
     }
 }
 
+__global__ __launch_bounds__(ragged_threads, 4) void permute_ragged(const GPUVEC_GRID_CONSTANT RaggedPermutation job) {
+    __shared__ std::uint32_t tile[ragged_tile_bytes / 4];
+    const RaggedPermuter own(job, blockIdx.x, threadIdx.x);
+    own.read(tile);
+    __syncthreads();
+    own.write(tile);
+}
+
 } // namespace
+
+const void* ragged_kernel() { return reinterpret_cast<const void*>(permute_ragged); }
 
 const void* permute_kernel(const Permutation& job) {
     const void* kernel = nullptr;

@@ -25,6 +25,11 @@ struct Permutation {
         Divisor<std::uint32_t> length;
         std::int64_t stride;
         std::uint32_t shared_stride; ///< in pieces
+
+        /// Exact, since both numbers are below 2^16.
+        GPUVEC_METHOD std::uint32_t quotient_of(std::uint32_t index) const {
+            return multiply_high(index, length.reciprocal + 1);
+        }
     };
     struct GridAxis {
         Divisor<std::uint32_t> tiles;
@@ -154,9 +159,7 @@ private:
             const Permutation::TileAxis& axis = axes.at[index];
             GPUVEC_UNROLL
             for (int turn = 0; turn < permute_turns; ++turn) {
-                // Exact, since both numbers are below 2^16.
-                const std::uint32_t outer =
-                    multiply_high(rest.at[turn], axis.length.reciprocal + 1);
+                const std::uint32_t outer = axis.quotient_of(rest.at[turn]);
                 const std::uint32_t place = rest.at[turn] - outer * axis.length.value;
                 places.bytes.at[turn] += place * axis.stride;
                 places.shared.at[turn] += place * axis.shared_stride;

@@ -6,7 +6,6 @@ namespace gpuvec::cuda {
 namespace {
 
 constexpr int transpose_threads = 256;
-constexpr std::uint32_t sector_bytes = 32;
 
 /// A side of a tile. Any length will do, so that tiles are full however narrow the matrix is.
 struct Side {
