@@ -57,7 +57,9 @@ Session::Session(Input& bytes)
     : input(bytes), rows(input.one_in(3) ? input.edge() : input.among({3, 3, 1, 2, 4, 0, 17, 70})),
       cols(input.among<std::uint64_t>({rows, rows, 5, 2, 1, 0})) {
     if (input.one_in(2)) std::swap(rows, cols);
-    gpuvec::chunk_sizes = input.one_in(2) ? gpuvec::ChunkSizes{} : gpuvec::ChunkSizes{.min_deferred_lines = 1, .min_deferred_whole = 1};
+    gpuvec::chunk_sizes =
+        input.one_in(2) ? gpuvec::ChunkSizes{}
+                        : gpuvec::ChunkSizes{.min_deferred_lines = 1, .min_deferred_whole = 1};
     const std::vector<gpuvec_device*> devices = all_devices();
     cpu_ = devices.back();
     const std::size_t choice = input.below(6);

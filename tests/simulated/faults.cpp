@@ -14,8 +14,9 @@ using namespace test::faults;
 namespace {
 
 int fail_between_chunks(const Fault& fault, bool with_stream) {
-    const gpuvec::ChunkSizes usual =
-        std::exchange(gpuvec::chunk_sizes, {.scratch_bytes = 1, .unit = 96, .min_deferred_lines = 1, .min_deferred_whole = 1});
+    const gpuvec::ChunkSizes usual = std::exchange(
+        gpuvec::chunk_sizes,
+        {.scratch_bytes = 1, .unit = 96, .min_deferred_lines = 1, .min_deferred_whole = 1});
     const int errors = fail_everywhere(fault, with_stream, chunk_steps());
     gpuvec::chunk_sizes = usual;
     return errors;

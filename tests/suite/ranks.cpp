@@ -365,28 +365,35 @@ TEST_CASE_TEMPLATE("every permutation of four axes is stored right", T, u8, i16,
     }
 }
 
-TEST_CASE_TEMPLATE("narrow elements are permuted between parts that begin at any byte", T, u8, i16) {
+TEST_CASE_TEMPLATE("narrow elements are permuted between parts that begin at any byte", T, u8,
+                   i16) {
     using gpu::range;
     for (const Place& extents : {Place{3, 301, 257}, {67, 64, 131}, {190, 173, 3}, {1, 511, 200}}) {
         const auto value = [](i64 i, i64 j, i64 k) { return (i * 3 + j * 7 + k * 11) % 113; };
-        const Cells cells = Cells::of(extents, [&](const Place& at) { return value(at[0], at[1], at[2]); });
-        const gpu::array<T, 3> a(std::vector<T>(cells.values.begin(), cells.values.end()), shape{extents[0], extents[1], extents[2]});
+        const Cells cells =
+            Cells::of(extents, [&](const Place& at) { return value(at[0], at[1], at[2]); });
+        const gpu::array<T, 3> a(std::vector<T>(cells.values.begin(), cells.values.end()),
+                                 shape{extents[0], extents[1], extents[2]});
         for (int round = 0; round < 12; ++round) {
             std::array order{0, 1, 2};
             for (int step = 0; step < round % 6; ++step) std::ranges::next_permutation(order);
             // The second six skip a row of the source, turn it over, and have a margin.
             const i64 margin = round / 6;
             const auto from = a(range({}, {}, 1 - 2 * margin), range(margin, {}), gpu::whole);
-            const Place inside = table<i64>(3, [&](auto i) { return extents[order[i]] - (order[i] == 1 ? margin : 0); });
-            gpu::array<T, 3> turned = gpu::full(shape{inside[0], inside[1], inside[2] + 2 * margin}, T{127});
-            turned(gpu::whole, gpu::whole, range(margin, margin + inside[2])).assign(gpu::permute(from, order));
-            const Cells expected = Cells::of({inside[0], inside[1], inside[2] + 2 * margin}, [&](Place to) -> i64 {
-                to[2] -= margin;
-                if (to[2] < 0 || to[2] == inside[2]) return 127;
-                Place at(3);
-                for (int i = 0; i < 3; ++i) at[order[i]] = to[i];
-                return value(margin ? extents[0] - 1 - at[0] : at[0], at[1] + margin, at[2]);
-            });
+            const Place inside = table<i64>(
+                3, [&](auto i) { return extents[order[i]] - (order[i] == 1 ? margin : 0); });
+            gpu::array<T, 3> turned =
+                gpu::full(shape{inside[0], inside[1], inside[2] + 2 * margin}, T{127});
+            turned(gpu::whole, gpu::whole, range(margin, margin + inside[2]))
+                .assign(gpu::permute(from, order));
+            const Cells expected =
+                Cells::of({inside[0], inside[1], inside[2] + 2 * margin}, [&](Place to) -> i64 {
+                    to[2] -= margin;
+                    if (to[2] < 0 || to[2] == inside[2]) return 127;
+                    Place at(3);
+                    for (int i = 0; i < 3; ++i) at[order[i]] = to[i];
+                    return value(margin ? extents[0] - 1 - at[0] : at[0], at[1] + margin, at[2]);
+                });
             CHECK(gpu::cast<i64>(turned).to_host() == expected.values);
         }
     }

@@ -19,19 +19,21 @@ inline constexpr int crowded_offsets = 4; ///< for each value of a tile
 template <class Accumulator, int together, class AccumulatorAt>
 GPUVEC_INLINE Accumulator in_order(std::uint32_t begin, std::uint32_t end, std::uint32_t step,
                                    const AccumulatorAt& accumulator_at) {
-    const auto none = reductions::identity<Accumulator>();
-    Accumulator accumulator = none;
+    auto accumulator = reductions::identity<Accumulator>();
+    const auto add = [&](bool is_whole) {
+        Items<Accumulator, together> next{};
+        GPUVEC_UNROLL
+        for (std::uint32_t item = 0; item < together; ++item)
+            if (is_whole || begin + item * step < end)
+                next.at[item] = accumulator_at(begin + item * step);
+        GPUVEC_UNROLL
+        for (std::uint32_t item = 0; item < together; ++item)
+            if (is_whole || begin + item * step < end)
+                accumulator = reductions::combine(accumulator, next.at[item]);
+    };
     GPUVEC_NO_UNROLL
-    for (; begin < end; begin += together * step) {
-        Items<Accumulator, together> next;
-        GPUVEC_UNROLL
-        for (std::uint32_t item = 0; item < together; ++item)
-            next.at[item] = accumulator_at(ops::minimum(begin + item * step, end - 1));
-        GPUVEC_UNROLL
-        for (std::uint32_t item = 0; item < together; ++item)
-            accumulator =
-                reductions::combine(accumulator, begin + item * step < end ? next.at[item] : none);
-    }
+    for (; begin + (together - 1) * step < end; begin += together * step) add(true);
+    if (begin < end) add(false);
     return accumulator;
 }
 

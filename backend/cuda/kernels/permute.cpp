@@ -35,7 +35,8 @@ struct Runs {
 std::uint32_t narrow(std::int64_t count) { return static_cast<std::uint32_t>(count); }
 
 /// A run is cut into parts from the last multiple of `alignment` before it.
-RaggedPermutation::Runs runs_of(std::span<const Permutation::TileAxis> axes, int max_inner, int alignment, int part_bytes) {
+RaggedPermutation::Runs runs_of(std::span<const Permutation::TileAxis> axes, int max_inner,
+                                int alignment, int part_bytes) {
     int inner = 0;
     std::int64_t bytes = 1, runs = 1;
     for (const Permutation::TileAxis& axis : axes) {
@@ -44,7 +45,8 @@ RaggedPermutation::Runs runs_of(std::span<const Permutation::TileAxis> axes, int
         if (goes_on) ++inner;
     }
     const std::int64_t parts = blocks_for(bytes + alignment - 1, part_bytes);
-    return {inner, static_cast<std::int32_t>(bytes), divisor_of(narrow(parts)), narrow(parts * runs)};
+    return {inner, static_cast<std::int32_t>(bytes), divisor_of(narrow(parts)),
+            narrow(parts * runs)};
 }
 
 /// Spaces out the runs of a tile of bytes, if they are long and there is room.
@@ -102,7 +104,8 @@ public:
         double least = 0;
         for (const std::int64_t run_bytes : {64, 96, 128, 192, 256, 384, 512, 1024}) {
             for (const std::int64_t alignment : {128, 32, 4}) {
-                const Box box = box_for(run_bytes, alignment, std::int64_t{permute_words} * word_bytes_);
+                const Box box =
+                    box_for(run_bytes, alignment, std::int64_t{permute_words} * word_bytes_);
                 if (const double cost = cost_of(box); cost > 0 && (!best || cost < least))
                     std::tie(best, least) = std::pair(box, cost);
             }
@@ -111,23 +114,27 @@ public:
     }
 
     /// None if the runs are short. The pieces must be bytes.
-    std::optional<RaggedPermutation> best_ragged(const TransposeJob& job, int multiprocessors) const {
-        const std::int64_t tile_bytes = std::clamp<std::int64_t>(job.size * job.element_bytes / multiprocessors, ragged_tile_bytes / 4, ragged_tile_bytes);
+    std::optional<RaggedPermutation> best_ragged(const TransposeJob& job,
+                                                 int multiprocessors) const {
+        const std::int64_t tile_bytes =
+            std::clamp<std::int64_t>(job.size * job.element_bytes / multiprocessors,
+                                     ragged_tile_bytes / 4, ragged_tile_bytes);
         std::optional<RaggedPermutation> best;
         double least = 0;
-        for (std::int64_t run_bytes : {96, 112, 128, 176, 224, 256, 384, 512}) {
-            if (const char* k = std::getenv("K_RUN")) run_bytes = std::atoi(k); // TEMPORARY
+        for (const std::int64_t run_bytes : {96, 112, 128, 176, 224, 256, 384, 512}) {
             // The gaps between runs need room too.
             const Box box = box_for(run_bytes, 1, tile_bytes * run_bytes / (run_bytes + 12));
             const double cost = cost_of(box);
             if (best && cost >= least) continue;
-            if (const auto plan = ragged_of(permutation_of(box, job))) std::tie(best, least) = std::pair(plan, cost);
+            if (const auto plan = ragged_of(permutation_of(box, job)))
+                std::tie(best, least) = std::pair(plan, cost);
         }
         if (!best) return {};
         best->first = best->tiles.from;
         best->end = best->first + 1;
         for (const int axis : axes_of(from_))
-            (from_.strides[axis] < 0 ? best->first : best->end) += (extents_[axis] - 1) * from_.strides[axis];
+            (from_.strides[axis] < 0 ? best->first : best->end) +=
+                (extents_[axis] - 1) * from_.strides[axis];
         return best;
     }
 
@@ -303,7 +310,7 @@ void run(const TransposeJob& job, const Queue& queue) {
     if (job.is_of_matrix() && (!is_ragged || job.size < TransposeJob::worth_boxes))
         return transpose_matrix(job, queue);
     Permutation plan = permutation_for(job);
-    if (plan.word_bytes == 1 || std::getenv("K_RAGGED")) // TEMPORARY
+    if (plan.word_bytes == 1)
         if (const auto ragged = BoxChooser(job, 1, 1).best_ragged(job, queue.multiprocessors))
             return queue.launch(ragged_kernel(), ragged->tiles.tiles, ragged_threads, *ragged);
     if (job.is_of_matrix() && plan.word_bytes == 1) return transpose_matrix(job, queue);

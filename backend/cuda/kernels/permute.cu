@@ -24,7 +24,9 @@ __global__ __launch_bounds__(permute_threads,
     }
 }
 
-__global__ __launch_bounds__(ragged_threads, 4) void permute_ragged(const GPUVEC_GRID_CONSTANT RaggedPermutation job) {
+__global__
+__launch_bounds__(ragged_threads,
+                  4) void permute_ragged(const GPUVEC_GRID_CONSTANT RaggedPermutation job) {
     __shared__ std::uint32_t tile[ragged_tile_bytes / 4];
     const RaggedPermuter own(job, blockIdx.x, threadIdx.x);
     own.read(tile);

@@ -1,7 +1,7 @@
 // A permutation whose runs are long, but begin at any byte. It moves aligned words all the same.
 //
-// Each stride in shared memory leaves the same remainder by 4 as the source's. So the source's words
-// go there as they are, and a byte's place is still linear in its coordinates.
+// Each stride in shared memory leaves the same remainder by 4 as the source's. So the source's
+// words go there as they are, and a byte's place is still linear in its coordinates.
 #pragma once
 
 #include "cuda/kernels/permute.hpp"
