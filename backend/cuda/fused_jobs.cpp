@@ -202,8 +202,8 @@ void reduce(const ReduceJob& job, const Segments& segments, const Queue& queue) 
     const Scratch owned(queue, (tiles + 2) * std::int64_t{sizeof(std::int64_t)});
     const Scratch ends(queue, 2 * tiles * accumulator_bytes(job.combiner));
     // Enough to fill in the empty segments at the speed of memory.
-    const std::int64_t filling_blocks =
-        std::min<std::int64_t>(blocks_for(segments.count, 16 * segment_threads), 2048);
+    const std::int64_t filling_blocks = std::min<std::int64_t>(
+        blocks_for(segments.count, std::int64_t{16} * segment_threads), 2048);
     const SegmentEpilogue epilogue{segments,
                                    owned.data<std::int64_t>(),
                                    ends.data(),

@@ -42,12 +42,12 @@ template <class T> void check_orders(Extents shape, const std::vector<T>& keys, 
     for (std::size_t first = 0; first < keys.size(); first += length) {
         const std::span row(&places[first], length);
         std::iota(row.begin(), row.end(), 0);
-        std::ranges::stable_sort(
-            row,
-            [&](T a, T b) {
-                return a == a && (b != b || (order == gpu::ascending ? a < b : b < a));
-            },
-            [&](i64 j) { return keys[first + j]; });
+        const auto is_before = [&](i64 i, i64 j) {
+            const T a = keys[first + i], b = keys[first + j];
+            return a == a && (b != b || (order == gpu::ascending ? a < b : b < a));
+        };
+        std::ranges::sort(
+            row, [&](i64 i, i64 j) { return is_before(i, j) || (!is_before(j, i) && i < j); });
     }
     const auto first_places = [&](std::size_t k) {
         return cells<i64>({shape.rows, k}, [&](i64 i, i64 j) { return places[i * length + j]; });

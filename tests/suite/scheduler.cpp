@@ -125,7 +125,7 @@ TEST_CASE("a result that was fused is there to be read, as a vector") {
     gpu::matrix<i64> above(shape.rows, shape.cols), below = above;
     gpu::tie(above, below) = std::tuple{totals + m, totals - m * largest};
     CHECK_CELLS(above, shape, sums[i] + scrambled(i, j));
-    CHECK_CELLS(below, shape, sums[i] - 7 * scrambled(i, j));
+    CHECK_CELLS(below, shape, sums[i] - i64{7} * scrambled(i, j));
     CHECK(totals.to_host() == sums);
     CHECK(largest.to_host() == std::vector<int>(shape.rows, 7));
 }
@@ -160,7 +160,7 @@ TEST_CASE("a result that is read in another way than along its rows is computed 
 TEST_CASE("the last axis of any rank is fused") {
     const JitScope sync(gpu::jit_mode::sync);
     const bool is_fused = can_hold_rows();
-    const Extents shape{40 * 7, 60};
+    const Extents shape{280, 60};
     const auto sums = row_sums(shape);
     const gpu::array<i64, 3> cube =
         gpu::reshape(matrix_of<i64>(shape, scrambled), gpu::shape{40, 7, 60});
@@ -316,7 +316,7 @@ TEST_CASE("a graph replays fused rows, before they are specialised and after") {
         step.replay();
         CHECK_CELLS(m, shape, scrambled(i, j) + 72 * sums[i]);
         CHECK(largest.to_host() == std::vector<i64>(shape.rows, 5));
-        CHECK(last.to_host() == table<i64>(shape.rows, [&](i64 i) { return 71 * 71 * sums[i]; }));
+        CHECK(last.to_host() == table<i64>(shape.rows, [&](i64 i) { return sums[i] * 71 * 71; }));
     }
 }
 

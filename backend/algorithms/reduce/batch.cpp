@@ -152,26 +152,28 @@ void Batch::queue_in_passes() {
     for (const RowResult& result : results_)
         if (!result.target.buffer->address()) result.target.buffer->take_memory();
     for (int pass = 0; !passes_.empty() && pass <= std::ranges::max(passes_); ++pass) {
-        std::array<std::vector<const RowResult*>, 2> by_word;
+        std::array<std::vector<Sibling>, 2> by_word;
         for (std::size_t index = 0; index < results_.size(); ++index) {
             const RowResult& result = results_[index];
             if (passes_[index] != pass) continue;
-            if (result.combiner) by_word.at(size_of(result.combiner->type) / 8).push_back(&result);
+            if (result.combiner)
+                by_word.at(size_of(result.combiner->type) / 8)
+                    .push_back({{result.value, *result.combiner}, result.target});
             else initialise(result.target, *result.value);
         }
         for (const auto& siblings : by_word) queue_siblings(siblings);
     }
 }
 
-void Batch::queue_siblings(std::span<const RowResult* const> siblings) const {
+void Batch::queue_siblings(std::span<const Sibling> siblings) const {
     if (siblings.size() > 1) {
         SiblingsJob job{nullptr, lines_of(call_, shape_), siblings.size(), {}, {}, shape_.size};
         std::vector<Expr> values;
         Command command(call_.device);
-        for (const RowResult* sibling : siblings) {
-            job.combiners.at(values.size()) = *sibling->combiner;
-            job.results.at(values.size()) = command.write(sibling->target);
-            values.push_back(sibling->value);
+        for (const auto& [input, target] : siblings) {
+            job.combiners.at(values.size()) = input.combiner;
+            job.results.at(values.size()) = command.write(target);
+            values.push_back(input.value);
         }
         const bool is_whole = job.lines.count() == 1;
         if (const auto plan =
@@ -182,8 +184,7 @@ void Batch::queue_siblings(std::span<const RowResult* const> siblings) const {
             return command.run({job});
         }
     }
-    for (const RowResult* sibling : siblings)
-        reduce_now(call_, {sibling->value, *sibling->combiner}, sibling->target);
+    for (const auto& [input, target] : siblings) reduce_now(call_, input, target);
 }
 
 } // namespace gpuvec

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "algorithms/operands.hpp"
+#include "algorithms/reduce/combiners.hpp"
 #include "lower/row_steps.hpp"
 
 namespace gpuvec {
@@ -33,6 +34,11 @@ public:
     std::vector<const Node*> operands() const override;
 
 private:
+    struct Sibling {
+        ReductionInput input;
+        View target;
+    };
+
     void queue() override;
     bool queue_with(std::span<const View> outs, std::span<const Expr> values,
                     const std::function<void()>& assign) override;
@@ -43,7 +49,7 @@ private:
     bool try_holding_rows(std::span<const View> outs, std::span<const Expr> values,
                           const std::function<void()>& assign);
     void queue_in_passes();
-    void queue_siblings(std::span<const RowResult* const> siblings) const;
+    void queue_siblings(std::span<const Sibling> siblings) const;
 
     Call call_;
     Shape shape_;

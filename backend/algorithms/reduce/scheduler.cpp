@@ -38,7 +38,7 @@ std::optional<View> Scheduler::defer(const ReductionInput& input, std::int64_t b
     if (!pass) return {};
     // A kernel that holds rows keeps their accumulators on chip. A graph's stand-ins do not.
     const bool may_stay_on_chip = call_.axis == Axis::per_row && !Current<GraphMemory>::get();
-    const View accumulators =
+    View accumulators =
         may_stay_on_chip
             ? View{Layout::dense(Shape::vector(bytes)),
                    Buffer::without_memory(call_.device, static_cast<std::uint64_t>(bytes)),
@@ -51,7 +51,7 @@ std::optional<View> Scheduler::defer(const ReductionInput& input, std::int64_t b
 
 std::optional<View> Scheduler::defer(const Expr& formula) {
     if (!batch() || is_complex(formula->type) || !batch()->has_all_of(*formula)) return {};
-    const View result = View::allocate(call_.device, formula->type, formula->shape);
+    View result = View::allocate(call_.device, formula->type, formula->shape);
     if (!batch()) return {};
     batch()->add({result, formula, {}, true}, batch()->pass_for(*formula).value_or(0));
     return result;

@@ -51,7 +51,7 @@ Expr statistic(const Statistics& statistics, int32_t wanted, uint64_t ddof) {
 }
 
 /// Results along an axis are arrays of their own.
-template <class Result> Result as_result(const Call& call, Expr found) {
+template <class Result> Result as_result(const Call& call, const Expr& found) {
     if constexpr (std::is_same_v<Result, View>) return settle(call, found);
     else return found;
 }

@@ -17,7 +17,7 @@ struct RowShape {
     static constexpr int min_threads = 128, max_team = 1024;
     /// What a thread takes at most while a team can grow, and what it reduces alone.
     static constexpr int item_bytes = 96, share_bytes = 64;
-    static constexpr std::int64_t max_length = 32 * max_team;
+    static constexpr std::int64_t max_length = std::int64_t{32} * max_team;
 
     int width = 0; ///< the power of two that holds a row
     int team = 0, items = 0, share = 0;

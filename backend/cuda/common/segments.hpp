@@ -12,7 +12,7 @@
 namespace gpuvec::cuda {
 
 inline constexpr int segment_threads = 128;
-inline constexpr int crowded_offsets = 4; ///< for each value of a tile
+inline constexpr std::int64_t crowded_offsets = 4; ///< for each value of a tile
 
 /// Every so-manyth, in order. They are loaded `together`, since each load waits far longer than an
 /// addition.

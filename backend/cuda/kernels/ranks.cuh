@@ -57,12 +57,12 @@ template <class Item> GPUVEC_INLINE Item one_of(Item a, Item b, bool earlier) {
     else return comes_before(b, a) == earlier ? b : a;
 }
 
-/// That of the thread whose number differs in the bits of `mask`.
-template <class Rank> GPUVEC_INLINE Rank partner_of(Rank own, int mask) {
-    return __shfl_xor_sync(whole_warp, own, mask);
+/// That of the thread whose number differs in the bits of `flipped`.
+template <class Rank> GPUVEC_INLINE Rank partner_of(Rank own, int flipped) {
+    return __shfl_xor_sync(whole_warp, own, flipped);
 }
-template <class Rank> GPUVEC_INLINE Indexed<Rank> partner_of(Indexed<Rank> own, int mask) {
-    return {partner_of(own.rank, mask), partner_of(own.index, mask)};
+template <class Rank> GPUVEC_INLINE Indexed<Rank> partner_of(Indexed<Rank> own, int flipped) {
+    return {partner_of(own.rank, flipped), partner_of(own.index, flipped)};
 }
 
 } // namespace gpuvec::cuda

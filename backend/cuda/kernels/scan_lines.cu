@@ -9,7 +9,7 @@
 namespace gpuvec::cuda {
 namespace {
 
-constexpr int threads = 256;
+constexpr int strip_threads = 256;
 /// Odd, so that threads find their neighbours in different banks.
 template <class Word> constexpr int tile_items = sizeof(Word) == 4 ? 17 : 9;
 
@@ -63,7 +63,7 @@ template <class Word>
 __device__ Keyed<Word> scan_threads(const ScanOperator<Word>& combine, Keyed<Word> own, int cols,
                                     int col) {
     // NOLINTNEXTLINE(*-avoid-c-arrays): for device code
-    __shared__ Keyed<Word> of_warp[threads / warp_threads][warp_threads];
+    __shared__ Keyed<Word> of_warp[strip_threads / warp_threads][warp_threads];
     const auto lane = static_cast<int>(threadIdx.x % warp_threads);
     const auto warp = static_cast<int>(threadIdx.x / warp_threads);
     const auto earlier = [&own](int distance) {
@@ -84,9 +84,9 @@ __device__ Keyed<Word> scan_threads(const ScanOperator<Word>& combine, Keyed<Wor
 }
 
 template <Known known, class In, class Word>
-__global__ __launch_bounds__(threads, 3) void scan_tiles(const LineScan<In, Word> work) {
+__global__ __launch_bounds__(strip_threads, 3) void scan_tiles(const LineScan<In, Word> work) {
     constexpr int items = tile_items<Word>;
-    __shared__ Word tile[threads * items], carried[warp_threads]; // NOLINT(*-avoid-c-arrays)
+    __shared__ Word tile[strip_threads * items], carried[warp_threads]; // NOLINT(*-avoid-c-arrays)
     const auto [outer, length, inner, unused] = work.lines;
     const ScanOperator<Word> combine = operator_of<known>(work.combine);
     const auto thread = static_cast<int>(threadIdx.x);
@@ -189,10 +189,10 @@ __global__ __launch_bounds__(threads, 3) void scan_tiles(const LineScan<In, Word
 
 /// A thread for each line, where those are many and lie side by side.
 template <class In, class Word>
-__global__ __launch_bounds__(threads) void scan_each(const LineScan<In, Word> work) {
+__global__ __launch_bounds__(strip_threads) void scan_each(const LineScan<In, Word> work) {
     constexpr int items = 8;
     const auto [outer, length, inner, unused] = work.lines;
-    const std::int64_t line = std::int64_t{blockIdx.x} * threads + threadIdx.x;
+    const std::int64_t line = std::int64_t{blockIdx.x} * strip_threads + threadIdx.x;
     if (line >= outer * inner) return;
     std::int64_t index = line / inner * length * inner + line % inner;
     const In* in = work.in - (work.start ? inner : 0);
@@ -223,7 +223,7 @@ void scan_in_tiles(LineScan<In, Word> work, const Queue& queue) {
     if (spans_with(warp_threads) < enough && spans_with(warp_threads / 2) < enough)
         spans_with(warp_threads);
     work.cols = static_cast<int>(blocks_for(lines.inner, work.strips));
-    work.groups = threads / work.cols;
+    work.groups = strip_threads / work.cols;
     const std::int64_t tile_rows = work.groups * tile_items<Word>;
     const std::int64_t tiles = blocks_for(lines.length, tile_rows);
     const std::int64_t whole_lines = lines.outer * work.strips;
@@ -234,7 +234,7 @@ void scan_in_tiles(LineScan<In, Word> work, const Queue& queue) {
         work.span = together * lines.length;
         work.chunks = 1;
         return queue.launch(scan_tiles<known, In, Word>,
-                            blocks_for(lines.outer, together) * work.strips, threads, work);
+                            blocks_for(lines.outer, together) * work.strips, strip_threads, work);
     }
     work.span = blocks_for(tiles, blocks_for(plenty, whole_lines)) * tile_rows;
     work.chunks = static_cast<std::uint32_t>(blocks_for(lines.length, work.span));
@@ -243,7 +243,7 @@ void scan_in_tiles(LineScan<In, Word> work, const Queue& queue) {
     work.totals = totals.data<Word>();
     if (work.heads) work.total_heads = reinterpret_cast<std::uint8_t*>(work.totals + count);
     Word* const out = std::exchange(work.out, nullptr);
-    queue.launch(scan_tiles<known, In, Word>, whole_lines * work.chunks, threads, work);
+    queue.launch(scan_tiles<known, In, Word>, whole_lines * work.chunks, strip_threads, work);
     scan_in_tiles<Known::nothing, Word, Word>({.combine = work.combine,
                                                .in = work.totals,
                                                .heads = work.total_heads,
@@ -251,7 +251,7 @@ void scan_in_tiles(LineScan<In, Word> work, const Queue& queue) {
                                                .lines = {lines.outer, work.chunks, lines.inner}},
                                               queue);
     work.out = out;
-    queue.launch(scan_tiles<known, In, Word>, whole_lines * work.chunks, threads, work);
+    queue.launch(scan_tiles<known, In, Word>, whole_lines * work.chunks, strip_threads, work);
 }
 
 template <Known known, class In, class Word> void scan(const ScanJob& job, const Queue& queue) {
@@ -262,8 +262,8 @@ template <Known known, class In, class Word> void scan(const ScanJob& job, const
                                   .out = static_cast<Word*>(job.out),
                                   .lines = job.lines};
     const std::int64_t count = job.lines.count();
-    if (job.lines.inner >= warp_threads && count >= 3 * threads * queue.multiprocessors)
-        queue.launch(scan_each<In, Word>, blocks_for(count, threads), threads, work);
+    if (job.lines.inner >= warp_threads && count >= 3 * strip_threads * queue.multiprocessors)
+        queue.launch(scan_each<In, Word>, blocks_for(count, strip_threads), strip_threads, work);
     else scan_in_tiles<known>(work, queue);
 }
 

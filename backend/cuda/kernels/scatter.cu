@@ -6,7 +6,7 @@
 namespace gpuvec::cuda {
 namespace {
 
-constexpr int threads = 512;
+constexpr int scatter_threads = 512;
 
 struct Scatter {
     ScatterJob job;
@@ -22,12 +22,12 @@ template <class T> __device__ auto reader_of(const ScatterJob& job) {
 }
 
 /// A block remembers where it has written lately. Any value may win, so it need not write again.
-template <class T> __global__ __launch_bounds__(threads) void write_at(const Scatter work) {
+template <class T> __global__ __launch_bounds__(scatter_threads) void write_at(const Scatter work) {
     constexpr ops::u32 slots = 12'000, none = ~0U;
     __shared__ ops::u32 written[slots]; // NOLINT(*-avoid-c-arrays): for device code
     const ScatterJob& job = work.job;
     const bool remembers = work.tally.span > slots && job.target_size < none;
-    for (unsigned slot = threadIdx.x; remembers && slot < slots; slot += threads)
+    for (unsigned slot = threadIdx.x; remembers && slot < slots; slot += scatter_threads)
         written[slot] = none;
     __syncthreads();
     work.tally.for_each(reader_of<T>(job), [&](std::int64_t i, bool is_given, Addend<T> given) {
@@ -58,9 +58,9 @@ __global__ __launch_bounds__(max_tally_threads, resident_tallies) void add_at(co
     else tally.run<T, int>(BlockTable<T>(tally.totals, tally.copies), read, place, add);
 }
 
-__global__ __launch_bounds__(threads) void find_leaders(const LeaderJob job) {
+__global__ __launch_bounds__(scatter_threads) void find_leaders(const LeaderJob job) {
     const auto claim = [](ops::u64& slot, ops::u64 entry) { return atomicCAS(&slot, 0, entry); };
-    const std::int64_t i = std::int64_t{blockIdx.x} * threads + threadIdx.x;
+    const std::int64_t i = std::int64_t{blockIdx.x} * scatter_threads + threadIdx.x;
     if (i < job.size) job.leaders[i] = leader_of(job, i, claim);
 }
 
@@ -121,12 +121,12 @@ void run(const ScatterJob& job, const Queue& queue) {
                      [&]<class In, class T>(In, T) { tally.launch(add_at<In, T>, work, queue); });
     else
         with_bits_of(job.type, [&]<class T>(T) {
-            queue.launch(write_at<T>, blocks_for(job.size, tally.span), threads, work);
+            queue.launch(write_at<T>, blocks_for(job.size, tally.span), scatter_threads, work);
         });
 }
 
 void run(const LeaderJob& job, const Queue& queue) {
-    queue.launch(find_leaders, blocks_for(job.size, threads), threads, job);
+    queue.launch(find_leaders, blocks_for(job.size, scatter_threads), scatter_threads, job);
 }
 
 void run(const CountJob& job, const Queue& queue) {

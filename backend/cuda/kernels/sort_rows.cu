@@ -6,11 +6,12 @@
 namespace gpuvec::cuda {
 namespace {
 
-constexpr int threads = 256, item_shift = 4, items = 1 << item_shift, tile = threads * items;
+constexpr int network_threads = 256, item_shift = 4, items = 1 << item_shift,
+              tile = network_threads * items;
 
 /// With a gap after each thread's items, which so begin in different banks.
 __device__ int padded(int slot) { return slot + (slot >> item_shift); }
-constexpr int padded_tile = tile + threads;
+constexpr int padded_tile = tile + network_threads;
 
 /// Where the first `kept` of each row go. Either array may be null.
 struct Sorted {
@@ -139,7 +140,7 @@ template <class Rank> struct TileSort {
 };
 
 template <class Rank>
-__global__ __launch_bounds__(threads,
+__global__ __launch_bounds__(network_threads,
                              sizeof(Rank) == 4 ? 3 : 2) void sort_tiles(const TileSort<Rank> work) {
     __shared__ SharedTile<Rank> shared;
     const std::int64_t first_row =
@@ -151,9 +152,9 @@ __global__ __launch_bounds__(threads,
         const auto thread = static_cast<int>(own_thread(threadIdx.x));
         GPUVEC_UNROLL
         for (int item = 0; item < items; ++item) {
-            const int slot = item * threads + thread;
+            const int slot = item * network_threads + thread;
             const int row = slot >> work.shift, col = slot & last_slot;
-            visit(item, padded(thread) + padded(item * threads), row, col,
+            visit(item, padded(thread) + padded(item * network_threads), row, col,
                   row < rows && col < width - first_col);
         }
     };
@@ -216,7 +217,7 @@ template <class Order> struct RunMerge {
 };
 
 template <class Order>
-__global__ __launch_bounds__(threads) void merge_runs(const RunMerge<Order> work) {
+__global__ __launch_bounds__(network_threads) void merge_runs(const RunMerge<Order> work) {
     using Key = typename Order::Bits;
     // NOLINTBEGIN(*-avoid-c-arrays): for device code
     __shared__ Key keys[tile + 1]; // one more is read, and ignored
@@ -243,7 +244,7 @@ __global__ __launch_bounds__(threads) void merge_runs(const RunMerge<Order> work
     };
     GPUVEC_UNROLL
     for (int item = 0; item < items; ++item)
-        if (const int slot = item * threads + thread; slot < count)
+        if (const int slot = item * network_threads + thread; slot < count)
             keys[slot] = work.keys[source_of(slot)];
     __syncthreads();
     if (const int begin = thread * items; begin < count) {
@@ -264,7 +265,8 @@ __global__ __launch_bounds__(threads) void merge_runs(const RunMerge<Order> work
     }
     __syncthreads();
 #pragma unroll 4
-    for (int slot = thread; slot < count && first_col + slot < work.out.kept; slot += threads) {
+    for (int slot = thread; slot < count && first_col + slot < work.out.kept;
+         slot += network_threads) {
         const int source = sources[padded(slot)];
         const std::int64_t at = row * work.out.kept + first_col + slot;
         if (work.out.values) static_cast<Key*>(work.out.values)[at] = keys[source];
@@ -278,7 +280,7 @@ void sort_in_tiles(const RowSortJob& job, const void* keys, std::int64_t rows, c
     const auto across = static_cast<int>(blocks_for(job.length, tile));
     with_ranks(job, [&]<class Rank>(Ranks<Rank> ranks) {
         queue.launch(
-            sort_tiles<Rank>, blocks_for(rows, tile >> shift) * across, threads,
+            sort_tiles<Rank>, blocks_for(rows, tile >> shift) * across, network_threads,
             TileSort<Rank>{ranks, keys, out, rows, static_cast<int>(job.length), across, shift});
     });
 }
@@ -306,7 +308,7 @@ void sort_long_rows(const RowSortJob& job, const Queue& queue) {
                       spare(0), queue);
         for (int run = tile, from = 0; run < length; run *= 2, from ^= 1)
             with_key_order(job.type, job.direction, [&]<class Order>(Order order) {
-                queue.launch(merge_runs<Order>, rows * across, threads,
+                queue.launch(merge_runs<Order>, rows * across, network_threads,
                              RunMerge<Order>{
                                  order, static_cast<typename Order::Bits*>(spare(from).values),
                                  static_cast<ops::u32*>(spare(from).indices),

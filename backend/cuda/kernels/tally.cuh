@@ -169,14 +169,14 @@ template <class T> struct Addend {
 /// How a launch shares its values among blocks, and what each has for its totals.
 struct Tally {
     std::int64_t size, totals, span;
-    std::uint32_t copies; ///< of a BlockTable, or 0 for a BlockCache
+    std::uint32_t copies = 0; ///< of a BlockTable, or 0 for a BlockCache
     int threads, shared_bytes;
 
     static constexpr int items = 4;
 
     /// A table must repay being cleared and added up. No block has more than 32 bits can count.
     Tally(std::int64_t values, std::int64_t total_count, int total_bytes, const Queue& queue)
-        : size(values), totals(total_count), copies(0), threads(max_tally_threads / 2),
+        : size(values), totals(total_count), threads(max_tally_threads / 2),
           shared_bytes(BlockCache<ops::u64>::bytes) {
         // With that much, a multiprocessor holds all the threads that it can.
         constexpr int usual_bytes = 32 << 10, usual_blocks = 4;

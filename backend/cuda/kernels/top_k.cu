@@ -6,14 +6,14 @@
 namespace gpuvec::cuda {
 namespace {
 
-constexpr int threads = 128, warps = threads / warp_threads;
+constexpr int top_threads = 128, warps = top_threads / warp_threads;
 constexpr int list_size = 2 * warp_threads, joined_lists = 16;
 static_assert(list_size == RowSortJob::few);
 
 __device__ int lane() { return static_cast<int>(threadIdx.x % warp_threads); }
 
 /// A warp takes one of a row's `pieces`, and unless that is the only one, leaves a list.
-template <class Rank> struct Search {
+template <class Rank> struct TopSearch {
     RowSortJob job;
     Ranks<Rank> ranks;
     std::int64_t pieces, piece_length; ///< in keys, or in the lists of an earlier launch
@@ -64,7 +64,7 @@ public:
         high_ = halved(one_of(a, b, false));
     }
 
-    __device__ void store(const Search<Rank>& work, std::int64_t warp) const {
+    __device__ void store(const TopSearch<Rank>& work, std::int64_t warp) const {
         const RowSortJob& job = work.job;
         GPUVEC_UNROLL
         for (int half = 0; half < 2; ++half) {
@@ -98,7 +98,7 @@ private:
 };
 
 /// A thread's keys from one load.
-template <class Rank> struct Batch {
+template <class Rank> struct KeyPacket {
     static constexpr int items = 64 / sizeof(Rank), size = items * warp_threads;
 
     Items<Rank, items> ranks{};
@@ -106,7 +106,7 @@ template <class Rank> struct Batch {
     unsigned waiting; ///< a bit for each that may belong
 
     /// The row has `room` keys from the warp's `start` on.
-    __device__ Batch(const Search<Rank>& work, std::int64_t row, ops::u32 start, int room)
+    __device__ KeyPacket(const TopSearch<Rank>& work, std::int64_t row, ops::u32 start, int room)
         : first(start + lane()),
           waiting((1U << (room - lane() + warp_threads - 1) / warp_threads) - 1) {
         work.ranks.with_key([&]<class Key>(Key) {
@@ -144,8 +144,8 @@ template <class Rank> struct Batch {
 };
 
 template <class Rank>
-__global__ __launch_bounds__(threads) void search_keys(const Search<Rank> work) {
-    constexpr int batch_size = Batch<Rank>::size;
+__global__ __launch_bounds__(top_threads) void search_keys(const TopSearch<Rank> work) {
+    constexpr int batch_size = KeyPacket<Rank>::size;
     __shared__ Indexed<Rank> queues[warps]
                                    [2 * warp_threads]; // NOLINT(*-avoid-c-arrays): for device code
     wait_for_dependencies();
@@ -170,8 +170,8 @@ __global__ __launch_bounds__(threads) void search_keys(const Search<Rank> work) 
         const ops::u32 skipped = next == 0 ? last : next - batch_size;
         if (next < last && lane() * cache_line < batch_size * work.ranks.key_bytes)
             prefetch_line(address + ops::u64{next} * work.ranks.key_bytes + lane() * cache_line);
-        Batch<Rank> batch(work, row, begin + skipped,
-                          static_cast<int>(min(count - skipped, batch_size)));
+        KeyPacket<Rank> batch(work, row, begin + skipped,
+                              static_cast<int>(min(count - skipped, batch_size)));
         for (batch.keep_before(bar); __any_sync(whole_warp, batch.waiting != 0);) {
             const unsigned all = __ballot_sync(whole_warp, batch.waiting != 0);
             if (batch.waiting != 0)
@@ -190,7 +190,7 @@ __global__ __launch_bounds__(threads) void search_keys(const Search<Rank> work) 
 }
 
 template <class Rank>
-__global__ __launch_bounds__(threads) void join_lists(const Search<Rank> work) {
+__global__ __launch_bounds__(top_threads) void join_lists(const TopSearch<Rank> work) {
     wait_for_dependencies();
     const std::int64_t warp = std::int64_t{blockIdx.x} * warps + threadIdx.x / warp_threads;
     if (warp >= work.job.rows * work.pieces) return;
@@ -205,18 +205,18 @@ __global__ __launch_bounds__(threads) void join_lists(const Search<Rank> work) {
     best.store(work, warp);
 }
 
-template <class Rank> void search(Search<Rank> work, const Queue& queue) {
+template <class Rank> void find_top(TopSearch<Rank> work, const Queue& queue) {
     const std::int64_t count = work.job.rows * work.pieces;
     const Scratch lists(
         queue, work.pieces > 1 ? count * list_size * std::int64_t{sizeof(Indexed<Rank>)} : 0);
     work.lists = lists.data<Indexed<Rank>>();
     queue.launch_dependent(
         reinterpret_cast<const void*>(work.earlier ? join_lists<Rank> : search_keys<Rank>),
-        blocks_for(count, warps), threads, work);
+        blocks_for(count, warps), top_threads, work);
     if (work.pieces > 1)
-        search<Rank>({work.job, work.ranks, blocks_for(work.pieces, joined_lists), joined_lists,
-                      work.lists, work.pieces, nullptr},
-                     queue);
+        find_top<Rank>({work.job, work.ranks, blocks_for(work.pieces, joined_lists), joined_lists,
+                        work.lists, work.pieces, nullptr},
+                       queue);
 }
 
 } // namespace
@@ -228,8 +228,8 @@ void find_first_few(const RowSortJob& job, const Queue& queue) {
         std::max<std::int64_t>(resident_warps * queue.multiprocessors / job.rows, 1);
     const std::int64_t length = blocks_for(job.length, pieces * shortest_piece) * shortest_piece;
     with_ranks(job, [&]<class Rank>(Ranks<Rank> ranks) {
-        search<Rank>({job, ranks, blocks_for(job.length, length), length, nullptr, 0, nullptr},
-                     queue);
+        find_top<Rank>({job, ranks, blocks_for(job.length, length), length, nullptr, 0, nullptr},
+                       queue);
     });
 }
 
