@@ -78,17 +78,30 @@ private:
         if (node.kind == Kind::offsets) return cast(offsets(layout_of(node)), node.type);
         if (node.kind == Kind::variable && !loops_.contains(node.loop)) refuse_loop_state();
         if (node.kind == Kind::placeholder) refuse_placeholder();
-        if (node.kind == Kind::random) {
-            Expr indices = make_operation(Op::add, Type::u64, cast(positions(), Type::u64),
-                                          Expr::share(*node.operands[0]));
-            return make_operation(draw_of(node.type), Type::u64, std::move(indices),
+        if (node.kind == Kind::random)
+            return make_operation(draw_of(node.type), Type::u64, draw_indices(*node.operands[0]),
                                   make_constant(Type::u64, node.bits));
-        }
         std::array<Expr, 3> operands;
         for (std::size_t index = 0; index < node.arity; ++index)
             operands[index] = moves(node, index) ? rebuilt_.at(node.operands[index])
                                                  : Expr::share(*node.operands[index]);
         return make_like(node, node.shape.rank == 0 ? Shape{} : map_.shape, std::move(operands));
+    }
+
+    /// One step along the rows, such as a loop's round, is added last. A kernel can then see that
+    /// it takes a generator's numbers in turn.
+    Expr draw_indices(const Node& first) {
+        const auto sum = [](Expr a, Expr b) {
+            return make_operation(Op::add, Type::u64, cast(std::move(a), Type::u64),
+                                  cast(std::move(b), Type::u64));
+        };
+        const Layout dense = Layout::dense(source_);
+        if (displacements_.size() != 1 || displacements_[0].times->shape.rank != 0 ||
+            displacements_[0].step.dot(dense.strides) != 1)
+            return sum(positions(), Expr::share(first));
+        const Expr fixed = offsets_in(map_.applied_to(dense),
+                                      index_type_for(std::max(source_.size, map_.shape.size)));
+        return sum(sum(fixed, Expr::share(first)), displacements_[0].times);
     }
 
     Expr leaf(const Node& node) {

@@ -148,8 +148,9 @@ void run_permutation_benchmarks() {
 }
 
 void run_axes_benchmarks() {
-    heading("Sums over the axes of 64 x 96 x 80 x 128 floats: ms, gpuvec and a copy, and the share "
-            "of its bandwidth");
+    heading("Sums over the axes of 64 x 96 x 80 x 128 floats: ms, gpuvec specialised and a copy, "
+            "and the share of its bandwidth");
+    const JitScope scope(gpu::jit_mode::sync);
     const auto x = whole_array<float>(shape{64, 96, 80, 128});
     const float total = gpu::sum(x);
     const auto sums = [&](auto... axes) {

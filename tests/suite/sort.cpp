@@ -110,7 +110,13 @@ TEST_CASE("sorts of several stages share a GPU" * doctest::test_suite("real gpu"
         const gpu::stream_scope scope(streams[k]);
         gpu::sort(all[k]);
     }
-    for (const auto& keys : all) CHECK(keys.to_host() == expected);
+    for (const auto& keys : all) {
+        const std::vector<std::uint16_t> found = keys.to_host();
+        const auto first = std::ranges::mismatch(found, expected).in1 - found.begin();
+        INFO("first wrong: ", first, "; in order: ", std::ranges::is_sorted(found),
+             "; the same when read again: ", keys.to_host() == found);
+        CHECK(first == std::ssize(expected));
+    }
 }
 
 TEST_CASE("keys that share digits are sorted by the others") {
