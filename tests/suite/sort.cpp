@@ -115,7 +115,7 @@ TEST_CASE("sorts of several stages share a GPU" * doctest::test_suite("real gpu"
         const auto first = std::ranges::mismatch(found, expected).in1 - found.begin();
         INFO("first wrong: ", first, "; in order: ", std::ranges::is_sorted(found),
              "; the same when read again: ", keys.to_host() == found);
-        CHECK(first == std::ssize(expected));
+        CHECK(found == expected);
     }
 }
 
