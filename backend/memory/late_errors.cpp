@@ -268,7 +268,7 @@ ErrorTracking::ErrorTracking(CommandErrors& errors, Stream& stream, const Access
 ErrorTracking::~ErrorTracking() {
     const std::lock_guard lock(ledger().mutex);
     if (errors_.slot)
-        errors_.outcome->sequence = stream_.queues() ? stream_.timeline()->now() : first_sequence;
+        errors_.outcome->sequence = stream_.queues() ? stream_.timeline()->now() : no_sequence;
     for (const Region& region : accesses_.writes) {
         Taints& taints = region.buffer->taints();
         std::erase_if(taints.entries_, [&](const Taints::Entry& entry) {

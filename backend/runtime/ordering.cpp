@@ -58,7 +58,7 @@ void Uses::expect_export() {
 void Uses::note_unnoted() {
     if (!unnoted_) return;
     entries_.push_back({unnoted_->timeline(),
-                        may_be_exported_ ? unbounded_sequence : first_sequence,
+                        may_be_exported_ ? unbounded_sequence : unordered_sequence,
                         {0, UINTPTR_MAX},
                         Access::write});
     unnoted_ = nullptr;

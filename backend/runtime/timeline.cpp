@@ -1,6 +1,7 @@
 #include "runtime/timeline.hpp"
 
 #include "base/error.hpp"
+#include "runtime/ordering.hpp"
 
 #include <algorithm>
 
@@ -14,10 +15,16 @@ Timeline::Timeline(Stream& stream) : stream_(&stream) {
     id_ = ++made;
 }
 
+/// Under `sequences_lock_`.
+SequenceNumber& Timeline::latest() {
+    if (is_ordering()) latest_ = std::max(latest_, unordered_sequence);
+    return latest_;
+}
+
 SequenceNumber Timeline::open() {
     const std::lock_guard lock(sequences_lock_);
-    open_.push_back(latest_ + 1);
-    return ++latest_;
+    open_.push_back(latest() + 1);
+    return ++latest();
 }
 
 void Timeline::close(SequenceNumber sequence) noexcept {
@@ -27,12 +34,12 @@ void Timeline::close(SequenceNumber sequence) noexcept {
 
 SequenceNumber Timeline::now() {
     const std::lock_guard lock(sequences_lock_);
-    return ++latest_;
+    return ++latest();
 }
 
 SequenceNumber Timeline::closed_up_to() {
     const std::lock_guard lock(sequences_lock_);
-    return open_.empty() ? latest_ : open_.front() - 1;
+    return open_.empty() ? latest() : open_.front() - 1;
 }
 
 Timeline::Mark Timeline::add_mark() {

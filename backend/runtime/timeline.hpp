@@ -13,8 +13,11 @@ namespace gpuvec {
 
 /// Stands for the work that one call queues on a stream.
 using SequenceNumber = std::uint64_t;
-/// For all that was queued before there were sequence numbers.
-inline constexpr SequenceNumber first_sequence = 1;
+/// For work that is over.
+inline constexpr SequenceNumber no_sequence = 0;
+/// For all that was queued before ordering began. The numbers that are given out until then are
+/// lower, so that a mark from that time does not pass for the end of that work.
+inline constexpr SequenceNumber unordered_sequence = SequenceNumber{1} << 62;
 /// For work whose end is not known, such as the application's: all that is queued when someone
 /// asks.
 inline constexpr SequenceNumber unbounded_sequence = UINT64_MAX;
@@ -75,16 +78,17 @@ private:
         SequenceNumber covers;
     };
 
+    SequenceNumber& latest();
     SequenceNumber closed_up_to();
     Mark mark_after(SequenceNumber sequence);
     Mark add_mark();
 
     std::uint64_t id_;
     std::atomic<bool> has_ended_{false};
-    std::atomic<SequenceNumber> passed_{first_sequence};
+    std::atomic<SequenceNumber> passed_{no_sequence};
 
     SpinLock sequences_lock_;
-    SequenceNumber latest_ = first_sequence;
+    SequenceNumber latest_ = no_sequence;
     std::vector<SequenceNumber> open_; ///< rising
     std::array<Followed, 16> followed_{};
 

@@ -75,12 +75,18 @@ TEST_CASE("an export is ready for anyone, and its memory outlasts the consumer's
     CHECK(seen == 7);
 }
 
-TEST_CASE("a pointer that was lent before there was a second stream is ordered with it") {
+TEST_CASE("what was queued or lent before there was a second stream is ordered with it") {
     gpu::vector<int> x(4, 1), other(4, 1);
+    // The search for bad indices leaves an event in the busy stream, ahead of the work below.
+    const std::size_t events = calls_of("cudaEventRecord");
+    for (int round = 0; round < 300; ++round) other = gpu::gather(x, x);
+    REQUIRE(calls_of("cudaEventRecord") > events);
+    other += 2;
     const gpu::stream usual = gpu::stream::current();
     int* const out = x.data(usual);
     const gpu::stream_scope scope{gpu::stream()};
-    other += 1;
+    other *= 2;
+    CHECK(other[0] == 6);
     launch_own(usual.native(), [=] { out[0] = 8; });
     CHECK(x[0] == 8);
 }
