@@ -29,4 +29,16 @@ void run_staged(const Call& call, std::span<const Expr> values, std::int64_t fir
         fail(GPUVEC_INTERNAL, "a plan that only loads does not fit a kernel");
 }
 
+bool try_fusing(const Call& call, const Expr& value,
+                const std::function<Job(Command&, const Plan*)>& job) {
+    if (is_contiguous_leaf(*value) || !is_compute_type(value->type)) return false;
+    const Device::Claim claim(call.device);
+    Command command(call.device);
+    const std::optional<Plan> plan =
+        make_staging_plan({&value, 1}, 0, value->shape.size, 0, command);
+    if (!plan || !call.device.stream().can_fuse(*plan)) return false;
+    command.run(job(command, &*plan));
+    return true;
+}
+
 } // namespace gpuvec

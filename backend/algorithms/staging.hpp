@@ -16,4 +16,9 @@ void run_staged(const Call& call, std::span<const Expr> values, std::int64_t fir
                 std::int64_t count, const std::function<Job(Command&, const Plan&)>& job,
                 std::int64_t row_length = 0);
 
+/// The same for all of a value, and a job that takes either memory or a plan. False, having done
+/// nothing, if the value is better stored.
+bool try_fusing(const Call& call, const Expr& value,
+                const std::function<Job(Command&, const Plan*)>& job);
+
 } // namespace gpuvec

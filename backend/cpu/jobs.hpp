@@ -22,8 +22,10 @@ void run(const ScanJob& job, const Host& host);
 void radix_sort(const SortJob& job);
 inline void run(const SortJob& job, const Host& /*host*/) { radix_sort(job); }
 void run(const RowSortJob& job, const Host& host);
+void run(const NthJob& job, const Host& host);
 void run(const SearchJob& job, const Host& host);
 void run(const MergeJob& job, const Host& host);
+void run(const SetJob& job, const Host& host);
 void run(const ScatterJob& job, const Host& host);
 void run(const LeaderJob& job, const Host& host);
 void run(const CountJob& job, const Host& host);

@@ -9,6 +9,7 @@ cpu_sources = files(
   'device.cpp',
   'groups.cpp',
   'pool.cpp',
+  'nth.cpp',
   'reduce.cpp',
   'rows.cpp',
   'run_sums.cpp',

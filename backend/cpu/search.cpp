@@ -1,7 +1,9 @@
 // Searching and merging sorted keys.
 #include "cpu/jobs.hpp"
 #include "cpu/parallel.hpp"
-#include "ir/merge_path.hpp"
+#include "ir/balanced_path.hpp"
+
+#include <numeric>
 
 namespace gpuvec::cpu {
 namespace {
@@ -34,13 +36,38 @@ void run(const SearchJob& job, const Host& host) {
 void run(const MergeJob& job, const Host& host) {
     with_key_order(job.type, job.direction, [&]<class Order>(Order order) {
         const auto in = inputs_of(job, order);
-        if (job.fault_source != FaultSource::none) {
-            check_merged(order, in.first, in.first_size, host.fault);
-            check_merged(order, in.second, in.second_size, host.fault);
-        }
+        check_merged(order, in.first, in.first_size, host.fault);
+        check_merged(order, in.second, in.second_size, host.fault);
         in_parts(parts_for(job.size, 4), job.size, [&](int, std::int64_t begin, std::int64_t end) {
             merge_range(in, begin, end, static_cast<typename Order::Bits*>(job.out));
         });
+    });
+}
+
+// Each part first counts what it keeps, which says where the next one writes.
+void run(const SetJob& job, const Host& /*host*/) {
+    with_key_order(job.type, job.direction, [&job]<class Order>(Order order) {
+        const auto in = inputs_of(job, order);
+        const int parts = parts_for(job.size, 4);
+        std::vector<std::int64_t> starts(parts + 1);
+        const auto pass = [&](typename Order::Bits* out) {
+            in_parts(parts, job.size, [&](int part, std::int64_t begin, std::int64_t end) {
+                std::int64_t place = out ? starts[part] : 0;
+                for (Split at = balanced_split(in, begin); at.first + at.second < end;) {
+                    const std::int64_t index = take_next(job, in, at);
+                    if (index < 0) continue;
+                    if (out)
+                        out[place] = index < in.first_size ? in.first[index]
+                                                           : in.second[index - in.first_size];
+                    ++place;
+                }
+                if (!out) starts[part + 1] = place;
+                else if (part == parts - 1) *job.count = place;
+            });
+        };
+        if (parts > 1) pass(nullptr);
+        std::partial_sum(starts.begin(), starts.end(), starts.begin());
+        pass(static_cast<typename Order::Bits*>(job.out));
     });
 }
 

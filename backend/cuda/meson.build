@@ -99,7 +99,7 @@ foreach room, names : {
   'codegen': ['background', 'body', 'compiler', 'draws', 'reducer', 'row_team', 'skeletons', 'thread_tile', 'trial'],
   'kernels': ['permute'],
   'libraries': ['cublas', 'cufft', 'cusolver', 'vendor'],
-  '.': ['device', 'discover', 'engine', 'replay'],
+  '.': ['device', 'discover', 'engine', 'operand', 'replay'],
 }
   foreach name : names
     cold_sources += files(room / name + '.cpp')
@@ -122,6 +122,8 @@ cuda_recipes = {
   'reduce': [files('kernels/reduce.cu'), [with_ptx]],
   'groups': [files('kernels/groups.cu'), [with_ptx]],
   'search': [files('kernels/search.cu'), [with_ptx]],
+  'nth': [files('kernels/nth.cu'), [with_ptx]],
+  'sets': [files('kernels/sets.cu'), [with_ptx]],
   'transpose': [files('kernels/transpose.cu'), [with_ptx]],
   'permute': [files('kernels/permute.cu'), [with_ptx]],
   'code_probe': [files('kernels/probe.cu'), [with_ptx, '-DGPUVEC_PROBE=code_probe']],

@@ -57,6 +57,10 @@ void CudaStream::launch(const Assembly& assembly) {
 
 bool CudaStream::can_join(const Plan& plan) const { return engine_.specialiser_.can_join(plan); }
 
+bool CudaStream::can_fuse(const Plan& plan) const {
+    return engine_.specialiser_.considers(plan) && Signed(plan, {Epilogue::top}).suits_reader();
+}
+
 std::int64_t CudaStream::longest_held_row() const {
     return engine_.specialiser_.is_on() ? RowShape::max_length : 0;
 }

@@ -27,6 +27,7 @@ public:
     void forget_plans();
 
     bool can_join(const Plan& plan) const override;
+    bool can_fuse(const Plan& plan) const override;
     std::int64_t longest_held_row() const override;
     void run(const Job& job) override;
     std::unique_ptr<Replay> prepare(std::vector<const RecordedCommand*>&& commands) override;

@@ -16,11 +16,6 @@ Expr unary(Op op, Expr value) {
     return make_operation(op, compute_type, std::move(value));
 }
 
-/// The operations into the narrow types stand in the order of those types.
-Op into(Type narrow, Op first) {
-    return static_cast<Op>(number(first) + number(narrow) - number(Type::i8));
-}
-
 Expr to_compute_type(Expr value, Type to) {
     const Type from = compute_type_of(value->type);
     if (from == to) return value;

@@ -11,8 +11,9 @@ namespace gpuvec {
 
 struct Job {
     std::variant<ReduceJob, SiblingsJob, TransposeJob, SelectJob, ScanJob, SortJob, RowSortJob,
-                 SearchJob, MergeJob, ScatterJob, LeaderJob, CountJob, FourierJob, MultiplyJob,
-                 LuJob, LuSolveJob, CholeskyJob, QrJob, ReflectJob, EighJob, EigJob, SvdJob>
+                 NthJob, SearchJob, MergeJob, SetJob, ScatterJob, LeaderJob, CountJob, FourierJob,
+                 MultiplyJob, LuJob, LuSolveJob, CholeskyJob, QrJob, ReflectJob, EighJob, EigJob,
+                 SvdJob>
         work;
     Fault* fault = nullptr; ///< where it notes a bad index
 

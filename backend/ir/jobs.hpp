@@ -82,10 +82,11 @@ struct ScanJob {
     Type from, compute_type;
     const void* start; ///< optional: a value in the compute type, which comes before the input
     const void* in;
-    const std::uint8_t* heads; ///< optional: it starts again at each output where this is set
-    void* out;                 ///< may be `in`, if there is no start
-    std::int64_t size;         ///< of the output
-    Lines lines;               ///< several have no heads, and each begins with the start
+    const std::uint8_t* heads;  ///< optional: it starts again at each output where this is set
+    void* out;                  ///< may be `in`, if there is no start
+    std::int64_t size;          ///< of the output
+    Lines lines;                ///< several have no heads, and each begins with the start
+    const Plan* plan = nullptr; ///< for several lines, it may stage the input in place of `in`
 };
 
 /// `from` may be `to`. The rest is scratch of the same size.
@@ -140,6 +141,29 @@ struct RowSortJob {
     void* values; ///< may be `keys`, if all are kept
     std::int64_t* indices;
     std::int64_t rows, length, kept, size;
+    const Plan* plan = nullptr; ///< may stage the keys in their place
+};
+
+/// Finds what would be at some indices of each row, were that sorted. Zeros and NaNs may come out
+/// with other signs and payloads.
+struct NthJob {
+    static constexpr const char* name = "nth";
+    static constexpr int max_count = 5, digit_bits = 11;
+
+    /// Shorter rows, or more indices, are faster sorted.
+    static constexpr bool takes(std::int64_t length, std::int64_t count) {
+        return count <= max_count && length > 2048 * count;
+    }
+
+    Type type;
+    const void* keys;
+    /// Each has a key of every row: one for each index, one for the index after each (which stays
+    /// within the row), and one for the last.
+    void* out;
+    std::int64_t rows, length, size;
+    int count;
+    std::int64_t indices[max_count]; // NOLINT(*-avoid-c-arrays): for device code
+    const Plan* plan = nullptr;      ///< may stage the keys in their place
 };
 
 struct SearchJob {
@@ -168,11 +192,25 @@ struct MergeJob {
 
     Type type;
     Direction direction;
-    FaultSource fault_source; ///< none if both are sure to be sorted
+    FaultSource fault_source;
     const void* first;
     const void* second;
     void* out;
     std::int64_t first_size, size;
+};
+
+/// Merges keys that are known to be sorted, and keeps some. Of a pair it keeps the first input's.
+struct SetJob {
+    static constexpr const char* name = "set";
+
+    Type type;
+    Direction direction;
+    bool keeps_first, keeps_second, keeps_paired; ///< the first two are for keys with no partner
+    const void* first;
+    const void* second;
+    void* out;
+    std::int64_t* count;
+    std::int64_t first_size, size; ///< the second is of both
 };
 
 /// Where an array has its numbers. A complex element is two, which count one after the other.

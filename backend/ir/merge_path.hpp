@@ -16,8 +16,9 @@ template <class Order, class Size> struct MergeInputs {
     Size first_size, second_size;
 };
 
+/// Of a MergeJob or a SetJob.
 template <class Order>
-GPUVEC_INLINE MergeInputs<Order, std::int64_t> inputs_of(const MergeJob& job, Order order) {
+GPUVEC_INLINE MergeInputs<Order, std::int64_t> inputs_of(const auto& job, Order order) {
     using Bits = typename Order::Bits;
     return {order, static_cast<const Bits*>(job.first), static_cast<const Bits*>(job.second),
             job.first_size, job.size - job.first_size};

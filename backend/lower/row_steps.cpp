@@ -19,9 +19,7 @@ std::uint32_t RowSteps::field(std::uint32_t accumulator, std::int64_t byte, Type
                                               .arity = 1,
                                               .operands = {accumulator}});
     if (is_compute_type(type)) return word;
-    const Op wrap = size_of(type) == 1 ? is_signed(type) ? Op::wrap_i8 : Op::wrap_u8
-                    : is_signed(type)  ? Op::wrap_i16
-                                       : Op::wrap_u16;
+    const Op wrap = into(loaded_as(type), Op::wrap_i8);
     return steps_.insert({Kind::operation, wrap, kernel_type(wrap, Type::i32), 1, {word}});
 }
 

@@ -6,12 +6,10 @@ RecordedCommand::RecordedCommand(const Plan& plan) { keep(plan); }
 
 RecordedCommand::RecordedCommand(const Job& job) {
     const auto kept = [this]<class Work>(const Work& work) -> Work {
-        if constexpr (std::is_same_v<Work, ReduceJob>) {
-            return {work.plan ? &keep(*work.plan) : nullptr, work.combiner, work.domain,
-                    work.results, work.size};
-        } else if constexpr (std::is_same_v<Work, SiblingsJob>) {
-            return {&keep(*work.plan), work.lines,   work.count,
-                    work.combiners,    work.results, work.size};
+        if constexpr (requires { work.plan->size; }) {
+            Work copy = work;
+            if (work.plan) copy.plan = &keep(*work.plan);
+            return copy;
         } else if constexpr (std::is_same_v<Work, SelectJob>) {
             columns_.assign(work.columns.begin(), work.columns.end());
             return {keep(work.plan), columns_, work.capacity, work.count};

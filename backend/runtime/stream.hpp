@@ -67,6 +67,9 @@ public:
     /// Whether a plan that does not fit may yet get a kernel of its own, after which `try_run`
     /// takes it.
     virtual bool can_join(const Plan& /*plan*/) const { return false; }
+    /// Whether a job that takes either memory or a plan for its input gains by this plan.
+    /// It fits, and stages one value.
+    virtual bool can_fuse(const Plan& /*plan*/) const { return false; }
     /// The longest that a plan which holds rows may have, or 0 if none can run now.
     virtual std::int64_t longest_held_row() const = 0;
     /// The name of the path that it took. Null, having done nothing, if the plan is too long.

@@ -228,12 +228,9 @@ GPUVEC_INLINE f64 quotient_of(f64 dividend, f64 divisor) {
 template <class T> GPUVEC_INLINE Moments<T> combine(Moments<T> a, Moments<T> b) {
     if (b.count == 0) return a;
     const f64 count = a.count + b.count;
-    // Scaled to below 1, so that a sum times one cannot overflow.
-    const f64 a_weight = a.count * 0x1p-57;
-    const f64 b_weight = b.count * 0x1p-57;
-    const f64 gap = b.sum * a_weight - a.sum * b_weight;
+    const f64 gap = b.sum * a.count - a.sum * b.count;
     return {a.sum + b.sum,
-            a.squares + b.squares + quotient_of(gap, a_weight * b_weight * count) * gap, count,
+            a.squares + b.squares + quotient_of(gap, a.count * b.count * count) * gap, count,
             combine(a.range, b.range)};
 }
 
@@ -300,8 +297,11 @@ GPUVEC_INLINE Accumulator of_group(const T* x, int left, i64 index) {
         const f64 scale = reciprocal_of(unit);
         return {group_sum([&](int i) { return (x[i] * scale) * (x[i] * scale); }), unit};
     } else if constexpr (std::is_same_v<Accumulator, Moments<T>>) {
-        Accumulator accumulator =
-            group_moments<T>([&](int i) { return static_cast<f64>(x[i]); }, left);
+        const auto term_at = [x](int i) { return static_cast<f64>(x[i]); };
+        // Counting would triple a group's work, and at most one of a line is part full.
+        Accumulator accumulator = left >= group_size ? group_moments<T>(term_at, group_size)
+                                  : left > 0         ? group_moments<T>(term_at, left)
+                                                     : identity<Accumulator>();
         accumulator.range = of_group<Extremes<T>>(x, left, index);
         return accumulator;
     } else if constexpr (std::is_same_v<Accumulator, LongMoments<T>>) {

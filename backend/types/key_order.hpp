@@ -28,6 +28,15 @@ template <class Bits> GPUVEC_INLINE Bits rank_in(KeyOrder<Bits, true> order, Bit
     return magnitude > infinity ? ~Bits{0} : rank;
 }
 
+/// One that has this rank. Only zeros and NaNs share theirs.
+template <class Bits, bool floating>
+GPUVEC_INLINE Bits key_of_rank(KeyOrder<Bits, floating> order, Bits rank) {
+    constexpr Bits sign = KeyOrder<Bits, floating>::sign;
+    if constexpr (!floating) return rank ^ order.flip;
+    else if (rank > sign) return (rank - sign) | order.flip;
+    else return rank < sign ? (sign - rank) | (order.flip ^ sign) : 0;
+}
+
 /// A key whose rank has every bit set.
 template <class Bits, bool floating> GPUVEC_INLINE Bits last_key(KeyOrder<Bits, floating> order) {
     return static_cast<Bits>(floating ? ~Bits{0} : ~order.flip);
@@ -42,13 +51,12 @@ GPUVEC_INLINE ops::u32 digit_in(Order order, typename Order::Bits key, int digit
 }
 
 /// How many of the sorted `keys` come before `key`, or with `after_equals` no later than it.
-template <class Order, class Bits>
-GPUVEC_INLINE std::int64_t index_in(Order order, const Bits* keys, std::int64_t size, Bits key,
-                                    bool after_equals) {
+template <class Order, class Bits, class Size>
+GPUVEC_INLINE Size index_in(Order order, const Bits* keys, Size size, Bits key, bool after_equals) {
     const Bits rank = rank_in(order, key);
-    std::int64_t first = 0;
+    Size first = 0;
     while (size > 0) {
-        const std::int64_t half = size / 2;
+        const Size half = size / 2;
         const Bits middle = rank_in(order, keys[first + half]);
         const bool is_past = middle < rank || (after_equals && middle == rank);
         first += is_past ? size - half : 0;

@@ -162,4 +162,9 @@ constexpr bool commutes(Op op, Type compute_type) {
            (is_one_of(op, Op::minimum, Op::maximum) && !is_floating(compute_type));
 }
 
+/// The operations into the narrow types stand in the order of those types.
+constexpr Op into(Type narrow, Op first) {
+    return static_cast<Op>(number(first) + number(narrow) - number(Type::i8));
+}
+
 } // namespace gpuvec

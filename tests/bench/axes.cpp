@@ -68,7 +68,10 @@ void run_row_benchmarks() {
         beside_copy("standardise", x, limit, standardise,
                     [](auto& out) { return is_near(gpu::mean(out * out, per_row), 1, 1e-4); });
     }
-    const gpu::matrix<float> x = rows_of(512);
+    const gpu::matrix<float> x = gpu::where(rows_of(512) > 0.5, -INFINITY, rows_of(512));
+    beside_copy(
+        "softmax with a mask", x, 1.10, [&](auto& out) { out = gpu::softmax(x, per_row); },
+        [](auto& out) { return is_near(gpu::sum(out, per_row), 1, 1e-4); });
     gpu::matrix<float> out = x;
     const JitScope specialised(gpu::jit_mode::sync);
     const std::uint64_t before = gpu::default_device().usage().allocations;
@@ -91,6 +94,14 @@ void run_line_scan_benchmarks() {
                                    gpu::sum(x, axis), 0.1);
                 });
     }
+    const gpu::matrix<float> x = rows_of(1000);
+    const auto means = gpu::mean(x, per_row);
+    beside_copy(
+        "of (x - mean)^2 along rows", x, 1.15,
+        [&](auto& out) { out = gpu::inclusive_scan((x - means) * (x - means), per_row); },
+        [&](auto& out) {
+            return is_near(out(gpu::whole, -1) / 1000, gpu::variance(x, per_row), 1e-3);
+        });
 }
 
 void run_row_sort_benchmarks() {
@@ -107,6 +118,12 @@ void run_row_sort_benchmarks() {
                      fits_block ? "BlockRadixSort" : "DeviceSegmentedSort",
                      fits_block ? 1.15 : 1.05, gpu::equal(ours, theirs).get());
     }
+    const gpu::matrix<float> x = rows_of(1024, elements / 4);
+    gpu::matrix<float> ours, stored;
+    const auto times = times_of([&] { ours = gpu::sorted(2 * x, per_row); },
+                                waited([&] { stored = gpu::sorted(x, per_row); }));
+    report_ratio(named("sorted(2 * x)", x), times[0], times[1], "sorted(x)", 1.15,
+                 gpu::equal(ours, 2 * stored).get());
 }
 
 void run_top_benchmarks() {
@@ -122,6 +139,24 @@ void run_top_benchmarks() {
             report_ratio(named("top " + std::to_string(k), x), times[0], times[1], "CUB's sum", 1.5,
                          gpu::equal(best(gpu::whole, 0), gpu::max(x, per_row)).get());
         }
+        gpu::matrix<float> best;
+        const auto times =
+            times_of([&] { best = gpu::top_k(gpu::abs(x), 16, per_row).values; }, read);
+        report_ratio(named("top 16 of abs(x)", x), times[0], times[1], "CUB's sum", 1.5,
+                     gpu::equal(best(gpu::whole, 0), gpu::max(gpu::abs(x), per_row)).get());
+    }
+}
+
+void run_median_benchmarks() {
+    heading("Medians of 2^26 floats: ms, gpuvec and a sort");
+    for (const std::size_t length : {std::size_t{4096}, std::size_t{100'000}, elements}) {
+        const gpu::matrix<float> x = rows_of(length - 1);
+        gpu::vector<float> middles;
+        gpu::matrix<float> ordered;
+        const auto times = times_of([&] { middles = gpu::median(x, per_row); },
+                                    waited([&] { ordered = gpu::sorted(x, per_row); }));
+        report_ratio(named("median", x), times[0], times[1], "sorted", std::nullopt,
+                     gpu::equal(middles, ordered(gpu::whole, x.cols() / 2)).get());
     }
 }
 

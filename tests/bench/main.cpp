@@ -79,6 +79,7 @@ std::vector<Group> all_groups() {
         {"axes", "scans", WITH_CUDA(bench::run_line_scan_benchmarks)},
         {"axes", "sorts", WITH_CUDA(bench::run_row_sort_benchmarks)},
         {"axes", "top", WITH_CUDA(bench::run_top_benchmarks)},
+        {"axes", "medians", WITH_CUDA(bench::run_median_benchmarks)},
         {"axes", "skew", WITH_CUDA(bench::run_skew_benchmarks)},
         {"axes", "transfers", WITH_CUDA(bench::run_conversion_benchmarks)},
         {"sweep", "lines", bench::run_line_sweep},

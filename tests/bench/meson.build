@@ -37,6 +37,12 @@ if nvcc.found()
     )
   endforeach
 
+  custom_target('sweep_peers',
+    input: 'sweep_peers.cu',
+    output: 'sweep_peers.so',
+    command: [nvcc, '-std=c++20', '-O3', nvcc_machine_code, '-Xcompiler=-fPIC', '-shared', '@INPUT@', '-o', '@OUTPUT@'],
+  )
+
   has_vendors = true
   foreach name, header : {'cufft': 'cufft.h', 'cublas': 'cublas_v2.h', 'cusolver': 'cusolverDn.h'}
     vendor_deps += cpp.find_library(name, dirs: cuda_library_dirs, required: false)

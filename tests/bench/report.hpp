@@ -98,6 +98,7 @@ void run_row_benchmarks();
 void run_line_scan_benchmarks();
 void run_row_sort_benchmarks();
 void run_top_benchmarks();
+void run_median_benchmarks();
 void run_skew_benchmarks();
 void run_conversion_benchmarks();
 void run_line_sweep();

@@ -3,6 +3,7 @@
 #include "contest.hpp"
 
 #include <algorithm>
+#include <fstream>
 #include <map>
 #include <ranges>
 
@@ -40,6 +41,8 @@ double time_of(const Work& work) {
 class Sweep {
 public:
     explicit Sweep(std::string_view title) : title_(title) {
+        // NOLINTNEXTLINE(concurrency-mt-unsafe): nothing sets it
+        if (const char* file = std::getenv("BENCH_SWEEP_CASES")) cases_.open(file, std::ios::app);
         gpu::vector<float> from(elements()), to(elements());
         copy_time_ = time_of([&] { to = from; }) / static_cast<double>(2 * bytes_in(from));
     }
@@ -51,6 +54,8 @@ public:
         std::size_t written = 0;
         const double time = time_of([&] { written = bytes_in(statement()); });
         rows_[name].push_back({case_, time, copy_time_ * static_cast<double>(read + written)});
+        cases_ << title_ << '\t' << name << '\t' << case_ << '\t' << time << '\t'
+               << rows_[name].back().ratio() << '\n';
     }
 
     void print() {
@@ -82,7 +87,8 @@ private:
 
     JitScope specialised_{gpu::jit_mode::sync};
     std::string title_, case_;
-    double copy_time_; ///< for each byte read or written
+    std::ofstream cases_; ///< all of them, for sweep.py
+    double copy_time_;    ///< for each byte read or written
     std::map<std::string, std::vector<Row>> rows_;
 };
 
@@ -129,7 +135,7 @@ template <class T> void sweep_lines(Sweep& sweep, const gpu::matrix<T>& m, const
 template <class T> void sweep_values(Sweep& sweep, const gpu::vector<T>& x) {
     const std::size_t read = bytes_in(x);
     const gpu::vector<T> ordered = gpu::sorted(x);
-    const auto low = ordered.slice(0, x.size() / 2), high = ordered.strided(0, 2);
+    const gpu::vector<T> low = ordered.slice(0, x.size() / 2), high = ordered.strided(0, 2);
     const auto add = [&](const char* name, const auto& statement) {
         sweep.add(name, read, statement);
     };

@@ -143,6 +143,22 @@ TEST_CASE("every way of reaching memory assembles, for every size of element") {
     }
 }
 
+TEST_CASE("every reader assembles round its operand") {
+    for (const auto kind : {Epilogue::scan_tiles, Epilogue::scan_each, Epilogue::top,
+                            Epilogue::sort_tiles, Epilogue::nth}) {
+        for (const Type type : {Type::u32, Type::f32, Type::u64}) {
+            if (type == Type::f32 && kind != Epilogue::scan_tiles && kind != Epilogue::nth)
+                continue;
+            INFO(std::string(name_of(type)), " in skeleton ", int{kind});
+            Trial trial;
+            const std::array inputs{trial.input(type), trial.input(type, 1, 63)};
+            trial.end(Kind::stage, type,
+                      trial.add({Kind::operation, Op::add, type, 2, {inputs[0], inputs[1]}}));
+            trial.assembles({kind, {{}, type}});
+        }
+    }
+}
+
 TEST_CASE("coordinates in planes assemble, and gathers at them") {
     Trial trial;
     trial.plan.plane_size = 512;

@@ -4,6 +4,7 @@
 #include "cuda/common/segments.hpp"
 #include "cuda/kernels/kernels.hpp"
 #include "cuda/kernels/locate.hpp"
+#include "cuda/kernels/operand.hpp"
 #include "cuda/kernels/permute_ragged.hpp"
 #include "cuda/kernels/thin_sums.hpp"
 #include "cuda/runtime/jobs.hpp"
@@ -81,6 +82,17 @@ void queue_job(const auto& job, const Queue& queue) {
     queue_work(queue, [job, host = host_of(queue)] { cpu::run(job, host); });
 }
 
+template <class Reader>
+void queue_reader(Reader job, const void* Reader::* in, const Queue& queue) {
+    const Plan* plan = std::exchange(job.plan, nullptr);
+    Plan stand_in(std::pmr::new_delete_resource()); // generated kernels cannot run here
+    if (plan) (stand_in = *plan).is_stand_in = true;
+    const Operand input(job.*in, plan ? &stand_in : nullptr, Epilogue::top,
+                        plan ? plan->steps.back().type : Type{}, nullptr, queue);
+    job.*in = input.elements();
+    queue_job(job, queue);
+}
+
 } // namespace
 
 const void* join_kernel(Combiner combiner) {
@@ -119,10 +131,12 @@ const void* permute_kernel(const Permutation& job) {
 const void* ragged_kernel() { return kernel_of<RaggedPermutation, permute_ragged>(); }
 
 void transpose_matrix(const TransposeJob& job, const Queue& queue) { queue_job(job, queue); }
-void run(const ScanJob& job, const Queue& queue) { queue_job(job, queue); }
-void run(const RowSortJob& job, const Queue& queue) { queue_job(job, queue); }
+void run(const ScanJob& job, const Queue& queue) { queue_reader(job, &ScanJob::in, queue); }
+void run(const RowSortJob& job, const Queue& queue) { queue_reader(job, &RowSortJob::keys, queue); }
+void run(const NthJob& job, const Queue& queue) { queue_reader(job, &NthJob::keys, queue); }
 void run(const SearchJob& job, const Queue& queue) { queue_job(job, queue); }
 void run(const MergeJob& job, const Queue& queue) { queue_job(job, queue); }
+void run(const SetJob& job, const Queue& queue) { queue_job(job, queue); }
 void run(const ScatterJob& job, const Queue& queue) { queue_job(job, queue); }
 void run(const LeaderJob& job, const Queue& queue) { queue_job(job, queue); }
 void run(const CountJob& job, const Queue& queue) { queue_job(job, queue); }

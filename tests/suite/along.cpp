@@ -3,6 +3,7 @@
 
 #include <gpu/fft.hpp>
 
+#include <bit>
 #include <numbers>
 
 using namespace test;
@@ -144,6 +145,18 @@ TEST_CASE("a reduction of a tuple gives a tuple, whose vectors still lie along t
     gpu::vector<double> a, b;
     gpu::tie(a, b) = gpu::variance(std::tuple{m, 2 * m}, gpu::per_column);
     CHECK(printed(b - a) == "[3, 6.75]");
+}
+
+TEST_CASE("zeros among ordinary floats are divided with their signs") {
+    constexpr std::size_t size = 1 << 17;
+    for (const float zero : {0.0F, -0.0F}) {
+        const auto a =
+            table<float>(size, [&](auto i) { return i % 3 == 0 ? zero : float(i % 97) - 40; });
+        const auto b = table<float>(size, [](auto i) { return float(i % 11) - 4.5F; });
+        const gpu::vector<float> x(a), y(b);
+        CHECK(gpu::bit_cast<u32>(x / y).to_host() ==
+              table<u32>(size, [&](auto i) { return std::bit_cast<u32>(a[i] / b[i]); }));
+    }
 }
 
 TEST_CASE_TEMPLATE("exp is right on both sides of where it vanishes", T, float, double) {

@@ -7,17 +7,6 @@ namespace {
 
 constexpr u64 mebibyte = 1 << 20;
 
-class LimitScope {
-public:
-    explicit LimitScope(u64 bytes) { device_.set_memory_limit(bytes); }
-    LimitScope(const LimitScope&) = delete;
-    LimitScope& operator=(const LimitScope&) = delete;
-    ~LimitScope() { device_.set_memory_limit(gpu::no_memory_limit); }
-
-private:
-    gpu::device device_ = gpu::default_device();
-};
-
 } // namespace
 
 TEST_CASE("memory figures follow what is allocated, and trim gives back what is idle") {

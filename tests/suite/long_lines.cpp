@@ -1,4 +1,5 @@
 // Scans, sorts and the first few of lines, at the lengths where their kernels change.
+#include "support/programs.hpp"
 #include "support/table.hpp"
 
 #include <algorithm>
@@ -56,17 +57,22 @@ template <class T> void check_orders(Extents shape, const std::vector<T>& keys, 
         return cells<T>({shape.rows, k},
                         [&](i64 i, i64 j) { return keys[i * length + places[i * length + j]]; });
     };
-    const gpu::matrix<T> m(keys, shape.rows, length);
+    const gpu::matrix<T> m(keys, shape.rows, length), flipped = gpu::flip(m, per_row);
     CHECK(have_same_bits(gpu::sorted(m, per_row, order).to_host(), first_keys(length)));
-    CHECK(have_same_bits(gpu::sorted(gpu::where(true, m, m), per_row, order).to_host(),
+    CHECK(have_same_bits(gpu::sorted(gpu::flip(flipped, per_row), per_row, order).to_host(),
                          first_keys(length)));
     CHECK(gpu::argsort(m, per_row, order).to_host() == places);
+    CHECK(gpu::argsort(gpu::where(true, m, m), per_row, order).to_host() == places);
     for (const std::size_t k : {1, 2, 32, 33, 64, 65}) {
         if (k > length) continue;
         INFO("k is ", k);
         const auto best = gpu::top_k(m, k, per_row, order);
         CHECK(have_same_bits(best.values.to_host(), first_keys(k)));
         CHECK(best.indices.to_host() == first_places(k));
+        // An operand that fuses.
+        const auto of_formula = gpu::top_k(gpu::flip(flipped, per_row), k, per_row, order);
+        CHECK(have_same_bits(of_formula.values.to_host(), first_keys(k)));
+        CHECK(of_formula.indices.to_host() == first_places(k));
     }
 }
 
@@ -112,6 +118,13 @@ void check_scans(std::size_t outer, std::size_t length, std::size_t inner) {
           scanned(std::optional<float>(), std::plus()));
     CHECK(gpu::exclusive_scan<i64>(bytes, axis, -5).to_host() ==
           scanned(std::optional<i64>(-5), std::plus()));
+    // An operand that fuses, with a row that is repeated and a value for each element's place.
+    const gpu::vector<int> columns = gpu::iota<int>(inner);
+    const auto places = gpu::reshape(gpu::iota<int>(values.size()), bytes.shape());
+    const auto formula =
+        bytes + gpu::reshape(columns, gpu::shape{1, 1, inner}) - places % static_cast<int>(inner);
+    CHECK(gpu::exclusive_scan<int>(formula, axis, 7).to_host() ==
+          scanned(std::optional<int>(7), std::plus()));
     CHECK(gpu::inclusive_scan(gpu::cast<double>(bytes), axis, gpu::op::minimum).to_host() ==
           scanned(std::optional<double>(), std::ranges::min));
 }
@@ -125,7 +138,9 @@ TEST_CASE("rows are sorted stably at every length up to two tiles") {
                      {30, 17},
                      {9, 128},
                      {5, 129},
-                     {3, 1000},
+                     {19, 257},
+                     {7, 1000},
+                     {3, 1025},
                      {2, 4096},
                      {2, 4097}});
 }
@@ -139,6 +154,24 @@ TEST_CASE("a scan of any axis starts again on each line") {
                                               {7, 1, 40},
                                               {1, 5, 300}})
         check_scans(outer, length, inner);
+}
+
+TEST_CASE("the operands of scans, sorts and medians of rows are not stored" *
+          doctest::test_suite("real gpu")) {
+    const JitScope sync(gpu::jit_mode::sync);
+    const gpu::matrix<float> x = gpu::reshape(gpu::iota<float>(1 << 20), 1 << 8, 1 << 12);
+    gpu::device device = gpu::default_device();
+    // `work` has this much for its result, and far less than a copy of x beside that.
+    const auto with_room = [&](std::size_t result, const auto& work) {
+        gpu::synchronize();
+        const LimitScope limit(device.usage().bytes_in_use + result + (1 << 20));
+        work();
+    };
+    with_room(0, [&] { CHECK(gpu::top_k(-x, 2, per_row).values(5, 1) == -(5 * 4096 + 1)); });
+    with_room(0, [&] { CHECK(gpu::median(-x, per_row)[1] == -6143.5F); });
+    with_room(0, [&] { CHECK(gpu::median(x * 2).get() == (1 << 20) - 1); });
+    with_room(4 << 20, [&] { CHECK(gpu::exclusive_scan(x * 2, per_row, 1.0F)(0, 3) == 7); });
+    with_room(8 << 20, [&] { CHECK(gpu::argsort(-x, per_row)(3, 1) == 4094); });
 }
 
 TEST_SUITE("large") {
@@ -161,6 +194,8 @@ TEST_SUITE("large") {
                                                   {500'000, 3, 1},
                                                   {1, 300'000, 5},
                                                   {2, 9000, 70},
+                                                  {1, 90'000, 16},
+                                                  {1, 50'000, 32},
                                                   {1, 700, 3500},
                                                   {1, 400, 7001},
                                                   {1, 19, 120'000},

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <span>
 
 using namespace test;
 using gpu::along;
@@ -27,6 +28,24 @@ Reals line_of(const Reals& matrix, std::size_t cols, int axis, std::size_t line)
     });
 }
 
+std::size_t wrong_quantiles(const Reals& found, const Reals& values, std::size_t cols, int axis,
+                            std::span<const double> q) {
+    const std::size_t lines = axis == 1 ? values.size() / cols : cols;
+    REQUIRE(found.size() == q.size() * lines);
+    std::size_t wrong = 0;
+    for (std::size_t i = 0; i < found.size(); ++i) {
+        const Reals line = line_of(values, cols, axis, i % lines);
+        const Real expected = quantile_of(line, q[i / lines]);
+        // Neighbours of opposite signs cancel, so the error is of their size.
+        Real scale = 0;
+        for (const Real each : line)
+            if (std::isfinite(each)) scale = std::max(scale, std::abs(each));
+        wrong += !same(found[i], expected) &&
+                 !(std::abs(found[i] - expected) <= 0x1p-50L * scale + 0x1p-1073L);
+    }
+    return wrong;
+}
+
 Column as_matrix(const Column& x, u64 rows, u64 cols) {
     const std::array extents{rows, cols};
     return result_of(gpuvec_reshape, x, 2, extents.data());
@@ -46,25 +65,47 @@ TEST_CASE("quantiles of each line are right for every type and form") {
                 (turn % 3 == 0 ? awkward_values : random_values)(type, rows * cols, turn);
             const Column x = as_matrix(Column(type, values, form_at(turn)), rows, cols);
             const auto axis = static_cast<std::int32_t>(turn % 2);
-            const std::size_t lines = axis == 1 ? rows : cols;
             const Reals found = result_of(gpuvec_quantile, GPUVEC_F64, x, q.data(), q.size(), &axis,
                                           1, GPUVEC_QUANTILE_LIST)
                                     .to_host();
-            REQUIRE(found.size() == q.size() * lines);
-            std::size_t wrong = 0;
-            for (std::size_t i = 0; i < found.size(); ++i) {
-                const Reals line = line_of(values, cols, axis, i % lines);
-                const Real expected = quantile_of(line, q.at(i / lines));
-                // Neighbours of opposite signs cancel, so the error is of their size.
-                Real scale = 0;
-                for (const Real each : line)
-                    if (std::isfinite(each)) scale = std::max(scale, std::abs(each));
-                wrong += !same(found[i], expected) &&
-                         !(std::abs(found[i] - expected) <= 0x1p-50L * scale + 0x1p-1073L);
-            }
             INFO("type ", type, ", ", rows, " x ", cols, ", axis ", axis);
-            CHECK(wrong == 0);
+            CHECK(wrong_quantiles(found, values, cols, axis, q) == 0);
         }
+    }
+}
+
+TEST_CASE("a few quantiles of long lines are selected, with ties, specials and any spread") {
+    const std::array<std::vector<double>, 4> lists{{{0.5}, {0, 1}, {0.3}, {0.999, 0.1, 0.1}}};
+    const std::size_t longest = is_simulated() ? 7000 : 140'000;
+    for (std::size_t turn = 0; const int type : all_types) {
+        for (const auto& [lines, length] :
+             {std::pair<std::size_t, std::size_t>{3, 6146}, {1, longest}, {2, longest + 1}}) {
+            const std::vector<double>& q = lists.at(++turn % lists.size());
+            Reals values =
+                (turn % 5 == 0 ? awkward_values : random_values)(type, lines * length, turn);
+            // Two values, whose border is at the middle.
+            if (turn % 7 == 0)
+                values = table<Real>(values.size(), [&](auto i) { return values[i / lines % 2]; });
+            const auto axis = static_cast<std::int32_t>(turn % 2);
+            const std::size_t cols = axis == 1 ? length : lines;
+            const Column x =
+                as_matrix(Column(type, values, form_at(turn)), values.size() / cols, cols);
+            const Reals found = result_of(gpuvec_quantile, GPUVEC_F64, x, q.data(), q.size(), &axis,
+                                          1, GPUVEC_QUANTILE_LIST)
+                                    .to_host();
+            INFO("type ", type, ", ", lines, " of ", length, ", turn ", turn);
+            CHECK(wrong_quantiles(found, values, cols, axis, q) == 0);
+        }
+    }
+}
+
+TEST_CASE_TEMPLATE("a median's neighbours may differ in any digit", T, int, float, i64, double) {
+    const std::size_t half = is_simulated() ? 1500 : 100'000;
+    for (const T above : {T{3}, T{2050}, T{5'000'000}, T{1 << 30}}) {
+        const auto values =
+            table<T>(2 * half, [&](auto i) { return i % 2 == 0 ? 2 - T(i) : above + T(i / 4); });
+        const auto found = gpu::median(gpu::vector<T>(values)).get();
+        CHECK(found == static_cast<decltype(found)>((2 + static_cast<double>(above)) / 2));
     }
 }
 

@@ -114,6 +114,24 @@ TEST_CASE("a merge is right at the edges of its tiles") {
         }
 }
 
+TEST_CASE("set operations pair repeats across their tiles, in runs of any length") {
+    constexpr std::array sizes{2815, 2816, 2817, 4863, 4864, 4865, 9729, 70'001};
+    for (std::size_t turn = 0; const std::size_t size : sizes)
+        for (const i64 run : {1, 2, 7, 3000, 100'000}) {
+            const int type = ++turn % 2 == 0 ? GPUVEC_I32 : GPUVEC_F64;
+            const std::size_t left = size * (1 + turn % 3) / 4;
+            const Reals a = table<Real>(left, [&](i64 i) { return i / run; });
+            const Reals b = table<Real>(
+                size - left, [&](i64 i) { return (i + 1) / (run + static_cast<i64>(turn % 3)); });
+            const Column x(type, a, Form::plain), y(type, b, Form::plain);
+            for (int how = GPUVEC_SET_UNION; how <= GPUVEC_SET_SYMMETRIC_DIFFERENCE; ++how) {
+                INFO(size, " keys in runs of ", run, ", how ", how);
+                check_column(result_of(gpuvec_merge, how, type, x, y, int{GPUVEC_ASCENDING}), type,
+                             merged(how, a, b, Before{GPUVEC_ASCENDING}));
+            }
+        }
+}
+
 TEST_CASE("unsorted operands are an error, for every type and direction") {
     for (const Case& c : cases(GPUVEC_I32, 1 << 14)) {
         const int order = c.turn % 2 == 0 ? GPUVEC_ASCENDING : GPUVEC_DESCENDING;

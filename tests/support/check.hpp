@@ -84,4 +84,15 @@ private:
     gpu::device_usage start_ = device_.usage();
 };
 
+class LimitScope {
+public:
+    explicit LimitScope(u64 bytes) { device_.set_memory_limit(bytes); }
+    LimitScope(const LimitScope&) = delete;
+    LimitScope& operator=(const LimitScope&) = delete;
+    ~LimitScope() { device_.set_memory_limit(gpu::no_memory_limit); }
+
+private:
+    gpu::device device_ = gpu::default_device();
+};
+
 } // namespace test

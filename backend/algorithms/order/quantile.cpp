@@ -3,6 +3,8 @@
 #include "algorithms/index/gather.hpp"
 #include "algorithms/order/sort_lines.hpp"
 #include "algorithms/reduce/reduce.hpp"
+#include "algorithms/staging.hpp"
+#include "exec/materialise.hpp"
 #include "exec/transfer.hpp"
 #include "expr/sources.hpp"
 
@@ -32,13 +34,53 @@ Term interpolated(const Term& a, const Term& b, const Term& t) {
     return where(t > 0, where(near.with(Op::isfinite), near, a * (1 - t) + b * t), a);
 }
 
-/// Each line is a column of the result.
-Expr sorted_columns(const Call& call, const Expr& value) {
-    if (call.axis == Axis::none)
-        return sorted_columns(call.along(Axis::per_row),
-                              reshaped(value, Shape::matrix(1, value->shape.size)));
-    const Expr lines = make_leaf(sorted_lines_in_any_layout(call, value, Direction::ascending));
-    return call.axis == Axis::per_row ? transposed(lines) : lines;
+/// Of each line, which is a column here: the elements on both sides of each share, and the last.
+struct Neighbours {
+    Expr below, above, last;
+};
+
+Expr rows_of(const Expr& matrix, std::int64_t first, std::int64_t count) {
+    return mapped(matrix, IndexMap::slice(matrix->shape, 0, first, count, 1));
+}
+
+Neighbours by_sorting(const Call& call, const Expr& matrix, const Term& below) {
+    Expr ordered = make_leaf(sorted_lines_in_any_layout(call, matrix, Direction::ascending));
+    if (call.axis == Axis::per_row) ordered = transposed(ordered);
+    const auto rows_at = [&](const Term& rows) {
+        return take(call, ordered, cast(rows, Type::i64), -2, {Boundary::clamp, {}});
+    };
+    return {rows_at(below), rows_at(below + 1), rows_of(ordered, ordered->shape.rows - 1, 1)};
+}
+
+Neighbours by_selecting(const Call& call, const Expr& matrix, std::span<const double> shares) {
+    Expr rows =
+        widened(call.axis == Axis::per_row ? matrix : transposed(materialise_if_heavy(matrix)));
+    const Shape shape = rows->shape;
+    const auto count = static_cast<int>(shares.size());
+    const View found =
+        View::allocate(call.device, rows->type, Shape::matrix(2 * count + 1, shape.rows));
+    const auto job = [&](Command& command, const Plan* plan) {
+        NthJob nth{rows->type,
+                   plan ? nullptr : command.read(rows),
+                   command.write(found),
+                   shape.rows,
+                   shape.cols,
+                   shape.size,
+                   count,
+                   {},
+                   plan};
+        std::ranges::transform(shares, nth.indices, [&shape](double share) {
+            return static_cast<std::int64_t>(share * static_cast<double>(shape.cols - 1));
+        });
+        return Job{nth};
+    };
+    if (!try_fusing(call, rows, job)) {
+        rows = call.contiguous(std::move(rows));
+        Command command(call.device);
+        command.run(job(command, nullptr));
+    }
+    const Expr all = make_leaf(found);
+    return {rows_of(all, 0, count), rows_of(all, count, count), rows_of(all, 2 * count, 1)};
 }
 
 } // namespace
@@ -58,16 +100,15 @@ View quantiles(const Call& call, Type type, const Expr& value, std::span<const d
 
     const Term index = Term(on_device(call, shares)) * (length - 1);
     const Term below = index.with(Op::floor);
-    const Expr ordered = sorted_columns(call, value);
-    const auto rows_at = [&](const Term& rows) {
-        return Term(
-            cast(take(call, ordered, cast(rows, Type::i64), -2, {Boundary::clamp, {}}), Type::f64));
-    };
-    const Term between = interpolated(rows_at(below), rows_at(below + 1),
+    const bool is_whole = call.axis == Axis::none;
+    const Call lines = is_whole ? call.along(Axis::per_row) : call;
+    const Expr matrix = is_whole ? reshaped(value, Shape::matrix(1, length)) : value;
+    const Neighbours found = NthJob::takes(length, shape.rows) ? by_selecting(lines, matrix, shares)
+                                                               : by_sorting(lines, matrix, below);
+    const Term between = interpolated(cast(found.below, Type::f64), cast(found.above, Type::f64),
                                       reshaped(index - below, Shape::matrix(shape.rows, 1)));
     // NaNs are sorted last.
-    const Term last = mapped(ordered, IndexMap::slice(ordered->shape, 0, length - 1, 1, 1));
-    return evaluate(*where(equals(last, last), between, last), type, call.device);
+    return evaluate(*where(equals(found.last, found.last), between, found.last), type, call.device);
 }
 
 Expr median(const Call& call, Type type, const Expr& value) {

@@ -1,6 +1,5 @@
 #include "algorithms/order/search.hpp"
 
-#include "algorithms/index/gather.hpp"
 #include "algorithms/index/select.hpp"
 #include "algorithms/order/sort.hpp"
 #include "command/graph.hpp"
@@ -40,14 +39,13 @@ View recorded_sorted_flag(const Call& call, Graph& graph, const Expr& leaf, Dire
 
 /// In the type of `sorted`.
 View search_alike(const Call& call, Expr sorted, Expr keys, Direction direction, bool after_equals,
-                  FaultSource fault_source = FaultSource::none) {
+                  FaultSource fault_source) {
     View indices = View::allocate(call.device, Type::i64, keys->shape);
     if (indices.shape.size == 0) return indices;
     sorted = call.contiguous(std::move(sorted));
     keys = call.contiguous(cast(std::move(keys), sorted->type));
     std::optional<View> flag;
-    if (Graph* graph = Current<Graph>::get();
-        fault_source != FaultSource::none && sorted->shape.size > 1)
+    if (Graph* graph = Current<Graph>::get(); sorted->shape.size > 1)
         flag = graph ? recorded_sorted_flag(call, *graph, sorted, direction)
                      : sorted_flag(call, sorted, direction);
     Command command(call.device);
@@ -70,32 +68,33 @@ void require_sorted(const Call& call, const Expr& a, const Expr& b, Direction di
                     " operand is not sorted in the order given; see gpu::sorted");
 }
 
-/// The elements of `own` that have a partner in `other`, or those that have none. The n-th of some
-/// equal elements is the partner of the n-th.
-View by_partner(const Call& call, const Expr& own, const Expr& other, Direction direction,
-                bool has_one) {
-    const auto first_in = [&](const Expr& sorted) {
-        return Term(make_leaf(search_alike(call, sorted, own, direction, false)));
-    };
-    if (other->shape.size == 0) return has_one ? call.allocate(own->type, 0) : call.evaluated(*own);
-    const Term place =
-        Term(make_position(Type::i64, own->shape.size)) - first_in(own) + first_in(other);
-    // What is there comes no earlier.
-    const Term is_paired =
-        (place < other->shape.size) &
-        in_order(gather(call, other, place, {Boundary::clamp, {}}), own, direction);
-    return select(call, has_one ? is_paired : equals(is_paired, 0), {&own, 1})[0];
-}
+// These two take contiguous leaves of one type.
 
-/// Of contiguous leaves of one type.
-View merge_all(const Call& call, const Expr& a, const Expr& b, Direction direction,
-               FaultSource fault_source = FaultSource::none) {
+View merge_all(const Call& call, const Expr& a, const Expr& b, Direction direction) {
     View out = call.allocate(a->type, a->shape.size + b->shape.size);
     if (out.shape.size == 0) return out;
     Command command(call.device);
-    command.run({MergeJob{a->type, direction, fault_source, command.read(a), command.read(b),
+    command.run({MergeJob{a->type, direction, FaultSource::merge, command.read(a), command.read(b),
                           command.write(out), a->shape.size, out.shape.size}});
     return out;
+}
+
+/// Waits.
+View merge_sets(const Call& call, Merging how, const Expr& a, const Expr& b, Direction direction) {
+    require_sorted(call, a, b, direction);
+    const bool keeps_second = how != Merging::both && how != Merging::first_only;
+    const std::int64_t first_size = a->shape.size, size = first_size + b->shape.size;
+    View out = call.allocate(a->type, keeps_second ? size : first_size);
+    if (out.shape.size == 0) return out;
+    const View count = View::allocate(call.device, Type::i64, Shape{});
+    {
+        Command command(call.device);
+        command.run({SetJob{a->type, direction, how != Merging::both, keeps_second,
+                            how == Merging::both || how == Merging::either, command.read(a),
+                            command.read(b), command.write(out), command.write<std::int64_t>(count),
+                            first_size, size}});
+    }
+    return fitted(call, out, call.read_integer(make_leaf(count)));
 }
 
 } // namespace
@@ -132,14 +131,8 @@ View merge(const Call& call, Merging how, Type type, Expr a, Expr b, Direction d
                               type);
     a = call.contiguous(cast(std::move(a), type));
     b = call.contiguous(cast(std::move(b), type));
-    if (how == Merging::merge) return merge_all(call, a, b, direction, FaultSource::merge);
-    require_sorted(call, a, b, direction);
-    if (how == Merging::both || how == Merging::first_only)
-        return by_partner(call, a, b, direction, how == Merging::both);
-    const Expr rest = make_leaf(by_partner(call, b, a, direction, false));
-    return merge_all(
-        call, how == Merging::either ? a : make_leaf(by_partner(call, a, b, direction, false)),
-        rest, direction);
+    return how == Merging::merge ? merge_all(call, a, b, direction)
+                                 : merge_sets(call, how, a, b, direction);
 }
 
 } // namespace gpuvec

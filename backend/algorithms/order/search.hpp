@@ -9,9 +9,9 @@
 namespace gpuvec {
 
 /// Where each of `keys`, of any rank, goes. Integers are compared by value, others in `type`.
-/// With no `fault_source`, the table is taken to be sorted.
+/// A table that is not sorted is blamed on `fault_source`.
 View search(const Call& call, Type type, Expr sorted, Expr keys, Direction direction,
-            bool after_equals, FaultSource fault_source = FaultSource::none);
+            bool after_equals, FaultSource fault_source);
 
 enum class Merging : std::uint8_t {
     merge = GPUVEC_MERGE,

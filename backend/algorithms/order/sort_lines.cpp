@@ -1,5 +1,6 @@
 #include "algorithms/order/sort_lines.hpp"
 
+#include "algorithms/staging.hpp"
 #include "exec/materialise.hpp"
 #include "expr/rearrange.hpp"
 #include "expr/sources.hpp"
@@ -28,24 +29,26 @@ Ranking sort_rows(const Call& call, Expr keys, std::int64_t kept, Wanted wanted,
     const Shape shape = keys->shape, result = Shape::matrix(shape.rows, kept);
     const Type type = keys->type;
     keys = widened(std::move(keys));
-    const bool is_in_place =
-        wanted != Wanted::indices && kept == shape.cols && !is_contiguous_leaf(*keys);
     Ranking out;
-    if (wanted != Wanted::indices)
-        out.values =
-            is_in_place ? call.evaluated(*keys) : View::allocate(call.device, keys->type, result);
+    if (wanted != Wanted::indices) out.values = View::allocate(call.device, keys->type, result);
     if (wanted != Wanted::values) out.indices = View::allocate(call.device, Type::i64, result);
-    if (result.size > 0) {
+    const auto job = [&](Command& command, const Plan* plan) {
+        return Job{
+            RowSortJob{keys->type, direction, plan ? nullptr : command.read(keys),
+                       out.values.buffer ? command.write(out.values) : nullptr,
+                       out.indices.buffer ? command.write<std::int64_t>(out.indices) : nullptr,
+                       shape.rows, shape.cols, kept, shape.size, plan}};
+    };
+    if (result.size > 0 && !(RowSortJob::takes(shape.cols, kept) && try_fusing(call, keys, job))) {
+        const bool is_in_place =
+            out.values.buffer && kept == shape.cols && !is_contiguous_leaf(*keys);
+        if (is_in_place) initialise(out.values, *keys);
         keys = is_in_place ? make_leaf(out.values) : call.contiguous(std::move(keys));
         if (!RowSortJob::takes(shape.cols, kept)) {
             sort_one_by_one(call, keys, out, kept, direction);
         } else {
             Command command(call.device);
-            command.run(
-                {RowSortJob{keys->type, direction, command.read(keys),
-                            out.values.buffer ? command.write(out.values) : nullptr,
-                            out.indices.buffer ? command.write<std::int64_t>(out.indices) : nullptr,
-                            shape.rows, shape.cols, kept, shape.size}});
+            command.run(job(command, nullptr));
         }
     }
     if (out.values.buffer) out.values = call.converted(std::move(out.values), type);

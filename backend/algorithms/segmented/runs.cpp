@@ -2,8 +2,8 @@
 
 #include "algorithms/index/gather.hpp"
 #include "algorithms/index/movements.hpp"
+#include "algorithms/index/scatter.hpp"
 #include "algorithms/index/select.hpp"
-#include "algorithms/order/search.hpp"
 #include "algorithms/reduce/combiners.hpp"
 #include "algorithms/reduce/reduce.hpp"
 #include "algorithms/segmented/scan.hpp"
@@ -95,15 +95,21 @@ Expr repeat_each(const Call& call, Expr value, Expr times, int axis) {
     call.require_same_size(value->shape[axis], times->shape.size);
     if (times->shape.size == 0) return value;
     times = call.in_memory(std::move(times));
-    if (const std::int64_t min = call.read_integer(bounds(call, times).min); min < 0)
-        call.refuse("one of the counts is ", min);
-    // Added up in double first, where the total cannot wrap.
-    checked_size("gpu::repeat", call.read_integer(total(call, Op::add, Type::f64, times)));
-    const Expr ends = make_leaf(scan(call, Op::add, Type::i64, std::move(times)));
-    const std::int64_t size = call.read_integer(part_of(ends, ends->shape.size - 1, 1));
-    const View indices =
-        search(call, Type::i64, ends, make_position(Type::i64, size), Direction::ascending, true);
-    return take(call, value, make_leaf(indices), axis);
+    const Expr least = bounds(call, times).min;
+    // Added up in double too, where the total cannot wrap.
+    const Term rough = total(call, Op::add, Type::f64, times);
+    const Expr ends = make_leaf(scan(call, Op::add, Type::i64, times));
+    const Term last = reshaped(part_of(ends, ends->shape.size - 1, 1), {});
+    const std::int64_t found =
+        call.read_integer(where(Term(least) < 0, cast(least, Type::i64),
+                                where(rough > max_elements, cast(rough, Type::i64), last)));
+    if (found < 0) call.refuse("one of the counts is ", found);
+    const std::int64_t size = checked_size("gpu::repeat", found);
+    // An element's index is the number of runs that end at or before it.
+    const Type type = index_type_for(times->shape.size);
+    const View marks = call.evaluated(*full(type, Shape::vector(size), integer(0)));
+    scatter(call, marks, ends, integer(1), Boundary::skip, true);
+    return take(call, value, make_leaf(scan(call, Op::add, type, make_leaf(marks))), axis);
 }
 
 View segment_reduce(const Call& call, Op op, Type type, Expr value, Expr offsets) {

@@ -3,6 +3,7 @@
 #include "algorithms/index/movements.hpp"
 #include "algorithms/reduce/combiners.hpp"
 #include "algorithms/segmented/runs.hpp"
+#include "algorithms/staging.hpp"
 
 namespace gpuvec {
 namespace {
@@ -34,16 +35,24 @@ View scan_lines(const Call& call, Op op, Type type, Expr value, Expr init, const
         value = cast(cast(std::move(value), type), compute_type);
     if (init) init = call.in_memory(cast(std::move(init), compute_type));
 
-    const bool is_in_place = !init && value->type == compute_type && !is_contiguous_leaf(*value);
-    View out = is_in_place ? call.evaluated(*value)
-                           : View::allocate(call.device, compute_type, value->shape);
-    value = is_in_place ? make_leaf(out) : call.contiguous(std::move(value));
+    View out = View::allocate(call.device, compute_type, value->shape);
+    const auto job = [&](Command& command, const Plan* plan) {
+        return Job{ScanJob{op, plan ? compute_type : value->type, compute_type,
+                           init ? command.read(init) : nullptr,
+                           plan ? nullptr : command.read(value),
+                           heads ? command.read<std::uint8_t>(heads) : nullptr, command.write(out),
+                           out.shape.size, lines, plan}};
+    };
+    if (!is_contiguous_leaf(*value)) {
+        if (lines.count() > 1 && try_fusing(call, cast(value, compute_type), job))
+            return call.converted(std::move(out), type);
+        const bool is_in_place = !init && value->type == compute_type;
+        if (is_in_place) initialise(out, *value);
+        value = is_in_place ? make_leaf(out) : call.contiguous(std::move(value));
+    }
     {
         Command command(call.device);
-        command.run(
-            {ScanJob{op, value->type, compute_type, init ? command.read(init) : nullptr,
-                     command.read(value), heads ? command.read<std::uint8_t>(heads) : nullptr,
-                     command.write(out), out.shape.size, lines}});
+        command.run(job(command, nullptr));
     }
     return call.converted(std::move(out), type);
 }

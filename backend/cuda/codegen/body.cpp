@@ -96,7 +96,7 @@ private:
         Values each;
         if (tile_.is_2d()) each = tile_.addresses(array_of(index));
         for (int item = 0; std::ssize(each) < tile_.items(); ++item)
-            each.push_back(tile_.position() + item);
+            each.push_back(tile_.position(item));
         for (Value& position : each) position = convert(type, position.as(Type::i64));
         return each;
     }

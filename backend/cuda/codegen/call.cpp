@@ -21,14 +21,13 @@ RoundKeys round_keys_of(std::uint64_t seed) {
     return keys;
 }
 
-/// A position counts elements, where an array counts bytes.
 Tiled in_rows(const Step& step, const Plan& plan, const RowShape& rows) {
-    const bool has_strides = step.touches_memory() || step.is_pitched();
-    const std::int64_t unit = step.touches_memory() ? size_of(step.type) : 1;
-    const std::int64_t across = (has_strides ? step.stride : 1) * unit;
-    const std::int64_t down = step.is_pitched() ? step.pitch * unit : plan.row_length * across;
-    return {has_strides ? step.bits : 0, 0, static_cast<std::uint64_t>(down),
-            static_cast<std::uint64_t>(across), static_cast<std::uint64_t>(across * rows.team)};
+    const std::int64_t across = stride_of(step) * unit_of(step);
+    const std::int64_t down =
+        step.is_pitched() ? step.pitch * unit_of(step) : plan.row_length * across;
+    return {step.touches_memory() || step.is_pitched() ? step.bits : 0, 0,
+            static_cast<std::uint64_t>(down), static_cast<std::uint64_t>(across),
+            static_cast<std::uint64_t>(across * rows.team)};
 }
 
 Order order_of(const Signed& program, const Skeleton& skeleton, bool goes_backwards,

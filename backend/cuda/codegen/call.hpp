@@ -15,6 +15,8 @@ public:
                const Limits& limits);
 
     std::int64_t blocks() const { return blocks_; }
+    /// For a reader, which shares out the elements in its own way.
+    void set_blocks(std::int64_t blocks) { blocks_ = blocks; }
     unsigned threads() const { return threads_; }
     const Tiling2D& tiling() const { return tiling_; }
     const void* arguments() const { return bytes_.data(); }

@@ -15,13 +15,13 @@ inline bool costs_only_its_launch(const Plan& plan) {
            std::ranges::find(plan.steps, Kind::loop, &Step::kind) == plan.steps.end();
 }
 
-/// If every loop runs to its cap.
-inline double lost_microseconds(const Plan& plan) {
+/// If every loop runs to its cap. `passes` over memory are those that only a compiled kernel saves,
+/// beyond what the steps show.
+inline double lost_microseconds(const Plan& plan, double passes = 0) {
     // Picoseconds an element.
     constexpr double simple_step = 0.15, long_step = 1, looping_step = 1.5, hidden_by_a_byte = 0.2,
                      pass = 1.5;
     double work = 0, hidden = 0, looping_steps = 0, rounds = 1;
-    double passes = 0; // that only a compiled kernel can share
     for (const Step& step : plan.steps) {
         if (step.kind == Kind::loop) rounds *= static_cast<double>(step.bits);
         if (step.kind == Kind::repeat)

@@ -24,6 +24,11 @@ enum class PartName : std::uint8_t {
     select,
     // Of a type.
     draw_block,
+    scan_tiles,
+    scan_each,
+    top,
+    sort_tiles,
+    nth,
     // The rest are one of a kind.
     wait,
     prefetch,

@@ -5,8 +5,12 @@
 #include "cuda/codegen/part_keys.hpp"
 #include "cuda/common/floats.hpp"
 #include "cuda/common/lines.cuh"
+#include "cuda/common/nth.cuh"
+#include "cuda/common/scan_lines.cuh"
 #include "cuda/common/segments.hpp"
 #include "cuda/common/select.cuh"
+#include "cuda/common/sort_tiles.cuh"
+#include "cuda/common/top_k.cuh"
 #include "types/reduction.hpp"
 
 extern __shared__ __align__(16) std::byte staged[];
@@ -218,6 +222,58 @@ __global__ void select(const GPUVEC_GRID_CONSTANT Extent extent,
     run_epilogue(epilogue, Values(staged), {input<u32, 0>(), threadIdx.x, extent.size});
 }
 
+// ---- Readers, whose source is a gap
+
+template <class Word> struct Gap {
+    template <int items>
+    GPUVEC_METHOD Items<Word, items> read(i64 first, i64 step, unsigned wanted) const {
+        output<0>(first);
+        output<1>(step);
+        output<2>(wanted);
+        asm volatile("//! #gap %0" ::"n"(items));
+        return []<int... i>(std::integer_sequence<int, i...>) {
+            return Items<Word, items>{{filled<i>()...}};
+        }(std::make_integer_sequence<int, items>{});
+    }
+
+    /// Unlike an `input`, it is another value after each gap.
+    template <int index> GPUVEC_METHOD static Word filled() {
+        Word word;
+        if constexpr (sizeof(Word) == 4)
+            asm volatile("//! mov.b32 %0, #i%1;" : "=r"(word) : "n"(index));
+        else asm volatile("//! mov.b64 %0, #i%1;" : "=l"(word) : "n"(index));
+        return word;
+    }
+};
+
+/// For floats it only adds.
+template <Type type> __global__ void scan_tiles(const LineScan<Bits<Stored<type>>> work) {
+    name_part<key<PartName::scan_tiles, 0, type>>();
+    cuda::scan_tiles<type == Type::f32 ? Known::float_sum : Known::nothing>(
+        work, Gap<Bits<Stored<type>>>{});
+}
+
+template <Type word> __global__ void scan_each(const LineScan<Stored<word>> work) {
+    name_part<key<PartName::scan_each, 0, word>>();
+    cuda::scan_each(work, Gap<Stored<word>>{});
+}
+
+template <Type word> __global__ void top(const TopSearch<Stored<word>> work) {
+    name_part<key<PartName::top, 0, word>>();
+    find_top(work, Gap<Stored<word>>{});
+}
+
+template <Type word> __global__ void sort_tiles(const TileSort<Stored<word>> work) {
+    name_part<key<PartName::sort_tiles, 0, word>>();
+    cuda::sort_tiles(work, Gap<Stored<word>>{});
+}
+
+template <Type type> using OrderOf = KeyOrder<Bits<Stored<type>>, is_floating(type)>;
+template <Type type> __global__ void nth(const GPUVEC_GRID_CONSTANT NthSearch<OrderOf<type>> work) {
+    name_part<key<PartName::nth, 0, type>>();
+    find_nth(work, Gap<Bits<Stored<type>>>{});
+}
+
 // ---- The rest
 
 __global__ void wait() {
@@ -285,7 +341,6 @@ template <Type type> void keep_all_of() {
 }
 
 void keep_all() {
-
     keep(keep_all_of<Type::i32>, keep_all_of<Type::u32>, keep_all_of<Type::f32>,
          keep_all_of<Type::i64>, keep_all_of<Type::u64>, keep_all_of<Type::f64>);
     keep(draw_block<Type::u32>, draw_block<Type::u64>, draw_block<Type::f32>,
@@ -294,6 +349,10 @@ void keep_all() {
     keep(stage_segments<Type::u32, 4>, stage_segments<Type::u32, 8>, stage_segments<Type::u64, 4>);
     keep(stage_selection<Type::u32>, stage_selection<Type::u64>, select<Type::u32>,
          select<Type::u64>);
+    keep(scan_tiles<Type::f32>, scan_tiles<Type::u32>, scan_tiles<Type::u64>, scan_each<Type::u32>,
+         scan_each<Type::u64>, top<Type::u32>, top<Type::u64>);
+    keep(sort_tiles<Type::u32>, sort_tiles<Type::u64>, nth<Type::u32>, nth<Type::f32>,
+         nth<Type::u64>, nth<Type::f64>);
 }
 
 } // namespace gpuvec::cuda::ptx

@@ -94,7 +94,19 @@ void RowTeam::join_chunks(std::span<const Sibling> siblings) const {
 }
 
 std::vector<Values> RowTeam::reduce(std::size_t begin, std::size_t end, const Values& items) const {
-    const std::vector<Sibling> siblings = siblings_of(begin, end);
+    std::vector<Sibling> siblings = siblings_of(begin, end);
+    // The moments of floats begin with their wide sum, so a mean beside a variance is free.
+    const auto index_of = [&](Reduction reduction) {
+        const auto clauses = std::span(signature_.clauses).subspan(begin, end - begin);
+        return std::ranges::find(clauses, Combiner{reduction, Type::f32}, &Clause::combiner) -
+               clauses.begin();
+    };
+    const auto sum = index_of(Reduction::wide_sum), moments = index_of(Reduction::moments);
+    std::vector<Sibling> sources = siblings;
+    if (std::max(sum, moments) < std::ssize(siblings)) {
+        sources[sum] = siblings[moments];
+        siblings.erase(siblings.begin() + sum);
+    }
     stage(items);
     barrier();
     when(thread_ < shape_.rows() * shape_.shares(),
@@ -105,8 +117,8 @@ std::vector<Values> RowTeam::reduce(std::size_t begin, std::size_t end, const Va
         barrier();
     }
     std::vector<Values> found;
-    found.reserve(siblings.size());
-    for (const Sibling& sibling : siblings)
+    found.reserve(sources.size());
+    for (const Sibling& sibling : sources)
         found.push_back(sibling.reducer.read(accumulator(sibling, row_ * shape_.chunks())));
     return found;
 }

@@ -1,6 +1,7 @@
 #include "cuda/codegen/signature.hpp"
 
 #include "cuda/codegen/arguments.hpp"
+#include "cuda/common/readers.hpp"
 
 #include <algorithm>
 #include <utility>
@@ -39,6 +40,11 @@ Way way_of(const Step& step, const Plan& plan, const std::optional<Tiler2D>& til
     if (is_2d) return Way::tiled;
     if (step.is_pitched()) return Way::pitched;
     return step.stride == 1 ? Way::contiguous : Way::strided;
+}
+
+/// Whether its neighbours in memory are in a column.
+bool goes_down(const Step& step) {
+    return step.touches_memory() && step.pitch != 0 && std::abs(step.pitch) < std::abs(step.stride);
 }
 
 /// What decides on a skeleton.
@@ -100,6 +106,19 @@ Skeleton holding_rows(const Signature& signature, const Traits& traits) {
                             rows.rows() * rows.chunks() * static_cast<int>(accumulator)};
 }
 
+/// Its part decides the rest.
+Skeleton of_reader(const Signature& signature) {
+    const auto bounded = [](int threads, int blocks) { return Skeleton{1, 0, threads, 1, blocks}; };
+    switch (signature.epilogue) {
+    case Epilogue::scan_tiles: return bounded(strip_threads, strip_blocks);
+    case Epilogue::top: return bounded(top_threads, top_blocks);
+    case Epilogue::sort_tiles:
+        return bounded(network_threads, network_blocks(size_of(signature.combiner.type)));
+    case Epilogue::nth: return bounded(nth_threads, nth_blocks);
+    default: return bounded(strip_threads, 0);
+    }
+}
+
 Skeleton shape_of(const Signature& signature, const Traits& traits) {
     const Epilogue::Kind epilogue = signature.epilogue;
     const int max = affordable_items(traits);
@@ -141,6 +160,7 @@ std::size_t Signature::hash() const {
 Skeleton Signature::skeleton() const {
     const Traits traits(*this);
     if (epilogue == Epilogue::rows) return holding_rows(*this, traits);
+    if (is_reader()) return of_reader(*this);
     Skeleton skeleton = shape_of(*this, traits);
     const int affordable = affordable_items(traits);
     skeleton.unrolled_items = 2 * affordable >= skeleton.items ? skeleton.items : affordable;
@@ -181,7 +201,9 @@ ArgumentOffsets::ArgumentOffsets(const Signature& signature)
         of_clause[clause].at(index) = std::exchange(order, order + sizes.at(number(argument)));
     });
     epilogue = order + sizeof(Order);
-    end = epilogue + epilogues.at(signature.epilogue) * (1 + signature.siblings.size());
+    end = epilogue + (signature.is_reader()
+                          ? sizeof(ReaderEpilogue)
+                          : epilogues.at(signature.epilogue) * (1 + signature.siblings.size()));
 }
 
 Signed::Signed(const Plan& plan, const Epilogue& epilogue)
@@ -235,16 +257,20 @@ Signed::Signed(const Plan& plan, const Epilogue& epilogue)
 
 bool Signed::can_hold_rows(const Limits& limits) const {
     constexpr int max_held_bytes = 128, max_code = 4096;
-    const auto goes_down = [](const Step& step) {
-        return step.touches_memory() && step.pitch != 0 &&
-               std::abs(step.pitch) < std::abs(step.stride);
-    };
     const int items = signature.rows.items;
     const Skeleton skeleton = signature.skeleton();
     return items * word_bytes_of(signature.clauses) <= max_held_bytes &&
            items * Traits(signature).length <= max_code &&
            skeleton.shared_bytes <= limits.shared_bytes &&
            plan.size / plan.row_length / signature.rows.rows() < INT32_MAX &&
+           std::ranges::none_of(plan.steps, goes_down);
+}
+
+// A thread's items are no neighbours, so they could not share the work of a random block. And an
+// exclusive scan would miss a bad index in its last elements.
+bool Signed::suits_reader() const {
+    const Traits traits(signature);
+    return affordable_items(traits) >= 8 && traits.draws == 1 && !plan.fault &&
            std::ranges::none_of(plan.steps, goes_down);
 }
 

@@ -74,6 +74,7 @@ struct Signature {
 
     bool operator==(const Signature&) const = default;
 
+    bool is_reader() const { return epilogue >= Epilogue::scan_tiles; }
     std::size_t hash() const;
     Skeleton skeleton() const;
     /// For a kernel that holds rows, where the accumulators begin in shared memory.
@@ -142,6 +143,8 @@ struct Signed {
 
     /// Whether its rows fit a block, and lie in memory as its threads take them.
     bool can_hold_rows(const Limits& limits) const;
+    /// Whether a kernel of readers.hpp computes it faster than it would be stored and loaded.
+    bool suits_reader() const;
 
     const Plan& plan;
     std::optional<Tiler2D> tiler;

@@ -32,6 +32,11 @@ public:
         case Epilogue::segments: reduce_segments(); break;
         case Epilogue::select: select(); break;
         case Epilogue::rows: hold_rows(); break;
+        case Epilogue::scan_tiles: feed(PartName::scan_tiles); break;
+        case Epilogue::scan_each: feed(PartName::scan_each); break;
+        case Epilogue::top: feed(PartName::top); break;
+        case Epilogue::sort_tiles: feed(PartName::sort_tiles); break;
+        case Epilogue::nth: feed(PartName::nth); break;
         }
         return {specialised_name, offsets_.end, skeleton_.threads, skeleton_.min_blocks,
                 skeleton_.shared_bytes > 0};
@@ -84,6 +89,16 @@ private:
     void hold_rows() const {
         const RowTeam team(signature_);
         run_body(signature_, offsets_, team.tile(tile_), std::bind_front(&RowTeam::reduce, &team));
+    }
+
+    /// The part is a whole kernel, with a gap wherever it reads its source.
+    void feed(PartName reader) const {
+        const auto read = [this](int items, const Values& place) {
+            const ThreadTile tile = ThreadTile::spaced(items, place[0], place[1], place[2]);
+            return run_body(signature_, offsets_, tile)[0];
+        };
+        Kernel::current().splice(key_of(reader, 0, signature_.combiner.type), word_,
+                                 offsets_.epilogue, read);
     }
 
     ThreadTile own_tile() const {
@@ -184,11 +199,21 @@ private:
                                          size_of(word));
     }
 
+    /// Whether that value is the one before it.
+    bool stages_again(std::size_t value) const {
+        std::vector<std::uint16_t> sources;
+        for (const Clause& clause : signature_.clauses)
+            if (clause.kind == Kind::stage) sources.push_back(clause.operands[0]);
+        return sources[value] == sources[value - 1] && sources[value] != Clause::constant;
+    }
+
     void reduce_lines() const {
         reserve_tiles(1, word_);
         for (std::size_t value = 0; const Values& items : staged(own_tile())) {
-            if (value > 0) barrier();
-            paste(key_of(PartName::stage_lines, skeleton_.items, word_), items, {}, 0, {0});
+            if (value == 0 || !stages_again(value)) {
+                if (value > 0) barrier();
+                paste(key_of(PartName::stage_lines, skeleton_.items, word_), items, {}, 0, {0});
+            }
             paste(reduction_key(PartName::reduce_lines, value), {tile_, skeleton_.items}, {}, 0,
                   {0, offsets_.epilogue + value * sizeof(LineEpilogue)});
             ++value;

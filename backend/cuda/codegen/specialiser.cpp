@@ -142,7 +142,7 @@ bool Specialiser::outlasts_compiling(const Handle& program, const Plan& plan, St
 /// Never at its first call.
 bool Specialiser::grows_hot(Specialisation& program, const Plan& plan) {
     constexpr double worth_compiling = 1000;
-    const double lost = lost_microseconds(plan);
+    const double lost = lost_microseconds(plan, program.signature_.is_reader() ? 2 : 0);
     const std::lock_guard lock(table_mutex_);
     const double earlier =
         std::exchange(program.lost_microseconds_, program.lost_microseconds_ + lost);

@@ -94,6 +94,16 @@ ThreadTile ThreadTile::of_row(const RowShape& shape, const Value& row, const Val
     return own;
 }
 
+ThreadTile ThreadTile::spaced(int items, const Value& first, const Value& step,
+                              const Value& wanted) {
+    ThreadTile own;
+    own.items_ = items;
+    own.first_ = first;
+    own.step_ = step;
+    own.wanted_ = wanted;
+    return own;
+}
+
 void ThreadTile::in_turns(const std::function<void(const ThreadTile&)>& body) const {
     const Value turns = convert(Type::u64, argument(Type::u32, offsetof(Tiling2D, turns)));
     ThreadTile tile = *this;
@@ -114,8 +124,9 @@ ThreadTile ThreadTile::part(int items, const Value& skipped) const {
     return tile;
 }
 
-Value ThreadTile::position() const {
-    return first_ + argument(Type::i64, offsetof(Extent, first_position));
+Value ThreadTile::position(int item) const {
+    const Value first = first_ + argument(Type::i64, offsetof(Extent, first_position));
+    return item == 0 ? first : first + (is_spaced() ? step_ * item : item);
 }
 
 Value ThreadTile::is_empty() const {
@@ -133,6 +144,7 @@ Value ThreadTile::room() const {
 }
 
 Elements ThreadTile::elements() const {
+    if (is_spaced()) return {wanted_};
     if (held_ ? held_->fills_items : items_ == 1) return {};
     const Value bits = (Value(1) << room()) - 1;
     if (held_) return {bits, static_cast<std::size_t>(items_ - 1)};
@@ -148,15 +160,22 @@ Value ThreadTile::start_of(const Array& contiguous) const {
 Values ThreadTile::pitched_addresses(const Array& array) const {
     const Value down = field(array, offsetof(Pitched, down));
     const Value across = field(array, offsetof(Pitched, across));
-    const Value last = field(array, offsetof(Pitched, width)) - 1;
-    const Values place =
-        paste(key_of(PartName::row_and_column), {position()}, Type::u64, 2, {array.argument});
-    Values each{field(array, offsetof(Pitched, address)) + place[0] * down + place[1] * across};
-    const Value to_next_row = down - last * across;
+    const Value width = field(array, offsetof(Pitched, width));
+    const auto divided = [&array](const Value& position) {
+        return paste(key_of(PartName::row_and_column), {position}, Type::u64, 2, {array.argument});
+    };
+    // Whole rows, which keep a first item that is no element from being negative.
+    const Value lift = is_spaced() ? choose(first_ < 0, step_, 0) : variable(Type::i64, 0);
+    const Values place = divided(position() + lift * width);
+    const Values by = is_spaced() ? divided(step_) : Values{0, 1};
+    Values each{field(array, offsetof(Pitched, address)) + (place[0] - lift) * down +
+                place[1] * across};
+    const Value in_row = down * by[0] + across * by[1], into_next = in_row + down - width * across;
+    const Value room = width - by[1];
     for (Value col = place[1]; std::ssize(each) < items_;) {
-        const Value stays = col < last;
-        each.push_back(each.back() + choose(stays, across, to_next_row));
-        col = choose(stays, col + 1, 0);
+        const Value stays = col < room;
+        each.push_back(each.back() + choose(stays, in_row, into_next));
+        col = choose(stays, col + by[1], col - room);
     }
     return each;
 }
@@ -175,7 +194,8 @@ Values ThreadTile::addresses(const Array& array) const {
                   col_ * field(array, offsetof(Tiled, across));
     if (!plane_.name.empty())
         each[0] = each[0] + plane_ * field(array, offsetof(Tiled, plane_step));
-    while (std::ssize(each) < items_) each.push_back(each.back() + step);
+    const Value to_next = is_spaced() ? step_ * step : step;
+    while (std::ssize(each) < items_) each.push_back(each.back() + to_next);
     return each;
 }
 
@@ -189,8 +209,8 @@ void ThreadTile::read_packets(const Array& array, const Loaded& to, bool passes)
     }
 }
 
-/// Bytes and shorts are cut from the whole packets round them, since loading them one by one would
-/// be slower than memory.
+/// Elements of up to a word are cut from the whole packets round them, since loading them one by
+/// one would be slower than memory.
 void ThreadTile::read_realigned(const Array& array, const Loaded& to) const {
     const Packing packing(array.type, items_);
     const Value start = start_of(array);
@@ -203,7 +223,8 @@ void ThreadTile::read_realigned(const Array& array, const Loaded& to) const {
     }
     shift_down(around, early >> 2, packing.bytes / 4);
     for (std::size_t word = 0; word < to.words.size(); ++word)
-        emit("shf.r.wrap.b32", to.words[word], around[word], around[word + 1], early * 8);
+        if (to.per_word == 1) assign(to.words[word], around[word]);
+        else emit("shf.r.wrap.b32", to.words[word], around[word], around[word + 1], early * 8);
 }
 
 void ThreadTile::read_each(const Array& array, const Loaded& to, const Elements& guards) const {
@@ -220,7 +241,7 @@ std::vector<Loaded> ThreadTile::read(std::span<const Array> arrays, bool pass) c
     std::vector<Loaded> loaded;
     for (const Array& array : arrays) {
         const int per_word =
-            array.way == Way::contiguous ? Packing(array.type, items_).per_word : 1;
+            array.way == Way::contiguous && !is_spaced() ? Packing(array.type, items_).per_word : 1;
         loaded.push_back(
             {array.type, per_word, variables(compute_type_of(array.type), items_ / per_word)});
     }
@@ -234,9 +255,12 @@ std::vector<Loaded> ThreadTile::read(std::span<const Array> arrays, bool pass) c
             else read_each(array, to, {});
         });
     };
+    const auto can_realign = [](const Array& array) {
+        return array.way == Way::contiguous && size_of(array.type) <= 4;
+    };
     const Block inner = [&] {
         each_array([&](const Array& array, const Loaded& to) {
-            if (to.per_word > 1) read_realigned(array, to);
+            if (can_realign(array)) read_realigned(array, to);
             else read_each(array, to, {});
         });
     };
@@ -245,10 +269,10 @@ std::vector<Loaded> ThreadTile::read(std::span<const Array> arrays, bool pass) c
         each_array([&](const Array& array, const Loaded& to) { read_each(array, to, guards); });
     };
     const Block unaligned = [&] {
-        if (items_ < 8 || std::ranges::max(loaded, {}, &Loaded::per_word).per_word == 1) checked();
+        if (items_ < 8 || std::ranges::none_of(arrays, can_realign)) checked();
         else when(~(first_ < items_) & (first_ + 2 * items_ <= end_), inner, checked);
     };
-    if (held_) checked();
+    if (held_ || is_spaced()) checked();
     else if (items_ == 1 || arrays.empty()) aligned();
     else if (is_2d()) when(is_whole(), aligned, checked);
     else when(is_whole() & is_set(offsetof(Extent, is_aligned)), aligned, unaligned);

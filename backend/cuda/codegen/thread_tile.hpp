@@ -43,6 +43,8 @@ public:
     static ThreadTile of_rectangle(int items, const Value& tile, bool has_planes);
     /// Every so-manyth element of a row. A thread past the last row reads that, and writes nothing.
     static ThreadTile of_row(const RowShape& shape, const Value& row, const Value& col);
+    /// As a source of readers.hpp gives them.
+    static ThreadTile spaced(int items, const Value& first, const Value& step, const Value& wanted);
     /// Runs `body` on its items in each of the tiling's turns. It must not be empty.
     void in_turns(const std::function<void(const ThreadTile&)>& body) const;
     /// Some of its items, from the one at `skipped` on.
@@ -50,9 +52,9 @@ public:
 
     int items() const { return items_; }
     bool is_2d() const { return !row_.name.empty(); }
-    /// The index of a span's first element, and what Kind::position gives for it.
+    /// The index of a span's first element, and what Kind::position gives for an item.
     const Value& first() const { return first_; }
-    Value position() const;
+    Value position(int item = 0) const;
 
     Value is_empty() const;
     Value is_whole() const;
@@ -69,6 +71,7 @@ public:
     void write(const Array& array, const Values& values) const;
 
 private:
+    bool is_spaced() const { return !step_.name.empty(); }
     Value start_of(const Array& contiguous) const;
     Values pitched_addresses(const Array& array) const;
     void read_packets(const Array& array, const Loaded& to, bool passes) const;
@@ -78,6 +81,7 @@ private:
     int items_ = 0;
     Value first_, end_; ///< of the elements of a span, or of a thread's items in a rectangle
     Value plane_, row_, col_;
+    Value step_, wanted_; ///< if it is spaced
     bool may_begin_early_ = false;
     const RowShape* held_ = nullptr;
     Value has_row_;

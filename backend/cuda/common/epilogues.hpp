@@ -33,7 +33,7 @@ GPUVEC_INLINE std::int64_t& has_skipped(const SegmentEpilogue& epilogue) {
 }
 
 /// What a block has counted, for those after it. It begins as 0, in a cache sector of its own.
-struct alignas(32) Progress {
+struct alignas(sector_bytes) Progress {
     ops::u64 word;
 };
 

@@ -22,7 +22,15 @@ GPUVEC_INLINE bool try_divide([[maybe_unused]] Items<ops::u32, items>& x,
         dividends &= x.at[item] + (64U << 23);
         divisors |= y.at[item] - (96U << 23);
     }
-    if ((dividends & 128U << 23) == 0 || (divisors & 192U << 23) != 0) return false;
+    if ((dividends & 128U << 23) == 0 || (divisors & 192U << 23) != 0) {
+        // It is right for +0 too, which masks and sparse data are full of.
+        dividends = ~0U;
+        GPUVEC_UNROLL
+        for (int item = 0; item < items; ++item)
+            if (const ops::u32 bits = pinned(x.at[item]); bits != 0)
+                dividends &= bits + (64U << 23);
+        if ((dividends & 128U << 23) == 0 || (divisors & 192U << 23) != 0) return false;
+    }
     GPUVEC_UNROLL
     for (int item = 0; item < items; ++item) {
         const auto a = from_word<float>(x.at[item]);

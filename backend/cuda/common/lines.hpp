@@ -68,12 +68,17 @@ GPUVEC_INLINE typename F::Accumulator reduce_share(const Tiling2D& tiling, const
     for (int index = start; index < end; index += group_size, byte ^= group_size * sizeof(Word)) {
         const int left = end - index;
         Items<In, leaves> values;
-        GPUVEC_UNROLL
-        for (int i = 0; i < leaves; ++i) {
-            values.at[i] = i == 0 ? In{} : reductions::padding<Accumulator>(values.at[0]);
-            if (i == 0 || i < left)
-                values.at[i] = from_word<In>(staged_word<Word>(slots, byte ^ i * sizeof(Word)));
-        }
+        const auto load = [&](int count) {
+            GPUVEC_UNROLL
+            for (int i = 0; i < leaves; ++i) {
+                values.at[i] = i == 0 ? In{} : reductions::padding<Accumulator>(values.at[0]);
+                if (i == 0 || i < count)
+                    values.at[i] = from_word<In>(staged_word<Word>(slots, byte ^ i * sizeof(Word)));
+            }
+        };
+        // Counting would double the work of a whole group.
+        if (left >= leaves) load(leaves);
+        else load(left);
         const auto group =
             reductions::of_group<Accumulator, leaves>(values.at, left, tile.first_index + index);
         accumulator = index == start ? group : reductions::combine(accumulator, group);

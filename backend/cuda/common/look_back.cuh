@@ -32,13 +32,13 @@ GPUVEC_INLINE void post(Progress& progress, ops::u64 word) {
 inline constexpr ops::u64 is_posted = ops::u64{1} << 62;
 inline constexpr ops::u64 is_running_total = ops::u64{1} << 63;
 
+/// Reading too soon finds nothing, and delays the very writes that it waits for.
+inline constexpr unsigned first_wait_ns = 1500, later_wait_ns = 150;
+
 /// Calls `use`, in some thread, with what each earlier block has posted, back to the nearest
 /// running total. One whole warp calls it.
 template <class Use>
 GPUVEC_INLINE void for_each_earlier(const Progress* progress, std::uint32_t block, const Use& use) {
-    // Reading too soon finds nothing, and delays the very writes that it waits for.
-    constexpr unsigned first_wait_ns = 1500;
-    constexpr unsigned later_wait_ns = 150;
     const auto lane = static_cast<int>(threadIdx.x % warp_threads);
     if (block > 0) back_off(first_wait_ns);
 

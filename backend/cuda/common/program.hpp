@@ -11,11 +11,24 @@ namespace gpuvec::cuda {
 
 /// What a kernel does with the values of its program.
 struct Epilogue {
-    enum Kind : std::uint8_t { select, reduce, lines, segments, store, rows };
+    /// Those from `scan_tiles` on are the kernels of readers.hpp.
+    enum Kind : std::uint8_t {
+        select,
+        reduce,
+        lines,
+        segments,
+        store,
+        rows,
+        scan_tiles,
+        scan_each,
+        top,
+        sort_tiles,
+        nth
+    };
 
     Kind kind;
-    Combiner combiner{{}, Type::u32};
-    bool reduces_rows = true; ///< for lines
+    Combiner combiner{{}, Type::u32}; ///< of a reader, only the type that it is built for
+    bool reduces_rows = true;         ///< for lines
     /// For the values after the first, in a specialised kernel.
     std::span<const Combiner>
         siblings{}; // NOLINT(*-redundant-member-init): lets initialisers omit it

@@ -13,12 +13,6 @@ bool are_planes_worth_tiles(const Plan& plan) {
            (plan.plane_size >= small_plane || plan.size / plan.plane_size <= few_planes);
 }
 
-// A position counts elements, where an array counts bytes.
-std::int64_t unit_of(const Step& step) { return step.touches_memory() ? size_of(step.type) : 1; }
-std::int64_t stride_of(const Step& step) {
-    return step.touches_memory() || step.is_pitched() ? step.stride : 1;
-}
-
 } // namespace
 
 std::optional<Tiler2D> Tiler2D::of(const Plan& plan, bool reduces_rows) {

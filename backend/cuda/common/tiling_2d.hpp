@@ -16,6 +16,14 @@ constexpr Steps2D with_item_step(Steps2D steps, const Tiling2D& tiling) {
     return steps;
 }
 
+// A position counts elements, where an array counts bytes.
+inline std::int64_t unit_of(const Step& step) {
+    return step.touches_memory() ? size_of(step.type) : 1;
+}
+inline std::int64_t stride_of(const Step& step) {
+    return step.touches_memory() || step.is_pitched() ? step.stride : 1;
+}
+
 class Tiler2D {
 public:
     /// None unless the plan is whole rows of one length, and they are worth a 2-D tiling or must

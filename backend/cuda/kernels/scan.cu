@@ -1,8 +1,8 @@
 // Scans of one line, on CUB's but for sums of floats. Sums have a kernel for each type; other scans
 // read their operator as data.
+#include "cuda/common/scan_operator.cuh"
 #include "cuda/kernels/cub_call.cuh"
 #include "cuda/kernels/float_scan.cuh"
-#include "cuda/kernels/scan_operator.cuh"
 #include "cuda/runtime/jobs.hpp"
 
 #include <cub/device/device_scan.cuh>

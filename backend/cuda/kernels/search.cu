@@ -78,9 +78,7 @@ template <class Order> struct Merge {
     std::int64_t tiles;
     Fault* fault;
 
-    __device__ void report_unsorted() const {
-        if (job.fault_source != FaultSource::none) report(fault, job.fault_source, 0, 0);
-    }
+    __device__ void report_unsorted() const { report(fault, job.fault_source, 0, 0); }
 };
 
 /// It also checks the neighbours that it parts. Any others meet in a tile.

@@ -75,20 +75,41 @@ Value Kernel::new_register(Type type) {
     return {type, text(file, registers_++)};
 }
 
+const Part& Kernel::use(std::uint32_t key) {
+    const auto part = std::ranges::lower_bound(parts_.parts, key, {}, &Part::key);
+    if (part == parts_.parts.end() || part->key != key)
+        fail(GPUVEC_INTERNAL, "the library has no part ", key);
+    definitions_ |= part->definitions;
+    return *part;
+}
+
 // ptxas keeps a call a call, so a part's text goes wherever it is used. Only a kernel that is long
 // already calls its long operations, which bounds the time that compiling it takes.
 void Kernel::paste(std::uint32_t key, const Values& inputs, const Values& outputs,
                    std::span<const std::size_t> arguments) {
     constexpr std::size_t long_kernel = 400'000, long_part = 1000;
-    const auto part = std::ranges::lower_bound(parts_.parts, key, {}, &Part::key);
-    if (part == parts_.parts.end() || part->key != key)
-        fail(GPUVEC_INTERNAL, "the library has no part ", key);
-    definitions_ |= part->definitions;
-    if (code_.size() > long_kernel && part->code.size() > long_part && outputs.size() == 1 &&
+    const Part& part = use(key);
+    if (code_.size() > long_kernel && part.code.size() > long_part && outputs.size() == 1 &&
         arguments.empty())
-        return call(*part, inputs, outputs[0]);
-    local_bytes_ = std::max(local_bytes_, part->local_bytes);
-    code_ += filled_in(part->code, inputs, outputs, arguments);
+        return call(part, inputs, outputs[0]);
+    local_bytes_ = std::max(local_bytes_, part.local_bytes);
+    code_ += filled_in(part.code, inputs, outputs, arguments);
+}
+
+void Kernel::splice(std::uint32_t key, Type word, std::size_t argument,
+                    const std::function<Values(int, const Values&)>& fill) {
+    constexpr int max_values = 32;
+    const Values place{new_register(Type::i64), new_register(Type::i64), new_register(Type::u32)};
+    const Values values = variables(word, max_values);
+    std::string_view code = use(key).code;
+    for (std::size_t gap = code.find("#gap "); gap != std::string::npos; gap = code.find("#gap ")) {
+        code_ += filled_in(code.substr(0, gap), values, place, {&argument, 1});
+        int count = 0;
+        const char* end = std::from_chars(&code[gap + 5], &code.back(), count).ptr;
+        code.remove_prefix(static_cast<std::size_t>(end - code.data()));
+        assign({values.begin(), values.begin() + count}, fill(count, place));
+    }
+    code_ += filled_in(code, values, place, {&argument, 1});
 }
 
 void Kernel::call(const Part& part, const Values& inputs, const Value& output) {

@@ -51,11 +51,16 @@ public:
     void reserve_shared(int bytes) { shared_bytes_ = std::max(shared_bytes_, bytes); }
     void paste(std::uint32_t key, const Values& inputs, const Values& outputs,
                std::span<const std::size_t> arguments);
+    /// Pastes a part that takes one argument and has gaps. For each, `fill(count, place)` adds the
+    /// code for so many values of that `word`, given two 64-bit registers and a 32-bit one.
+    void splice(std::uint32_t key, Type word, std::size_t argument,
+                const std::function<Values(int, const Values&)>& fill);
 
     /// The text for the driver.
     std::string module(const KernelShape& shape) const;
 
 private:
+    const Part& use(std::uint32_t key);
     void call(const Part& part, const Values& inputs, const Value& output);
 
     const PartSet& parts_;

@@ -48,9 +48,11 @@ def part_of(kernel: str, definitions: list[str]) -> tuple[int, str]:
     code = kernel[kernel.index("{") :]
     key = int(re.findall(r"#key (\d+)", code)[0])
     local_bytes = max(map(int, re.findall(LOCAL_ARRAY, code)), default=0)
+    # The parts that fill a gap use the common array, so the part round them keeps its own.
+    if "#gap" not in code:
+        code = re.sub(r"__local_depot\d+", "depot", re.sub(LOCAL_ARRAY, "", code))
     for pattern, replacement in (
-        (r"#key.*\n|" + LOCAL_ARRAY, ""),
-        (r"__local_depot\d+", "depot"),
+        (r"#key.*\n", ""),
         (r'\.pragma "used_bytes_mask.*\n', ""),  # a hint that older drivers do not know
         (re.escape(name_of(kernel)) + "_param_", "#a"),
         (r"\$L__BB\d+", "$L"),

@@ -9,7 +9,7 @@
 namespace gpuvec::cuda::ptx {
 
 /// A block of PTX in which `#iN` stands for an input, `#oN` for an output and `#aN` for the address
-/// of one of the kernel's arguments.
+/// of one of the kernel's arguments. At `#gap N` it has set its outputs, and wants N new inputs.
 struct Part {
     std::uint32_t key;
     std::uint32_t local_bytes; ///< that it uses of the array `depot`

@@ -2,6 +2,7 @@
 // their keys back, or ranks with their indices.
 #pragma once
 
+#include "cuda/common/readers.hpp"
 #include "cuda/common/warp.cuh"
 #include "ir/jobs.hpp"
 
@@ -9,6 +10,8 @@ namespace gpuvec::cuda {
 
 /// A KeyOrder as data, for keys of up to the size of `Rank`.
 template <class Rank> struct Ranks {
+    static constexpr Type word = sizeof(Rank) == 4 ? Type::u32 : Type::u64;
+
     Rank flip;
     bool is_floating;
     int key_bytes;
@@ -17,11 +20,12 @@ template <class Rank> struct Ranks {
         return is_floating ? rank_in(KeyOrder<Rank, true>{flip}, key) : key ^ flip;
     }
 
-    /// One that has this rank. Only zeros and NaNs share theirs.
     __device__ Rank key(Rank rank) const {
-        constexpr Rank sign = KeyOrder<Rank, true>::sign;
-        if (!is_floating) return rank ^ flip;
-        return rank > sign ? (rank - sign) | flip : rank < sign ? (sign - rank) | (flip ^ sign) : 0;
+        return is_floating ? key_of_rank(KeyOrder<Rank, true>{flip}, rank) : rank ^ flip;
+    }
+
+    __device__ bool is_shared(Rank rank) const {
+        return is_floating && (rank == KeyOrder<Rank, true>::sign || rank == ~Rank{0});
     }
 
     /// Calls `visit` with a zero of the size of a key.
@@ -29,6 +33,22 @@ template <class Rank> struct Ranks {
         if (sizeof(Rank) == 8 || key_bytes == 4) visit(Rank{});
         else if (key_bytes == 2) visit(std::uint16_t{});
         else visit(std::uint8_t{});
+    }
+};
+
+/// A source of keys of any size up to that of their ranks.
+template <class Rank> struct StoredKeys {
+    const void* elements;
+    Ranks<Rank> ranks;
+
+    template <int items>
+    GPUVEC_METHOD Items<Rank, items> read(std::int64_t first, std::int64_t step,
+                                          unsigned wanted) const {
+        Items<Rank, items> keys;
+        ranks.with_key([&]<class Key>(Key) {
+            keys = InMemory<Key>{elements}.template read<items, Rank>(first, step, wanted);
+        });
+        return keys;
     }
 };
 
