@@ -53,7 +53,7 @@ void run(const SetJob& job, const Host& /*host*/) {
         const auto pass = [&](typename Order::Bits* out) {
             in_parts(parts, job.size, [&](int part, std::int64_t begin, std::int64_t end) {
                 std::int64_t place = out ? starts[part] : 0;
-                for (Split at = balanced_split(in, begin); at.first + at.second < end;) {
+                for (SetSplit at = balanced_split(in, begin); at.first + at.second < end;) {
                     const std::int64_t index = take_next(job, in, at);
                     if (index < 0) continue;
                     if (out)

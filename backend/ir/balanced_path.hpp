@@ -7,13 +7,13 @@
 namespace gpuvec {
 
 /// The keys of each input that come before some point.
-template <class Size> struct Split {
+template <class Size> struct SetSplit {
     Size first, second;
 };
 
 /// After `index` keys in all, or one more where that is a partner.
 template <class Order, class Size>
-GPUVEC_INLINE Split<Size> balanced_split(const MergeInputs<Order, Size>& in, Size index) {
+GPUVEC_INLINE SetSplit<Size> balanced_split(const MergeInputs<Order, Size>& in, Size index) {
     const Size first = taken_from_first(in, index), second = index - first;
     if (index == 0) return {0, 0};
     // The last key that was taken. The first input's equals of it come before the second's.
@@ -24,9 +24,9 @@ GPUVEC_INLINE Split<Size> balanced_split(const MergeInputs<Order, Size>& in, Siz
     const auto before = [&](const auto* keys, Size size, bool with_equals) {
         return index_in(in.order, keys, size, key, with_equals);
     };
-    const Split<Size> run{before(in.first, first, false), before(in.second, second, false)};
+    const SetSplit<Size> run{before(in.first, first, false), before(in.second, second, false)};
     const Size taken = index - run.first - run.second, half = (taken + 1) / 2;
-    const Split<Size> equals{
+    const SetSplit<Size> equals{
         before(in.first + run.first, ops::minimum(in.first_size - run.first, taken), true),
         before(in.second + run.second, ops::minimum(in.second_size - run.second, taken), true)};
     return {run.first + ops::minimum(equals.first, ops::maximum(half, taken - equals.second)),
@@ -37,7 +37,7 @@ GPUVEC_INLINE Split<Size> balanced_split(const MergeInputs<Order, Size>& in, Siz
 /// input's keys followed by the second's, and otherwise -1.
 template <class Order, class Size>
 GPUVEC_INLINE Size take_next(const SetJob& job, const MergeInputs<Order, Size>& in,
-                             Split<Size>& at) {
+                             SetSplit<Size>& at) {
     const bool has_first = at.first < in.first_size, has_second = at.second < in.second_size;
     const auto a = rank_in(in.order, has_first ? in.first[at.first] : last_key(in.order));
     const auto b = rank_in(in.order, has_second ? in.second[at.second] : last_key(in.order));

@@ -22,15 +22,27 @@ using kind_of = std::conditional_t<device_value<X>, expr<element_of<X>>, element
 
 template <class... Parts> using joined = element_of<decltype(choose_among<kind_of<Parts>...>())>;
 
-template <class First, class... Rest>
+/// With `new_axes`, it stacks.
+template <int new_axes = 0, class First, class... Rest>
 auto concat_along(std::int32_t axis, const First& first, const Rest&... rest) {
     static_assert(collection<First> && (of_rank<Rest, rank_of<First>> && ...),
                   "gpu: the parts must have one rank; add axes with gpu::newaxis");
     using T = joined<First, Rest...>;
     // NOLINTNEXTLINE(*-avoid-c-arrays)
     const gpuvec_operand list[] = {to_operand(first), to_operand(rest)...};
-    return call_for<expr<T, rank_of<First>>>(gpuvec_concat_along, type_number<T>, &list[0],
-                                             std::int32_t{1 + sizeof...(Rest)}, axis);
+    return call_for<expr<T, rank_of<First> + new_axes>>(
+        new_axes == 0 ? gpuvec_concat_along : gpuvec_stack, type_number<T>, &list[0],
+        std::int32_t{1 + sizeof...(Rest)}, axis);
+}
+
+template <int new_axes, class X> auto concat_all(const std::vector<X>& parts, std::int32_t axis) {
+    std::vector<gpuvec_operand> list;
+    list.reserve(parts.size());
+    for (const X& part : parts) list.push_back(to_operand(part));
+    using T = element_of<X>;
+    return call_for<expr<T, rank_of<X> + new_axes>>(
+        new_axes == 0 ? gpuvec_concat_along : gpuvec_stack, type_number<T>, list.data(),
+        static_cast<std::int32_t>(list.size()), axis);
 }
 
 /// Which diagonal of the last two axes each element is on.
@@ -175,7 +187,7 @@ template <detail::collection First, class... Rest>
 [[nodiscard]] auto stack(const First& first, const Rest&... rest) {
     return detail::with_axis_last<!(detail::device_value<Rest> && ...)>(
         [](std::int32_t axis, const auto&... parts) {
-            return detail::concat_along(axis, gpu::expand_dims(parts, axis)...);
+            return detail::concat_along<1>(axis, parts...);
         },
         first, rest...);
 }
@@ -183,22 +195,12 @@ template <detail::collection First, class... Rest>
 /// `concat` for as many parts as a `std::vector` has.
 template <detail::collection X, detail::axis_or_number<X> Axis = int>
 [[nodiscard]] auto concat(const std::vector<X>& parts, Axis axis = 0) {
-    std::vector<gpuvec_operand> list;
-    list.reserve(parts.size());
-    for (const X& part : parts) list.push_back(detail::to_operand(part));
-    using T = detail::element_of<X>;
-    return detail::call_for<expr<T, detail::rank_of<X>>>(
-        gpuvec_concat_along, detail::type_number<T>, list.data(),
-        static_cast<std::int32_t>(list.size()), detail::number_of(axis));
+    return detail::concat_all<0>(parts, detail::number_of(axis));
 }
 /// `stack` for as many parts as a `std::vector` has.
 template <detail::collection X, detail::axis_or_number<X> Axis = int>
 [[nodiscard]] auto stack(const std::vector<X>& parts, Axis axis = 0) {
-    std::vector<expr<detail::element_of<X>, detail::rank_of<X> + 1>> slices;
-    slices.reserve(parts.size());
-    for (const X& part : parts)
-        slices.emplace_back(gpu::expand_dims(part, detail::number_of(axis)));
-    return gpu::concat(slices, detail::number_of(axis));
+    return detail::concat_all<1>(parts, detail::number_of(axis));
 }
 
 /// Zeros above diagonal number `k` of the last two axes, where 0 is the main one.

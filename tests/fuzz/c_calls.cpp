@@ -284,6 +284,7 @@ const std::vector<Row> table{
     ROW(gpuvec_tile_along, operand, size, axis_number, new_expr),
     ROW(gpuvec_diff_along, type, operand, axis_number, new_expr),
     ROW(gpuvec_concat_along, type, operands, count, axis_number, new_expr),
+    ROW(gpuvec_stack, type, operands, count, axis_number, new_expr),
     ROW(gpuvec_pad, operand, place, size, axis_number, boundary, fill, new_expr),
     ROW(gpuvec_take, operand, indices, axis_number, boundary, fill, new_expr),
     ROW(gpuvec_take_along_axis, operand, operand, axis_number, boundary, fill, new_expr),

@@ -103,10 +103,15 @@ TEST_CASE_TEMPLATE("a median's neighbours may differ in any digit", T, int, floa
     const std::size_t half = is_simulated() ? 1500 : 100'000;
     for (const T above : {T{3}, T{2050}, T{5'000'000}, T{1 << 30}}) {
         const auto values =
-            table<T>(2 * half, [&](auto i) { return i % 2 == 0 ? 2 - T(i) : above + T(i / 4); });
+            table<T>(2 * half, [&](auto i) { return i % 2 == 0 ? 2 - T(i) : above + T(i >> 2); });
         const auto found = gpu::median(gpu::vector<T>(values)).get();
         CHECK(found == static_cast<decltype(found)>((2 + static_cast<double>(above)) / 2));
     }
+}
+
+TEST_CASE("a quantile of zero is +0 at any length") {
+    for (const std::size_t size : {1, 2048, 2049})
+        CHECK(!std::signbit(gpu::median(gpu::vector<float>(size, -0.0F)).get()));
 }
 
 // The expected values are NumPy's.

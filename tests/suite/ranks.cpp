@@ -217,7 +217,12 @@ TEST_CASE("a std::vector of parts is joined, however many there are") {
     std::vector<gpu::vector<int>> parts{{1, 2}, {}, {3}};
     CHECK_ELEMENTS(gpu::concat(parts), int, 1, 2, 3);
     parts.clear();
-    CHECK_ERROR(gpu::stack(parts), invalid_argument, "the count is 0");
+    CHECK_ERROR(gpu::stack(parts), invalid_argument, "gpu::stack: it needs one part or more");
+    const gpu::matrix<int> wide(2, 3), tall(3, 2);
+    CHECK_ERROR(gpu::stack(wide, tall), size_mismatch,
+                "gpu::stack: shapes differ: 2 x 3 and 3 x 2");
+    CHECK_ERROR(gpu::stack(wide, wide, gpu::along(3)), invalid_argument,
+                "gpu::stack: there is no axis 3");
 }
 
 TEST_CASE("of slices that are scattered to one index, one wins whole") {

@@ -80,7 +80,8 @@ Neighbours by_selecting(const Call& call, const Expr& matrix, std::span<const do
         command.run(job(command, nullptr));
     }
     const Expr all = make_leaf(found);
-    return {rows_of(all, 0, count), rows_of(all, count, count), rows_of(all, 2 * count, 1)};
+    return {rows_of(all, 0, count), rows_of(all, count, count),
+            rows_of(all, found.shape.rows - 1, 1)};
 }
 
 } // namespace
@@ -107,8 +108,9 @@ View quantiles(const Call& call, Type type, const Expr& value, std::span<const d
                                                                : by_sorting(lines, matrix, below);
     const Term between = interpolated(cast(found.below, Type::f64), cast(found.above, Type::f64),
                                       reshaped(index - below, Shape::matrix(shape.rows, 1)));
-    // NaNs are sorted last.
-    return evaluate(*where(equals(found.last, found.last), between, found.last), type, call.device);
+    // NaNs are sorted last. The addition makes every zero +0, as those that are selected are.
+    return evaluate(*where(equals(found.last, found.last), between + 0.0, found.last), type,
+                    call.device);
 }
 
 Expr median(const Call& call, Type type, const Expr& value) {

@@ -92,7 +92,9 @@ Expr repeat_each(const Call& call, Expr value, Expr times, int axis) {
     call.require_integers(*times, "counts");
     if (times->kind == Kind::constant) return repeat(call, value, integer_bits(*times), axis);
     if (times->shape.rank == 0) call.refuse("the count must be a host integer or a vector");
-    call.require_same_size(value->shape[axis], times->shape.size);
+    if (value->shape[axis] != times->shape.size)
+        call.refuse_as(GPUVEC_SIZE_MISMATCH, "sizes differ: ", value->shape[axis],
+                       " to repeat, and ", times->shape.size, " counts");
     if (times->shape.size == 0) return value;
     times = call.in_memory(std::move(times));
     const Expr least = bounds(call, times).min;
@@ -100,11 +102,15 @@ Expr repeat_each(const Call& call, Expr value, Expr times, int axis) {
     const Term rough = total(call, Op::add, Type::f64, times);
     const Expr ends = make_leaf(scan(call, Op::add, Type::i64, times));
     const Term last = reshaped(part_of(ends, ends->shape.size - 1, 1), {});
-    const std::int64_t found =
+    const std::int64_t size =
         call.read_integer(where(Term(least) < 0, cast(least, Type::i64),
                                 where(rough > max_elements, cast(rough, Type::i64), last)));
-    if (found < 0) call.refuse("one of the counts is ", found);
-    const std::int64_t size = checked_size("gpu::repeat", found);
+    if (size < 0) call.refuse("one of the counts is ", size);
+    if (size > max_elements)
+        call.refuse_as(GPUVEC_LIMIT_EXCEEDED, "the counts add up to more than the limit of 2^56");
+    if (value->shape.size == 0)
+        return full(value->type, value->shape.with_checked_extent("gpu::repeat", axis, size),
+                    integer(0));
     // An element's index is the number of runs that end at or before it.
     const Type type = index_type_for(times->shape.size);
     const View marks = call.evaluated(*full(type, Shape::vector(size), integer(0)));

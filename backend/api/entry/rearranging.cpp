@@ -52,6 +52,15 @@ std::vector<const Node*> given_up(const gpuvec_operand& indices, const gpuvec_op
     return nodes;
 }
 
+std::vector<Expr> parts_to_join(Operands& operands, const gpuvec_operand* parts, int32_t count) {
+    if (count < 1) operands.refuse(text("it needs one part or more, but the count is ", count));
+    std::vector<Expr> values;
+    for (const gpuvec_operand& part :
+         std::span(&required(parts, "parts"), static_cast<std::size_t>(count)))
+        values.push_back(operands.collection(&part, "parts"));
+    return values;
+}
+
 } // namespace
 
 gpuvec_status gpuvec_gather(const gpuvec_operand* table, const gpuvec_operand* indices,
@@ -234,12 +243,24 @@ gpuvec_status gpuvec_concat(int32_t type, const gpuvec_operand* parts, int32_t c
 gpuvec_status gpuvec_concat_along(int32_t type, const gpuvec_operand* parts, int32_t count,
                                   int32_t axis, gpuvec_expr** expr) {
     return compute_into(expr, "concat", [&](Operands& operands) {
-        if (count < 1) operands.refuse(text("the count is ", count));
-        std::vector<Expr> values;
-        for (const gpuvec_operand& part :
-             std::span(&required(parts, "parts"), static_cast<std::size_t>(count)))
-            values.push_back(operands.collection(&part, "parts"));
+        const std::vector<Expr> values = parts_to_join(operands, parts, count);
         return concat_along(operands.call(), checked_type(type), values,
                             operands.axis_of(values[0]->shape, axis));
+    });
+}
+
+gpuvec_status gpuvec_stack(int32_t type, const gpuvec_operand* parts, int32_t count, int32_t axis,
+                           gpuvec_expr** expr) {
+    return compute_into(expr, "stack", [&](Operands& operands) {
+        std::vector<Expr> values = parts_to_join(operands, parts, count);
+        const Call call = operands.call();
+        const Shape shape = values[0]->shape;
+        const int added = checked_axis(call.name, shape.rank + 1, axis);
+        const IndexMap slice = arranged(shape, GPUVEC_EXPAND_DIMS, {&axis, 1});
+        for (Expr& value : values) {
+            if (value->shape != shape) refuse_shapes(call.name, shape, value->shape);
+            value = mapped_within_limits(value, slice, &call.device);
+        }
+        return concat_along(call, checked_type(type), values, added);
     });
 }

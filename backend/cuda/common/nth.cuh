@@ -108,7 +108,7 @@ public:
         for (unsigned warp = 0; warp < threadIdx.x / warp_threads; ++warp) end += of_warp[warp];
 
         const auto index = static_cast<ops::u64>(job_.indices[which_]);
-        const ops::u64 next = ops::minimum<ops::u64>(index + 1, job_.length - 1);
+        const auto next = ops::minimum<ops::u64>(index + 1, job_.length - 1);
         ops::u64 begin = end - sum;
         GPUVEC_UNROLL
         for (int bin = 0; bin < bins_a_thread && sum > 0; begin += own.at[bin++]) {

@@ -14,8 +14,8 @@ template <class Order> constexpr int set_tile = set_threads * set_items<Order>;
 template <class Order> struct SetWork {
     SetJob job;
     Order order;
-    Progress* progress;          ///< of each tile
-    Split<std::int64_t>* splits; ///< before each tile, and at the end
+    Progress* progress;             ///< of each tile
+    SetSplit<std::int64_t>* splits; ///< before each tile, and at the end
     std::int64_t tiles;
 };
 
@@ -40,7 +40,7 @@ __global__ __launch_bounds__(set_threads, 4) void join_sets(const SetWork<Order>
     __shared__ std::int64_t before_tile;
     const auto thread = static_cast<int>(threadIdx.x);
     const auto all = inputs_of(work.job, work.order);
-    const Split<std::int64_t> begin = work.splits[blockIdx.x], end = work.splits[blockIdx.x + 1];
+    const SetSplit<std::int64_t> begin = work.splits[blockIdx.x], end = work.splits[blockIdx.x + 1];
     const auto from_first = static_cast<int>(end.first - begin.first);
     const int count = from_first + static_cast<int>(end.second - begin.second);
     const Bits* first = all.first + begin.first;
@@ -55,7 +55,7 @@ __global__ __launch_bounds__(set_threads, 4) void join_sets(const SetWork<Order>
     const MergeInputs<KeyOrder<Bits, false>, int> in{
         {0}, ranks, ranks + from_first, from_first, count - from_first};
     const int limit = ops::minimum((thread + 1) * items, count);
-    Split<int> at = balanced_split(in, ops::minimum(thread * items, count));
+    SetSplit<int> at = balanced_split(in, ops::minimum(thread * items, count));
     Items<int, items> found;
     int kept = 0;
     GPUVEC_UNROLL
@@ -100,9 +100,9 @@ void run(const SetJob& job, const Queue& queue) {
     with_key_order(job.type, job.direction, [&]<class Order>(Order order) {
         const std::int64_t tiles = blocks_for(job.size, set_tile<Order>);
         const Scratch progress(queue, tiles * std::int64_t{sizeof(Progress)});
-        const Scratch splits(queue, (tiles + 1) * std::int64_t{sizeof(Split<std::int64_t>)});
+        const Scratch splits(queue, (tiles + 1) * std::int64_t{sizeof(SetSplit<std::int64_t>)});
         const SetWork<Order> work{job, order, progress.data<Progress>(),
-                                  splits.data<Split<std::int64_t>>(), tiles};
+                                  splits.data<SetSplit<std::int64_t>>(), tiles};
         queue.launch(split_sets<Order>, blocks_for(tiles + 1, set_threads), set_threads, work);
         queue.launch(join_sets<Order>, tiles, set_threads, work);
     });

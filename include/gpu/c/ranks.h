@@ -85,6 +85,9 @@ GPUVEC_API gpuvec_status gpuvec_diff_along(int32_t type, const gpuvec_operand* v
 /* The parts differ only along `axis`. More than 8 are copied. */
 GPUVEC_API gpuvec_status gpuvec_concat_along(int32_t type, const gpuvec_operand* parts,
                                              int32_t count, int32_t axis, gpuvec_expr** expr);
+/* The parts have one shape, and `axis` is the new one in the result. More than 8 are copied. */
+GPUVEC_API gpuvec_status gpuvec_stack(int32_t type, const gpuvec_operand* parts, int32_t count,
+                                      int32_t axis, gpuvec_expr** expr);
 /* With more elements `before` and `after` those along `axis`, as `boundary` gives them. */
 GPUVEC_API gpuvec_status gpuvec_pad(const gpuvec_operand* values, uint64_t before, uint64_t after,
                                     int32_t axis, int32_t boundary, const gpuvec_operand* fill,

@@ -6,8 +6,8 @@ namespace gpu {
 
 void(min)(...) = delete; // of two operands: gpu::minimum; along an axis: gpu::per_row
 void(max)(...) = delete; // of two operands: gpu::maximum; along an axis: gpu::per_row
-void sum(...) = delete;  // takes a gpu value, then gpu::per_row, per_column or along(k)
-void mean(...) = delete; // takes a gpu value, then gpu::per_row, per_column or along(k)
+void sum(...) = delete;  // takes a gpu value, then gpu::along(k), or for a matrix per_row
+void mean(...) = delete; // takes a gpu value, then gpu::along(k), or for a matrix per_row
 void sort(...) = delete; // takes a writable vector, or else gpu::along(k) too; see gpu::sorted
 
 template <class...>
@@ -29,9 +29,9 @@ void argsort(...) = delete; // takes a vector, or else gpu::per_row, per_column 
 void top_k(...) = delete;   // takes a vector and k, or else gpu::per_row or along(k) too
 
 void histogram(...) = delete; // takes values, any weights, then edges or else bins, low and high
-void median(...) = delete;    // takes a gpu value, then gpu::per_row, per_column or along(k)
+void median(...) = delete;    // takes a gpu value, then gpu::along(k), or for a matrix per_row
 void quantile(...) = delete;  // takes a gpu value and shares, then gpu::per_row or along(k)
-void softmax(...) = delete;   // takes a gpu value, then gpu::per_row, per_column or along(k)
+void softmax(...) = delete;   // takes a gpu value, then gpu::along(k), or for a matrix per_row
 
 void diff(...) = delete;     // takes a gpu value, then gpu::along(k)
 void gather(...) = delete;   // takes indices for each axis, then a boundary: wrap, clamp or fill(x)
