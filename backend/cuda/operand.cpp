@@ -44,12 +44,11 @@ Operand::~Operand() = default;
 
 void Operand::launch(const void* kernel, std::int64_t blocks, unsigned threads,
                      const ReaderEpilogue& argument) const {
-    const Specialiser::Launch* fused = computed_ && computed_->fused ? &*computed_->fused : nullptr;
+    std::optional<Specialiser::Launch> fused = computed_ ? computed_->fused : std::nullopt;
     if (!fused) return queue_.launch_dependent(kernel, blocks, threads, argument);
-    Specialiser::Launch own = *fused;
-    own.call.add(argument);
-    own.call.set_blocks(blocks);
-    queue_.specialiser.launch(own, queue_.stream);
+    fused->call.add(argument);
+    fused->call.set_blocks(blocks);
+    queue_.specialiser.launch(*fused, queue_.stream);
 }
 
 } // namespace gpuvec::cuda

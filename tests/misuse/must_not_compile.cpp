@@ -84,7 +84,7 @@ struct Operands {
 // MISUSE gpu::matrix<int> m(std::vector<std::vector<int>>{}) => join the rows
 // MISUSE auto v = gpu::inclusive_scan(ints, [](int a, int b) { return a + b; }) => combines by gpu::op::add
 // MISUSE auto v = gpu::exclusive_scan<int>(ints, 0, std::less<>()) => combines by gpu::op::add
-// MISUSE auto v = gpu::sorted(table) => gpu::along(k), or for a matrix per_row
+// MISUSE auto v = gpu::sorted(table) => gpu::per_row, per_column or along(k)
 // MISUSE auto v = gpu::unique(table) => gpu::flatten a matrix
 // MISUSE auto v = gpu::set_symmetric_difference(table, table) => gpu::flatten a matrix
 // MISUSE auto v = gpu::load_npy<int>("v.npy") => include <gpu/npy.hpp>
