@@ -11,4 +11,8 @@ void early_in_exit(void (*hook)());
 /// gpuvec are finalised. There is room for one.
 void late_in_exit(void (*hook)());
 
+/// Lets the calls that other threads have under way end, for two seconds at most. It does not wait
+/// for a thread that is blocked.
+void wait_for_calls();
+
 } // namespace gpuvec::platform

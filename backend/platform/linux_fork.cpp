@@ -1,3 +1,4 @@
+#include "platform/exit.hpp"
 #include "platform/fork.hpp"
 
 #include <linux/membarrier.h>
@@ -149,6 +150,15 @@ ForkGuard::ForkGuard(Activity activity) noexcept
 }
 
 ForkGuard::~ForkGuard() { change(slot_, slot_.activity.load(std::memory_order_relaxed), earlier_); }
+
+void wait_for_calls() {
+    const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(2);
+    nap(); // so that a call which has just begun shows
+    for (const ThreadSlot* slot = &first_slot; slot; slot = slot->next)
+        while (slot != thread_slot && slot->activity > Activity::blocked &&
+               std::chrono::steady_clock::now() < deadline)
+            nap();
+}
 
 void before_fork(void (*hook)()) {
     for (auto& entry : fork_hooks)

@@ -28,6 +28,7 @@ namespace {
 
 void before_fork(void (* /*hook*/)()) {}
 void after_fork_in_child(void (* /*hook*/)()) {}
+void wait_for_calls() {}
 void early_in_exit(void (* /*hook*/)()) {}
 void late_in_exit(void (* /*hook*/)()) {}
 

@@ -2,6 +2,7 @@
 
 #include "base/error.hpp"
 #include "cuda/runtime/status.hpp"
+#include "platform/exit.hpp"
 #include "platform/fork.hpp"
 
 #include <cstdlib>
@@ -36,8 +37,12 @@ void watch_process() {
         unavailable_because = "CUDA does not work in a child that was forked after it started; "
                               "fork first, or use the CPU device";
     });
-    // Registered after CUDA's own handler, so it runs before it.
-    std::atexit([] { unavailable_because = exiting; });
+    // Registered after CUDA's own handler, so it runs before it. A call that is past its check must
+    // not be in the driver while that shuts down.
+    std::atexit([] {
+        unavailable_because = exiting;
+        platform::wait_for_calls();
+    });
 }
 
 bool is_available() noexcept {
