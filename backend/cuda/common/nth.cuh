@@ -87,7 +87,6 @@ public:
 
     /// Given the counts of the whole search, which it leaves as zeros.
     template <class Count> __device__ void narrow(volatile Count* counts) const {
-        __shared__ ops::u64 of_warp[nth_threads / warp_threads]; // NOLINT(*-avoid-c-arrays)
         Items<Count, bins_a_thread> own;
         ops::u64 sum = 0;
         GPUVEC_UNROLL
@@ -95,17 +94,7 @@ public:
             sum += own.at[bin] = counts[threadIdx.x * bins_a_thread + bin];
             counts[threadIdx.x * bins_a_thread + bin] = 0;
         }
-        ops::u64 end = sum;
-        GPUVEC_UNROLL
-        for (int distance = 1; distance < warp_threads; distance *= 2)
-            if (const ops::u64 other = __shfl_up_sync(whole_warp, end, distance);
-                threadIdx.x % warp_threads >= distance)
-                end += other;
-        if (threadIdx.x % warp_threads == warp_threads - 1)
-            of_warp[threadIdx.x / warp_threads] = end;
-        __syncthreads();
-        end += before_;
-        for (unsigned warp = 0; warp < threadIdx.x / warp_threads; ++warp) end += of_warp[warp];
+        const ops::u64 end = before_ + scan_block<nth_threads>(sum).before + sum;
 
         const auto index = static_cast<ops::u64>(job_.indices[which_]);
         const auto next = ops::minimum<ops::u64>(index + 1, job_.length - 1);

@@ -1,4 +1,5 @@
-// Reduces across the threads of a warp or a block, in the tree of types/accumulators.hpp.
+// Sums and reductions across the threads of a warp or a block. Reductions keep to the tree of
+// types/accumulators.hpp.
 #pragma once
 
 #include "cuda/common/intrinsics.hpp"
@@ -39,6 +40,32 @@ GPUVEC_INLINE void reduce_block(Accumulator accumulator, std::uint32_t thread, A
     if (thread == 0)
         *result =
             reductions::tree<threads / warp_threads>([shared](int warp) { return shared[warp]; });
+}
+
+template <class T> struct BlockSums {
+    T before, total; ///< of the earlier threads' values, and of all
+};
+
+/// It has a barrier. The header of cub::BlockScan would add four seconds to the build of each file
+/// that has it.
+template <int threads, class T> GPUVEC_INLINE BlockSums<T> scan_block(T own) {
+    __shared__ T of_warp[threads / warp_threads]; // NOLINT(*-avoid-c-arrays): for device code
+    const auto lane = static_cast<int>(threadIdx.x % warp_threads);
+    const auto own_warp = static_cast<int>(threadIdx.x / warp_threads);
+    T sum = own;
+    GPUVEC_UNROLL
+    for (int distance = 1; distance < warp_threads; distance *= 2)
+        if (const T other = __shfl_up_sync(whole_warp, sum, distance); lane >= distance)
+            sum += other;
+    if (lane == warp_threads - 1) of_warp[own_warp] = sum;
+    __syncthreads();
+    BlockSums<T> sums{sum - own, 0};
+    GPUVEC_UNROLL
+    for (int warp = 0; warp < threads / warp_threads; ++warp) {
+        if (warp == own_warp) sums.before += sums.total;
+        sums.total += of_warp[warp];
+    }
+    return sums;
 }
 
 } // namespace gpuvec::cuda

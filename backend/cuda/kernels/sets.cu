@@ -35,7 +35,6 @@ __global__ __launch_bounds__(set_threads, 4) void join_sets(const SetWork<Order>
     // NOLINTBEGIN(*-avoid-c-arrays): for device code
     __shared__ Bits ranks[set_tile<Order> + 1];
     __shared__ std::uint16_t sources[set_tile<Order>];
-    __shared__ int of_warp[set_threads / warp_threads];
     // NOLINTEND(*-avoid-c-arrays)
     __shared__ std::int64_t before_tile;
     const auto thread = static_cast<int>(threadIdx.x);
@@ -64,21 +63,7 @@ __global__ __launch_bounds__(set_threads, 4) void join_sets(const SetWork<Order>
         kept += found.at[item] < 0 ? 0 : 1;
     }
 
-    int place = kept;
-    GPUVEC_UNROLL
-    for (int distance = 1; distance < warp_threads; distance *= 2)
-        if (const int other = __shfl_up_sync(whole_warp, place, distance);
-            thread % warp_threads >= distance)
-            place += other;
-    if (thread % warp_threads == warp_threads - 1) of_warp[thread / warp_threads] = place;
-    __syncthreads();
-    int total = 0;
-    place -= kept;
-    GPUVEC_UNROLL
-    for (int warp = 0; warp < set_threads / warp_threads; ++warp) {
-        if (warp == thread / warp_threads) place += total;
-        total += of_warp[warp];
-    }
+    auto [place, total] = scan_block<set_threads>(kept);
     GPUVEC_UNROLL
     for (int item = 0; item < items; ++item)
         if (found.at[item] >= 0) sources[place++] = static_cast<std::uint16_t>(found.at[item]);
