@@ -83,14 +83,15 @@ foreach room, names : {
   'expr': ['complex_arithmetic', 'complex_functions'],
   'files': ['npy', 'npy_header', 'replacement'],
   'lower': ['row_steps'],
-  'algorithms': ['lines'],
+  'algorithms': ['lines', 'records'],
   'algorithms/reduce': ['batch'],
   'algorithms/order': ['quantile', 'sort_lines'],
   'algorithms/segmented': ['binning', 'groups'],
+  'algorithms/traced': ['combine', 'comparator', 'fields', 'function', 'halving', 'linear_scan', 'recur', 'work'],
   'algorithms/linalg': ['decompose', 'factoring', 'least_squares', 'lu', 'matching', 'matmul',
     'pseudo_inverse', 'rank', 'refine', 'scaling', 'solve', 'svd'],
   'api': ['recorded_arrays', 'recorded_draws', 'recorded_expressions', 'recording'],
-  'api/entry': ['draws', 'files', 'graphs', 'groups', 'numerics', 'rearranging', 'runtime'],
+  'api/entry': ['draws', 'files', 'graphs', 'groups', 'numerics', 'operators', 'rearranging', 'records', 'runtime'],
 }
   foreach name : names
     cold_sources += room / name + '.cpp'

@@ -1,5 +1,6 @@
 #include "api/arguments.hpp"
 
+#include "exec/evaluate.hpp"
 #include "expr/constant.hpp"
 #include "expr/convert.hpp"
 #include "expr/sources.hpp"
@@ -58,6 +59,23 @@ gpuvec_array* to_handle(std::unique_ptr<Array> array) {
     if (Recording* recording = Recording::current()) note_or_close(*recording, handle);
     expr.detach();
     return handle;
+}
+
+void assign_to_arrays(gpuvec_array* const* arrays, std::span<const Node* const> sources,
+                      std::span<const Node* const> expiring, std::uint32_t flags) {
+    std::vector<View> outs;
+    for (const Node* source : sources) {
+        const Array& target = unnoted_array_of(arrays[outs.size()], "arrays");
+        const bool resizes = (flags & GPUVEC_ASSIGN_RESIZE) != 0 && target.is_owner();
+        outs.push_back(resizes ? target.room_for(*source) : target.view());
+    }
+    Movable movable;
+    for (std::size_t index = 0; index < outs.size(); ++index)
+        movable[index] =
+            destination_of(arrays[index], *sources[index], flags).can_leave(outs[index]);
+    assign_together(outs, sources, expiring, movable);
+    for (std::size_t index = 0; index < outs.size(); ++index)
+        unnoted_array_of(arrays[index]).settle_in(std::move(outs[index]));
 }
 
 void require_flags(std::uint32_t flags, std::uint32_t known) {

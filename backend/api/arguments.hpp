@@ -129,6 +129,10 @@ struct Borrowed {
     const Node* node;
 };
 
+/// As gpuvec_assign_together, with an array for each of the `sources`.
+void assign_to_arrays(gpuvec_array* const* arrays, std::span<const Node* const> sources,
+                      std::span<const Node* const> expiring, std::uint32_t flags);
+
 /// The device that `value` reads from, or the default if it reads from none.
 inline Device& device_for(const Node& value) {
     return value.device ? *value.device : default_device();

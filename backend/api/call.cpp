@@ -67,6 +67,23 @@ Expr Operands::vector_or_matrix(const gpuvec_operand* operand, std::string_view 
     return value;
 }
 
+std::vector<Expr> Operands::list(const gpuvec_operand* operands, std::int32_t count,
+                                 std::string_view argument, decltype(&Operands::any_rank) take) {
+    std::vector<Expr> values;
+    for (const gpuvec_operand& operand :
+         std::span(&required(operands, argument), columns(count, 1)))
+        values.push_back((this->*take)(&operand, argument));
+    return values;
+}
+
+std::vector<View> Operands::targets(gpuvec_array* const* arrays, std::int32_t count,
+                                    std::string_view argument) {
+    std::vector<View> views;
+    for (const gpuvec_array* array : std::span(&required(arrays, argument), columns(count, 1)))
+        views.push_back(target(array, argument));
+    return views;
+}
+
 AsLines Operands::along(const Shape& shape, std::span<const std::int32_t> axes) {
     AsLines lines(call(), shape, AxisSet(name_, shape.rank, axes));
     if (shape.rank == 2) axis_ = lines.call().axis;

@@ -28,11 +28,19 @@ public:
     /// Anything but a scalar.
     Expr collection(const gpuvec_operand* operand, std::string_view argument);
     Expr vector_or_matrix(const gpuvec_operand* operand, std::string_view argument);
+    /// At least one, each taken as by that member.
+    std::vector<Expr> list(const gpuvec_operand* operands, std::int32_t count,
+                           std::string_view argument,
+                           decltype(&Operands::any_rank) take = &Operands::any_rank);
     /// A matrix, and the axis of the call.
     Expr lines(const gpuvec_operand* values, std::int32_t axis);
     /// An array that will be written, of that rank or else of any.
     const View& target(const gpuvec_array* array, std::string_view argument,
                        std::optional<int> rank = 1);
+
+    /// At least one, of rank 1.
+    std::vector<View> targets(gpuvec_array* const* arrays, std::int32_t count,
+                              std::string_view argument);
 
     /// From NumPy's number of an axis to ours.
     int axis_of(const Shape& shape, std::int32_t axis) const {

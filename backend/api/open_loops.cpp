@@ -53,13 +53,12 @@ void note_assignment(std::uint64_t epoch) noexcept {
     for (OpenBody& body : without_ended()) body.assigns_outside |= epoch < body.epoch;
 }
 
-void require_no_outer_assignment(const gpuvec_expr* round) {
+void require_no_outer_assignment(std::string_view caller, const gpuvec_expr* round) {
     for (const OpenBody& body : without_ended())
         if (body.round == round && body.assigns_outside)
-            fail(GPUVEC_INVALID_ARGUMENT,
-                 "gpu::loop: the body writes to a variable from outside it, which happens once and "
-                 "not in each round; make that value part of the state, or write it before the "
-                 "loop");
+            fail(GPUVEC_INVALID_ARGUMENT, "gpu::", caller,
+                 ": the body writes to a variable from outside it, which happens once and "
+                 "not in each round; make that value part of the state, or write it beforehand");
 }
 
 Rounds rounds_of_open_loops() {

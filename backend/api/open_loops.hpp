@@ -17,7 +17,7 @@ bool is_in_loop_body() noexcept;
 void note_assignment(std::uint64_t epoch) noexcept;
 
 /// Throws if the body of that loop has assigned to a variable from before it.
-void require_no_outer_assignment(const gpuvec_expr* round);
+void require_no_outer_assignment(std::string_view caller, const gpuvec_expr* round);
 
 /// The rounds of all of them together, and which of those it is.
 struct Rounds {

@@ -40,7 +40,9 @@ public:
     void free(std::byte* data, std::uint64_t bytes) noexcept override { give_to_pool(data, bytes); }
     void give_back() override {}
 
-    std::int64_t longest_held_row() const override { return max_held_row; }
+    std::int64_t longest_held_line(bool lie_in_rows) const override {
+        return lie_in_rows ? max_held_row : 0;
+    }
     bool fits(const Plan& plan) const override {
         if (plan.holds_rows) return plan.steps.size() <= max_row_steps;
         return plan.steps.size() <= max_plan_steps ||
@@ -50,6 +52,14 @@ public:
         if (!fits(plan)) return nullptr;
         const auto run = plan.holds_rows ? map_rows : map;
         return run(plan, {kernels_, plan.fault}) > 1 ? "all threads" : "one thread";
+    }
+    /// Element-wise passes serve reductions and scans well enough.
+    bool may_admit(TracedJob::Form form) const override {
+        return recurs(form) || form == TracedJob::Form::sort;
+    }
+    bool admits(const TracedJob& job, bool /*is_for_keeps*/) override {
+        return std::ranges::all_of(
+            job.parts, [](const Plan& part) { return part.steps.size() <= max_looping_steps; });
     }
     void run(const Job& job) override {
         std::visit([&](const auto& work) { cpu::run(work, Host{kernels_, job.fault}); }, job.work);

@@ -4,7 +4,7 @@ backend_args += openmp.found() or cpp.get_argument_syntax() == 'msvc' ? [] : cpp
 # Loops that call the math library cannot be vectorised, and clang would warn of each.
 backend_args += cpp.get_id() == 'clang' ? '-Wno-pass-failed' : []
 
-cold_sources += files('blas.cpp', 'fftw.cpp', 'headroom.cpp', 'lapack.cpp')
+cold_sources += files('blas.cpp', 'fftw.cpp', 'headroom.cpp', 'lapack.cpp', 'merge_sort.cpp', 'recur.cpp')
 cpu_sources = files(
   'device.cpp',
   'groups.cpp',

@@ -115,8 +115,7 @@ void sum_thin(const ReduceJob& job, const Lines& lines, const Queue& queue) {
 /// The interpreter has an epilogue for one value only.
 void reduce_one_by_one(const SiblingsJob& job, const Queue& queue) {
     for (std::size_t which = 0; which < job.count; ++which) {
-        Plan plan(std::pmr::new_delete_resource());
-        plan = *job.plan;
+        Plan plan = job.plan->copy();
         plan.is_stand_in = true;
         for (Step& step : plan.steps)
             if (step.kind == Kind::stage && std::exchange(step.bits, 0) != which)

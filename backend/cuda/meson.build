@@ -97,9 +97,10 @@ endforeach
 foreach room, names : {
   'ptx': ['builder'],
   'codegen': ['background', 'body', 'compiler', 'draws', 'reducer', 'row_team', 'skeletons', 'thread_tile', 'trial'],
+  'codegen/traced': ['merges', 'parts', 'recurrence', 'shape', 'tree'],
   'kernels': ['permute'],
   'libraries': ['cublas', 'cufft', 'cusolver', 'vendor'],
-  '.': ['device', 'discover', 'engine', 'operand', 'replay'],
+  '.': ['device', 'discover', 'engine', 'operand', 'replay', 'traced_jobs'],
 }
   foreach name : names
     cold_sources += files(room / name + '.cpp')

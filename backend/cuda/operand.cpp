@@ -9,8 +9,7 @@ namespace gpuvec::cuda {
 namespace {
 
 void store_staged(const Plan& plan, void* to, const Queue& queue) {
-    Plan storing(std::pmr::new_delete_resource());
-    storing = plan;
+    Plan storing = plan.copy();
     Step& last = storing.steps.back();
     last.kind = Kind::output;
     last.bits = reinterpret_cast<std::uintptr_t>(to);

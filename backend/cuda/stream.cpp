@@ -61,8 +61,16 @@ bool CudaStream::can_fuse(const Plan& plan) const {
     return engine_.specialiser_.considers(plan) && Signed(plan, {Epilogue::top}).suits_reader();
 }
 
-std::int64_t CudaStream::longest_held_row() const {
-    return engine_.specialiser_.is_on() ? RowShape::max_length : 0;
+std::int64_t CudaStream::longest_held_line(bool lie_in_rows) const {
+    if (!engine_.specialiser_.is_on()) return 0;
+    return lie_in_rows ? RowShape::max_length : RowShape::max_column;
+}
+
+bool CudaStream::may_admit(TracedJob::Form /*form*/) const { return engine_.specialiser_.is_on(); }
+
+bool CudaStream::admits(const TracedJob& job, bool is_for_keeps) {
+    const Context::Scope scope(context_);
+    return engine_.specialiser_.admits(job, is_for_keeps);
 }
 
 bool CudaStream::launch_specialised(const Plan& plan) {

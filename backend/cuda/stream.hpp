@@ -28,7 +28,9 @@ public:
 
     bool can_join(const Plan& plan) const override;
     bool can_fuse(const Plan& plan) const override;
-    std::int64_t longest_held_row() const override;
+    std::int64_t longest_held_line(bool lie_in_rows) const override;
+    bool may_admit(TracedJob::Form form) const override;
+    bool admits(const TracedJob& job, bool is_for_keeps) override;
     void run(const Job& job) override;
     std::unique_ptr<Replay> prepare(std::vector<const RecordedCommand*>&& commands) override;
 

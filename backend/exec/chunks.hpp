@@ -13,6 +13,8 @@ struct ChunkSizes {
     /// Smaller reductions are queued at once, since sharing a pass would save less than it costs.
     std::int64_t min_deferred_lines = std::int64_t{1} << 14,
                  min_deferred_whole = std::int64_t{1} << 23;
+    /// For a reduction or a scan by element-wise passes.
+    std::int64_t halved_elements = std::int64_t{1} << 22;
 };
 
 /// Changed only by tests, which so reach the points between chunks with little data.

@@ -72,8 +72,10 @@ void require_state_of(const Node& round, std::span<const Expr> variables) {
         return value->kind == Kind::variable && value->loop == round.loop;
     };
     if (round.kind != Kind::counter || !std::ranges::all_of(variables, belongs))
-        fail(GPUVEC_INVALID_ARGUMENT,
-             "gpu::loop: the round and the state are not those that one loop began with");
+        fail(
+            GPUVEC_INVALID_ARGUMENT,
+            "gpu: the round and the state, or the trace and the parameters, are not those that one "
+            "loop or function began with");
 }
 
 } // namespace
@@ -86,9 +88,14 @@ bool is_closed(const Node& round) { return bits_of_counter(round).load() >= clos
 
 void refuse_loop_state() {
     fail(GPUVEC_INVALID_ARGUMENT,
-         "gpu::loop: its state and round can only be used in its body, element by element, as can "
-         "a random draw that is made there; they "
-         "cannot be read, assigned, reduced or rearranged there");
+         "gpu::loop, or a function of your own: its state, round or parameters can only be used in "
+         "its body, element by element, as can a random draw that is made there; they cannot be "
+         "read, assigned, reduced or rearranged there");
+}
+
+void end_trace(const OpenLoop& trace) {
+    require_state_of(*trace.round, all_parts(trace.state));
+    bits_of_counter(*trace.round).fetch_or(closed_flag);
 }
 
 OpenLoop open_loop(std::uint64_t cap, std::vector<Expr> initial) {

@@ -19,6 +19,9 @@ OpenLoop open_loop(std::uint64_t cap, std::vector<Expr> initial);
 /// The last state. `condition` is optional.
 std::vector<Expr> close_loop(const OpenLoop& loop, Expr condition, std::vector<Expr> next);
 
+/// Ends a loop that only lends its state to a user's function, as the parameters.
+void end_trace(const OpenLoop& trace);
+
 // Both are of a node of Kind::counter.
 std::int64_t cap_of(const Node& round);
 bool is_closed(const Node& round);

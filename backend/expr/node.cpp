@@ -167,6 +167,12 @@ Expr make_placeholder(Type type, std::int64_t size) {
     return Expr::adopt(node);
 }
 
+Expr make_parameter(Type type, std::size_t number) {
+    Node* node = new_node(Kind::parameter, type, {});
+    node->op = static_cast<Op>(number);
+    return Expr::adopt(node);
+}
+
 Expr make_alias(Expr operand, Type type, const Shape& shape) {
     if (operand->type == type && operand->shape == shape && operand->shape.along == shape.along)
         return operand;

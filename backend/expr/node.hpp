@@ -72,6 +72,7 @@ Expr make_position(Type compute_type, std::int64_t size);
 /// The type holds the offsets and their number. See `offsets_in` for any layout.
 Expr make_offsets(Type compute_type, const Layout& uneven);
 Expr make_placeholder(Type type, std::int64_t size);
+Expr make_parameter(Type type, std::size_t number);
 Expr make_alias(Expr operand, Type type, const Shape& shape);
 
 /// `node` over other operands.

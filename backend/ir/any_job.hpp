@@ -3,7 +3,7 @@
 
 #include "ir/jobs.hpp"
 #include "ir/library_jobs.hpp"
-#include "ir/plan.hpp"
+#include "ir/traced_job.hpp"
 
 #include <variant>
 
@@ -11,9 +11,9 @@ namespace gpuvec {
 
 struct Job {
     std::variant<ReduceJob, SiblingsJob, TransposeJob, SelectJob, ScanJob, SortJob, RowSortJob,
-                 NthJob, SearchJob, MergeJob, SetJob, ScatterJob, LeaderJob, CountJob, FourierJob,
-                 MultiplyJob, LuJob, LuSolveJob, CholeskyJob, QrJob, ReflectJob, EighJob, EigJob,
-                 SvdJob>
+                 NthJob, SearchJob, MergeJob, SetJob, ScatterJob, LeaderJob, CountJob, TracedJob,
+                 FourierJob, MultiplyJob, LuJob, LuSolveJob, CholeskyJob, QrJob, ReflectJob,
+                 EighJob, EigJob, SvdJob>
         work;
     Fault* fault = nullptr; ///< where it notes a bad index
 

@@ -36,6 +36,10 @@ Error described(FaultSource fault_source, std::int64_t value, std::uint64_t limi
     case FaultSource::histogram:
         return {GPUVEC_INVALID_ARGUMENT,
                 "an earlier gpu::histogram: the edges must ascend, and none may be NaN"};
+    case FaultSource::empty_segment:
+        return {GPUVEC_INVALID_ARGUMENT,
+                text("an earlier gpu::segment_reduce: segment ", value - 1,
+                     " is empty; give an initial value before the operator")};
     case FaultSource::none: break;
     }
     return {GPUVEC_INTERNAL, "an earlier kernel noted a fault of no known kind"};

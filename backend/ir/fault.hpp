@@ -18,7 +18,8 @@ enum class FaultSource : std::uint8_t {
     offsets,
     search,
     merge,
-    histogram
+    histogram,
+    empty_segment
 };
 
 /// A GPU writes it in one access, so the two halves belong together.

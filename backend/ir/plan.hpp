@@ -17,6 +17,7 @@ struct Fault;
 enum class Kind : std::uint8_t {
     constant,  ///< the same `bits` at every position
     position,  ///< each element's own index or, if pitched, its offset, in a compute type
+    parameter, ///< the argument of a user's function whose number is in `op`
     input,     ///< elements from memory, widened to their compute type
     operation, ///< `op` on earlier steps
     gather,    ///< the element at its first operand, if that is below the second, a constant
@@ -132,6 +133,12 @@ struct Plan {
     /// It has steps of Kind::reduce, so a backend must hold whole rows. It may refuse the plan.
     bool holds_rows = false;
 
+    /// On the heap. A plain copy would use the application's default memory resource.
+    Plan copy() const {
+        Plan other(std::pmr::new_delete_resource());
+        other = *this;
+        return other;
+    }
     bool has_several_planes() const { return plane_size != 0 && plane_size != size; }
 };
 

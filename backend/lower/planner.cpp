@@ -70,8 +70,8 @@ private:
         if (node.kind == Kind::constant)
             return steps_.insert(
                 {.kind = node.kind, .type = bits_of(node.compute_type), .bits = node.bits});
-        if (node.kind == Kind::position)
-            return steps_.insert({.kind = node.kind, .type = node.compute_type});
+        if (node.kind == Kind::position || node.kind == Kind::parameter)
+            return steps_.insert({.kind = node.kind, .op = node.op, .type = node.compute_type});
         // The kernels of jobs do not count rows and columns.
         if (node.kind == Kind::offsets)
             return add_offsets(steps_, result_.plan, layout_of(node), node.type,
@@ -319,6 +319,16 @@ Planned plan_copy(const View& from, const View& to, Reach reach, Command& comman
     return result;
 }
 
+void add_stages(Planned& result, std::span<const Expr> values, Reach reach, Command& command) {
+    Planner planner(result, {}, {}, reach, command);
+    for (std::uint64_t index = 0; const Expr& value : values) {
+        const Step stage{
+            .kind = Kind::stage, .type = bits_of(compute_type_of(value->type)), .bits = index++};
+        result.plan.steps.push_back(storing(stage, planner.add(*value)));
+    }
+    planner.finish();
+}
+
 } // namespace
 
 Planned make_plan(const Node& value, std::int64_t first, const View& out, Command& command) {
@@ -342,18 +352,17 @@ std::optional<Plan> make_staging_plan(std::span<const Expr> values, std::int64_t
     for (const Reach reach : {Reach::strides, Reach::offsets}) {
         Planned result = empty_plan(count, first, command);
         result.plan.row_length = row_length;
-        Planner planner(result, {}, {}, reach, command);
-        for (std::uint64_t index = 0; const Expr& value : values) {
-            const Step stage{.kind = Kind::stage,
-                             .type = bits_of(compute_type_of(value->type)),
-                             .bits = index++};
-            result.plan.steps.push_back(storing(stage, planner.add(*value)));
-        }
-        planner.finish();
+        add_stages(result, values, reach, command);
         if (command.device().stream().fits(result.plan)) return std::move(result.plan);
         if (result.plan.plane_size == 0 && row_length == 0) break;
     }
     return {};
+}
+
+Plan make_part(std::span<const Expr> values, std::int64_t count, Command& command) {
+    Planned result = empty_plan(count, 0, command);
+    add_stages(result, values, Reach::offsets, command);
+    return std::move(result.plan);
 }
 
 std::optional<Plan> make_row_plan(const Shape& matrix, std::span<const RowResult> results,

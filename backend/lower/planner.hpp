@@ -30,6 +30,9 @@ std::optional<Plan> make_staging_plan(std::span<const Expr> values, std::int64_t
                                       std::int64_t count, std::int64_t row_length,
                                       Command& command);
 
+/// The same for a part of a TracedJob, of any length.
+Plan make_part(std::span<const Expr> values, std::int64_t count, Command& command);
+
 /// Plans the results of each row of `matrix`, together with assignments that read them. All
 /// their values have that shape. None if those cannot share a pass, or gain nothing by it.
 std::optional<Plan> make_row_plan(const Shape& matrix, std::span<const RowResult> results,

@@ -16,6 +16,9 @@ RecordedCommand::RecordedCommand(const Job& job) {
         } else if constexpr (std::is_same_v<Work, SortJob>) {
             sort_columns_.assign(work.columns.begin(), work.columns.end());
             return {sort_columns_, work.direction, work.size};
+        } else if constexpr (std::is_same_v<Work, TracedJob>) {
+            for (const Plan& part : work.parts) parts_.push_back(part.copy());
+            return {work.form, parts_, work.lines, work.size};
         } else {
             static_assert(!requires { work.plan; } && !requires { work.columns; });
             return work;

@@ -29,6 +29,7 @@ private:
     Plan plan_{std::pmr::new_delete_resource()};
     std::vector<Column> columns_;
     std::vector<SortColumn> sort_columns_;
+    std::vector<Plan> parts_;
     std::optional<Job> job_;
 };
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "ir/host_rows.hpp"
-#include "ir/plan.hpp"
+#include "ir/traced_job.hpp"
 
 #include <cstdint>
 #include <memory>
@@ -70,10 +70,15 @@ public:
     /// Whether a job that takes either memory or a plan for its input gains by this plan.
     /// It fits, and stages one value.
     virtual bool can_fuse(const Plan& /*plan*/) const { return false; }
-    /// The longest that a plan which holds rows may have, or 0 if none can run now.
-    virtual std::int64_t longest_held_row() const = 0;
+    /// The longest rows that a plan may hold, or 0 if none can run now. Unless they `lie_in_rows`,
+    /// they are the columns of their arrays.
+    virtual std::int64_t longest_held_line(bool lie_in_rows) const = 0;
     /// The name of the path that it took. Null, having done nothing, if the plan is too long.
     [[nodiscard]] virtual const char* try_run(const Plan& plan) = 0;
+    /// Whether `admits` can be true for work of that form.
+    virtual bool may_admit(TracedJob::Form form) const = 0;
+    /// Whether `run` takes the job, from now on. If it `is_for_keeps`, a kernel is worth any wait.
+    virtual bool admits(const TracedJob& job, bool is_for_keeps) = 0;
     /// If the job has a plan, that must fit.
     virtual void run(const Job& job) = 0;
 

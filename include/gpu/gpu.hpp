@@ -9,6 +9,7 @@
 #include <gpu/axis_vector.hpp>
 #include <gpu/borrow.hpp>
 #include <gpu/boundary.hpp>
+#include <gpu/combine.hpp>
 #include <gpu/compound.hpp>
 #include <gpu/convert.hpp>
 #include <gpu/detail/hints.hpp>
@@ -36,6 +37,9 @@
 #include <gpu/quantile.hpp>
 #include <gpu/random.hpp>
 #include <gpu/rearrange.hpp>
+#include <gpu/record_algorithms.hpp>
+#include <gpu/records.hpp>
+#include <gpu/recur.hpp>
 #include <gpu/reduce.hpp>
 #include <gpu/reshape.hpp>
 #include <gpu/runs.hpp>
@@ -48,6 +52,7 @@
 #include <gpu/sources.hpp>
 #include <gpu/stream.hpp>
 #include <gpu/tie.hpp>
+#include <gpu/tuples.hpp>
 #include <gpu/vector.hpp>
 #include <gpu/view.hpp>
 #endif

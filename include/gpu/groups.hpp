@@ -1,22 +1,27 @@
 // Grouping by keys in any order.
 #pragma once
 
+#include <gpu/detail/fields.hpp>
 #include <gpu/operators.hpp>
 #include <gpu/rearrange.hpp>
+#include <gpu/reduce.hpp>
 #include <gpu/runs.hpp>
 
 namespace gpu {
 
 /// The elements that share each key, found once for any number of columns. Each member that takes
 /// a column gives one value for each group, and does not wait.
-template <class Key> class groups {
+template <class Key, class... Others> class groups {
+    using Keys = std::conditional_t<sizeof...(Others) == 0, vector<Key>,
+                                    std::tuple<vector<Key>, vector<Others>...>>;
+
 public:
     /// The number of groups.
-    std::size_t size() const { return keys_.size(); }
-    /// Distinct and ascending. NaNs form one group, the last.
-    const vector<Key>& keys() const& { return keys_; }
+    std::size_t size() const { return std::get<0>(detail::fields_of(keys_)).size(); }
+    /// Distinct and ascending. NaNs form one group, the last. Several keys give a tuple of vectors.
+    const Keys& keys() const& { return keys_; }
     /// The keys of a temporary, by value.
-    vector<Key> keys() && { return as_result(keys_); }
+    Keys keys() && { return as_result(keys_); }
     /// The elements of group g are at indices()[offsets()[g]] up to indices()[offsets()[g + 1]].
     const vector<std::int64_t>& indices() const& { return indices_; }
     /// The indices of a temporary, by value.
@@ -76,10 +81,25 @@ private:
         labels_ = detail::access::make<vector<std::uint16_t>>(made.labels);
     }
 
+    template <class... Xs> groups(detail::adopt_t /*tag*/, const std::tuple<Xs...>& keys) {
+        handles made{};
+        keys_ = detail::results_like<Keys, vector<Key>, vector<Others>...>(
+            [&](gpuvec_array** distinct) {
+                return gpuvec_group_by_keys(detail::arguments_of(keys), sizeof...(Xs), distinct,
+                                            &made.indices, &made.offsets);
+            });
+        indices_ = detail::access::make<vector<std::int64_t>>(made.indices);
+        offsets_ = detail::access::make<vector<std::int64_t>>(made.offsets);
+    }
+
     /// With std::move it would count as a named vector, which views and graphs do not follow.
     template <class T> static vector<T> as_result(vector<T>& member) {
         return detail::access::make<vector<T>>(
             std::exchange(detail::access::handle(member).array, nullptr));
+    }
+
+    template <class... Ts> static Keys as_result(std::tuple<Ts...>& members) {
+        return detail::as_member(std::move(members));
     }
 
     template <class T, class X, std::int32_t Op>
@@ -90,7 +110,7 @@ private:
             detail::argument(indices_), detail::argument(offsets_), detail::argument(labels_));
     }
 
-    vector<Key> keys_;
+    Keys keys_;
     vector<std::int64_t> indices_, offsets_;
     vector<std::uint16_t> labels_;
 };
@@ -98,6 +118,13 @@ private:
 /// Waits.
 template <detail::sequence Keys> [[nodiscard]] auto group_by(const Keys& keys) {
     return detail::access::make<groups<detail::element_of<Keys>>>(detail::argument(keys));
+}
+
+/// By several keys, of which the first leads. Waits.
+template <detail::sequence... Keys>
+    requires(sizeof...(Keys) > 1)
+[[nodiscard]] auto group_by(const Keys&... keys) {
+    return detail::access::make<groups<detail::element_of<Keys>...>>(std::tie(keys...));
 }
 
 } // namespace gpu

@@ -1,23 +1,10 @@
 // Loops that each element runs by itself, within one kernel.
 #pragma once
 
-#include <gpu/detail/algorithm.hpp>
-
-#include <tuple>
+#include <gpu/detail/fields.hpp>
 
 namespace gpu {
 namespace detail {
-
-/// A tuple as it is, and a single value as a tuple of one.
-template <class X> auto as_state(const X& state) {
-    if constexpr (operand<X>) return std::tie(state);
-    else return std::apply([](const auto&... values) { return std::tie(values...); }, state);
-}
-
-template <class X, class Tuple> auto like_state(Tuple&& results) {
-    if constexpr (operand<X>) return std::get<0>(std::forward<Tuple>(results));
-    else return std::forward<Tuple>(results);
-}
 
 // NOLINTBEGIN(*-avoid-c-arrays)
 
@@ -89,9 +76,9 @@ open_loop(count, const std::tuple<Xs...>&) -> open_loop<rank_of<Xs...>, element_
 /// with expressions: `round` counts from 0, and can choose a `row` or `col`, or be gathered at.
 template <class State, class Body>
 [[nodiscard]] auto loop(detail::count rounds, const State& state, Body&& body) {
-    const detail::open_loop open(rounds, detail::as_state(state));
+    const detail::open_loop open(rounds, detail::fields_of(state));
     const auto next = open.call(body, open.round());
-    return detail::like_state<State>(open.template end<0>(nullptr, detail::as_state(next)));
+    return detail::like_value<State>(open.template end<0>(nullptr, detail::fields_of(next)));
 }
 
 /// The same with `state = body(state...)`, for as long as an element's `condition(state...)` holds,
@@ -99,11 +86,11 @@ template <class State, class Body>
 template <class State, class Condition, class Body>
 [[nodiscard]] auto loop_while(detail::count cap, const State& state, Condition&& condition,
                               Body&& body) {
-    const detail::open_loop open(cap, detail::as_state(state));
+    const detail::open_loop open(cap, detail::fields_of(state));
     const auto goes_on = open.call(condition);
     const auto next = open.call(body);
-    return detail::like_state<State>(open.template end<detail::rank_of<decltype(goes_on)>>(
-        detail::argument(goes_on), detail::as_state(next)));
+    return detail::like_value<State>(open.template end<detail::rank_of<decltype(goes_on)>>(
+        detail::argument(goes_on), detail::fields_of(next)));
 }
 
 } // namespace gpu

@@ -120,6 +120,11 @@ template <class Result> Result as_member(Result result) {
         return access::make_member<Result>(std::exchange(access::handle(result).array, nullptr), 2);
     else return result;
 }
+template <class... Results> auto as_member(std::tuple<Results...> results) {
+    return std::apply(
+        [](auto&... each) { return std::tuple<Results...>{detail::as_member(std::move(each))...}; },
+        results);
+}
 
 template <class Reduce, class... X> auto reduce_each(const std::tuple<X...>& all, Reduce reduce) {
     return std::apply(

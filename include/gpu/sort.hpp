@@ -1,7 +1,8 @@
 // Sorting. Every sort is stable, puts NaNs last in both directions, and takes -0 as equal to +0.
 #pragma once
 
-#include <gpu/detail/algorithm.hpp>
+#include <gpu/detail/columns.hpp>
+#include <gpu/detail/traced.hpp>
 
 namespace gpu {
 
@@ -16,30 +17,96 @@ namespace detail {
 
 inline std::int32_t to_c(order direction) { return static_cast<std::int32_t>(direction); }
 
+/// A writable vector or view, a tuple of those, or structs.
 template <class X>
-concept column_or_order = writable<X> || std::is_same_v<std::remove_cvref_t<X>, order>;
+concept sortable = writable<X> || records<X> || tuple_of_operands<std::remove_cvref_t<X>>;
 
-/// Turns the arguments into views one by one, and sorts when none is left.
-template <class... Views> struct sorter {
-    static void run(Views&... views, order direction = ascending) {
-        gpuvec_array* const arrays[] = {array_of(views)...}; // NOLINT(*-avoid-c-arrays)
-        check(gpuvec_sort(arrays[0], arrays + 1, std::int32_t{sizeof...(Views)} - 1,
-                          to_c(direction)));
-    }
+template <class X>
+concept ordering =
+    std::is_same_v<std::remove_cvref_t<X>, order> || callable<std::remove_cvref_t<X>>;
 
-    template <writable Next, class... Rest>
-    static void run(Views&... views, Next& next, Rest&... rest) {
-        auto all = whole_view(next);
-        sorter<Views..., decltype(all)>::run(views..., all, rest...);
+template <class X>
+concept column_or_ordering = sortable<X> || ordering<X>;
+
+template <class X> inline constexpr bool holds_copies = false;
+template <class... Xs>
+inline constexpr bool holds_copies<std::tuple<Xs...>> =
+    ((!std::is_reference_v<Xs> && !is_view<Xs>) || ...);
+
+/// As a forwarding reference deduces them.
+template <class... Xs> constexpr void require_no_copies() {
+    static_assert(!(holds_copies<Xs> || ...), "gpu: this tuple holds copies, which are all that a "
+                                              "sort would change: use std::tie, or gpu::argsort");
+}
+
+/// A tuple with a view of each of its columns.
+template <class X> auto columns_of(X& x) {
+    if constexpr (collection<X>) {
+        static_assert(writable<X>,
+                      "gpu: a sort writes its columns, which must be writable; see gpu::argsort");
+        return std::make_tuple(whole_view(x));
+    } else if constexpr (records<X>) {
+        auto fields = x.fields();
+        return detail::columns_of(fields);
+    } else if constexpr (tuple_of_operands<std::remove_const_t<X>>) {
+        return std::apply([](auto&... each) { return std::tuple_cat(detail::columns_of(each)...); },
+                          x);
+    } else {
+        return std::tuple<>{};
     }
-};
+}
+
+/// Gives `use(comparator, order)` for keys like X, which have those `fields`.
+template <class X, class Fields, class How, class Use>
+auto with_ordering(const Fields& fields, How how, const Use& use) {
+    const auto by = [&use](const gpuvec_function* less) { return use(less, GPUVEC_ASCENDING); };
+    if constexpr (std::is_same_v<How, order>) {
+        std::apply([]<class... Keys>(const Keys&...) { (require_order<Keys>(), ...); }, fields);
+        return use(nullptr, to_c(how));
+    } else if constexpr (records<X>) {
+        auto of_structs = [&how]<class Own>(const Own& a, const Own& b) {
+            using Parameter = record_parameter<typename X::record_type, Own>;
+            return detail::call_own(how, Parameter(a), Parameter(b));
+        };
+        return with_comparator(fields, of_structs, by);
+    } else if constexpr (collection<X>) {
+        return with_comparator(std::get<0>(fields), how, by);
+    } else {
+        return with_comparator(fields, how, by);
+    }
+}
+
+/// The first of the arguments that is an order or a comparator.
+inline order ordering_in() { return ascending; }
+template <class First, class... Rest> auto ordering_in(const First& first, const Rest&... rest) {
+    if constexpr (!ordering<First>) return detail::ordering_in(rest...);
+    else {
+        static_assert(sizeof...(Rest) == 0, "gpu: the order or the comparator comes last");
+        return first;
+    }
+}
+
+template <class Keys, class... Rest> void sort_columns(Keys& keys, Rest&... rest) {
+    const auto by = detail::columns_of(keys);
+    std::apply(
+        [&](const auto&... views) {
+            gpuvec_array* const arrays[] = {array_of(views)...}; // NOLINT(*-avoid-c-arrays)
+            with_ordering<Keys>(by, detail::ordering_in(rest...),
+                                [&](const gpuvec_function* less, std::int32_t direction) {
+                                    check(gpuvec_sort_with(less, arrays, sizeof...(views),
+                                                           count_in<decltype(by)>, direction));
+                                });
+        },
+        std::tuple_cat(by, detail::columns_of(rest)...));
+}
 
 } // namespace detail
 
-/// In place. Does not wait.
-template <detail::writable X> void sort(X&& x, order direction = ascending) {
-    detail::require_order<X>();
-    detail::sorter<>::run(x, direction);
+/// In place, in an order or by a comparator, `less(a, b)`. Several keys come as by `std::tie`, and
+/// the first leads. Does not wait.
+template <detail::sortable X, detail::ordering How = order> void sort(X&& x, How how = ascending) {
+    detail::require_no_copies<X>();
+    detail::sort_columns(x, how);
 }
 
 /// Each line along an axis, in place.
@@ -50,10 +117,12 @@ void sort(X&& x, Axis lines, order direction = ascending) {
                                     detail::number_of(lines), detail::to_c(direction)));
 }
 
-/// Sorts `keys` in place and moves the elements of each column with them. An order may come last.
-template <detail::writable Keys, detail::column_or_order... Columns>
+/// Sorts `keys` in place and moves the elements of each column with them. An order or a comparator
+/// may come last.
+template <detail::sortable Keys, detail::column_or_ordering... Columns>
 void sort_by_key(Keys&& keys, Columns&&... columns) {
-    detail::sorter<>::run(keys, columns...);
+    detail::require_no_copies<Keys, Columns...>();
+    detail::sort_columns(keys, columns...);
 }
 
 /// A sorted copy.
@@ -61,6 +130,15 @@ template <detail::sequence X> [[nodiscard]] auto sorted(const X& x, order direct
     detail::require_order<X>();
     return detail::call_for<vector<detail::element_of<X>>>(gpuvec_sorted, detail::argument(x),
                                                            detail::to_c(direction));
+}
+
+/// A copy, sorted by a comparator, or one of structs.
+template <class X, detail::ordering How = order>
+    requires detail::records<X> || (detail::sequence<X> && detail::callable<How>)
+[[nodiscard]] auto sorted(const X& x, How how = ascending) {
+    vector<typename X::value_type> copy = x;
+    gpu::sort(copy, how);
+    return copy;
 }
 
 /// A copy with each line along an axis sorted.
@@ -77,6 +155,20 @@ template <detail::sequence X> [[nodiscard]] auto argsort(const X& x, order direc
     detail::require_order<X>();
     return detail::call_for<vector<std::int64_t>>(gpuvec_argsort, detail::argument(x),
                                                   detail::to_c(direction));
+}
+
+/// The same by a comparator, by several keys, or of structs.
+template <class X, detail::ordering How = order>
+    requires detail::records<X> ||
+             (detail::sequences<X> && (detail::tuple_of_operands<X> || detail::callable<How>))
+[[nodiscard]] vector<std::int64_t> argsort(const X& x, How how = ascending) {
+    const auto keys = detail::flat_fields(x);
+    return detail::with_ordering<X>(keys, how,
+                                    [&keys](const gpuvec_function* less, std::int32_t direction) {
+                                        return detail::call_for<vector<std::int64_t>>(
+                                            gpuvec_argsort_with, less, detail::arguments_of(keys),
+                                            detail::count_in<decltype(keys)>, direction);
+                                    });
 }
 
 /// Indices within each line, as `take_along_axis` takes them.

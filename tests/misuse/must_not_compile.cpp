@@ -82,8 +82,24 @@ struct Operands {
 // MISUSE float* p = nullptr; table.copy_to(p, gpu::column_major) => or a pointer and size
 // MISUSE ints.copy_to(host.data()) => give the size too
 // MISUSE gpu::matrix<int> m(std::vector<std::vector<int>>{}) => join the rows
-// MISUSE auto v = gpu::inclusive_scan(ints, [](int a, int b) { return a + b; }) => combines by gpu::op::add
-// MISUSE auto v = gpu::exclusive_scan<int>(ints, 0, std::less<>()) => combines by gpu::op::add
+// MISUSE auto v = gpu::inclusive_scan(ints, [](int a, int b) { return a + b; }) => two auto parameters
+// MISUSE auto v = gpu::inclusive_scan(table, std::plus<>()) => above rank 1 gpu::along(k)
+// MISUSE auto v = gpu::reduce(ints, 0, [](auto a, auto b) { return a < b ? a : b; }) => use gpu::where
+// MISUSE auto v = gpu::reduce(ints, 0, [](auto a, auto b) { return a + 0.5 * b; }) => returns a wider type
+// MISUSE auto v = gpu::reduce(floats, 0, [](auto a, auto b) { return gpu::cast<double>(a) + b; }) => returns a wider type
+// MISUSE struct S { int n; }; std::cout << gpu::vector<S>() => print a member
+// MISUSE auto v = gpu::recur(floats, 0, [](auto a, auto b) { return a + b; }) => start from a value of that type
+// MISUSE auto v = gpu::inclusive_scan(std::tie(ints, ints), [](auto a, auto) { return std::get<0>(a); }) => one expression for each field
+// MISUSE auto v = gpu::reduce(std::tie(ints, ints), 0, std::plus<>()) => one field for each operand
+// MISUSE gpu::sort(ints, [](auto a, auto b) { return a - b; }) => must return one comparison
+// MISUSE gpu::sort(std::tuple{ints, floats}) => use std::tie, or gpu::argsort
+// MISUSE struct S { float at[3]; }; gpu::vector<S> v => an aggregate of 1 to 16 numbers
+// MISUSE struct S { const char* name; int n; }; gpu::vector<S> v => an aggregate of 1 to 16 numbers
+// MISUSE struct A { int a, b; }; struct S { A a; int n; }; gpu::vector<S> v => an aggregate of 1 to 16 numbers
+// MISUSE struct A { int a; }; struct S : A { int n; }; gpu::vector<S> v => an aggregate of 1 to 16 numbers
+// MISUSE struct S { int a : 3, b : 5; }; gpu::vector<S> v => an aggregate of 1 to 16 numbers
+// MISUSE struct S { S(); int n; }; gpu::vector<S> v => an aggregate of 1 to 16
+// MISUSE struct S { int n; }; gpu::vector<S> v(1); v[0].n = 1 => read-only
 // MISUSE auto v = gpu::sorted(table) => gpu::per_row, per_column or along(k)
 // MISUSE auto v = gpu::unique(table) => gpu::flatten a matrix
 // MISUSE auto v = gpu::set_symmetric_difference(table, table) => gpu::flatten a matrix

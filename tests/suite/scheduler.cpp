@@ -115,6 +115,34 @@ TEST_CASE("fused rows have the bits of separate passes") {
     }
 }
 
+TEST_CASE("short columns are fused as rows are, with the bits of separate passes") {
+    const bool is_fused = gpu::default_device().is_gpu() && can_hold_rows();
+    for (const std::size_t length : {2, 3, 5, 16, 31, 33}) {
+        INFO(length);
+        const Extents shape{length, with_rows_of(length).rows};
+        const auto x = matrix_of<float>(shape, uneven);
+        const auto wide = matrix_of<double>({length, shape.cols + 3}, uneven);
+        const auto block = wide.block(0, 1, length, shape.cols);
+        const auto bytes = matrix_of<i8>(shape, [](i64 i, i64 j) { return scrambled(i, j) - 50; });
+        check_same_bits([&](auto pass) {
+            return (x - pass(gpu::mean(x, per_column))) / pass(gpu::stddev(x, per_column)) *
+                       gpu::as_row(gpu::iota<float>(shape.cols)) +
+                   gpu::as_column(wide.col(0));
+        });
+        check_same_bits(
+            [&](auto pass) { return gpu::as_row(pass(gpu::variance(block, per_column))); });
+        check_same_bits([&](auto pass) {
+            return (bytes - pass(gpu::amin(bytes, per_column))) * pass(gpu::argmax(x, per_column)) +
+                   gpu::shift(x, 1, 1) * pass(gpu::any(bytes > 48, per_column));
+        });
+        const JitScope sync(gpu::jit_mode::sync);
+        const Meter meter;
+        const gpu::matrix<float> shares = gpu::softmax(x, per_column);
+        if (is_fused && length <= 32) CHECK(meter.kernels() == 1);
+        CHECK(gpu::max(gpu::abs(gpu::sum(shares, per_column) - 1)).get() < 1e-6);
+    }
+}
+
 TEST_CASE("a result that was fused is there to be read, as a vector") {
     const JitScope sync(gpu::jit_mode::sync);
     const Extents shape = with_rows_of(50);

@@ -187,7 +187,7 @@ TEST_CASE("a sort leaves earlier expressions their old contents") {
 
 TEST_CASE("columns may interleave, but not overlap or differ in length") {
     gpu::vector<int> v{3, 30, 1, 10, 2, 20}, none;
-    CHECK_ERROR(gpu::sort_by_key(v, v), invalid_argument, "sort");
+    CHECK_ERROR(gpu::sort_by_key(v, gpu::reverse(v)), invalid_argument, "sort");
     CHECK_ERROR(gpu::sort_by_key(v.slice(0, 2), v.slice(2, 2), v.slice(3, 2)), invalid_argument,
                 "sort");
     CHECK_ERROR(gpu::sort_by_key(v, none), size_mismatch, "sizes differ");
@@ -210,7 +210,7 @@ TEST_CASE("the most columns that a sort takes may all be views") {
     CHECK(m.to_host() == table<int>(m.size(), std::identity{}));
 }
 
-TEST_CASE("two views of one vector are refused only if they share an element") {
+TEST_CASE("two views of one vector are refused only if they differ, and share an element") {
     gpu::vector<int> v(40, 0);
     Random random{5};
     for (int turn = 0; turn < 300; ++turn) {
@@ -225,7 +225,8 @@ TEST_CASE("two views of one vector are refused only if they share an element") {
         const auto keys = any_view(), values = any_view();
         const bool refused =
             error_of([&] { gpu::sort_by_key(keys, values); }).code() == gpu::errc::invalid_argument;
-        CHECK(refused == (std::ssize(places) < std::int64_t{2} * count));
+        const bool are_same = keys.data() == values.data() && keys.stride() == values.stride();
+        CHECK(refused == (!are_same && std::ssize(places) < std::int64_t{2} * count));
     }
 }
 

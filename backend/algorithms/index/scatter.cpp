@@ -96,6 +96,27 @@ void scatter(const Call& call, const View& target, Expr indices, Expr value, Bou
     store_at(call, to, std::move(value), adds);
 }
 
+void scatter_columns(const Call& call, std::span<const View> targets, Expr indices,
+                     std::vector<Expr> values, Boundary rule) {
+    for (std::size_t index = 0; const Expr& value : values) {
+        call.require_same_size(targets[0].shape.size, targets[index++].shape.size);
+        if (value->shape.rank > 0) call.require_same_size(indices->shape.size, value->shape.size);
+    }
+    indices = call.contiguous(bounded(call, std::move(indices), targets[0].shape.size, rule));
+    if (indices->shape.size == 0) return;
+    const Expr leaders = leaders_of(call, indices);
+    // All that takes memory comes first, so that no record is left part written.
+    for (auto target = targets.begin(); Expr & value : values) {
+        if (value->shape.rank > 0) value = gather(call, value, leaders, {Boundary::clamp, {}});
+        value = call.contiguous(cast(std::move(value), target++->type));
+    }
+    for (const View& target : targets) copy_on_write(target);
+    FaultSource fault_source = rule == Boundary::skip ? FaultSource::none : FaultSource::scatter;
+    for (auto value = values.begin(); const View& target : targets)
+        store_at(call, {target, indices, std::exchange(fault_source, FaultSource::none), {}},
+                 *value++, false);
+}
+
 void scatter_along(const Call& call, const View& target, const Expr& indices, Expr value, int axis,
                    Boundary rule, bool adds) {
     if (!target.is_even()) {

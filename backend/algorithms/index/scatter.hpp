@@ -11,6 +11,10 @@ void scatter(const Call& call, const View& target, Expr indices, Expr value, Bou
              bool adds, FaultSource fault_source = FaultSource::scatter,
              std::span<const Node* const> expiring = {});
 
+/// Each value to its own target. Of equal indices any one wins, but the same in all.
+void scatter_columns(const Call& call, std::span<const View> targets, Expr indices,
+                     std::vector<Expr> values, Boundary rule);
+
 /// Whole slices along `axis`, one for each index. `value` broadcasts to as many.
 void scatter_along(const Call& call, const View& target, const Expr& indices, Expr value, int axis,
                    Boundary rule, bool adds);

@@ -39,19 +39,29 @@ void run_sort(const Call& call, std::span<const View> to, Direction direction,
     command.run({SortJob{columns, direction, size}});
 }
 
+/// By each of the first columns in turn, from the last of those. Every sort is stable.
+void sort_by_each(const Call& call, std::vector<View> columns, std::size_t key_count,
+                  Direction direction) {
+    for (std::size_t key = key_count; key-- > 0; std::swap(columns[0], columns[key])) {
+        std::swap(columns[0], columns[key]);
+        run_sort(call, columns, direction);
+    }
+}
+
 /// The kernels move up to 8 bytes.
 bool is_wide(const View& column) { return size_of(column.type) > 8; }
 
 /// Wide columns are gathered by sorted indices. All are written back together, so that a failure
 /// cannot leave some in the new order and some in the old.
-void sort_copies(const Call& call, std::span<const View> columns, Direction direction) {
+void sort_copies(const Call& call, std::span<const View> columns, std::size_t key_count,
+                 Direction direction) {
     const std::int64_t size = columns[0].shape.size;
     std::vector<View> copies;
     for (const View& column : columns)
         if (!is_wide(column)) copies.push_back(call.evaluated(*make_leaf(column)));
     if (copies.size() < columns.size())
         copies.push_back(call.evaluated(*make_position(index_type_for(size), size)));
-    run_sort(call, copies, direction);
+    sort_by_each(call, copies, key_count, direction);
     std::vector<Expr> results;
     std::vector<const Node*> nodes;
     for (auto copy = copies.begin(); const View& column : columns) {
@@ -96,23 +106,34 @@ Expr in_order(const Term& a, const Term& b, Direction direction) {
     return holds | b.with(Op::not_equal, b);
 }
 
-void sort_in_place(const Call& call, std::span<const View> columns, Direction direction) {
-    for (std::size_t index = 1; index < columns.size(); ++index) {
-        call.require_same_size(columns[0].shape.size, columns[index].shape.size);
-        for (const View& earlier : columns.first(index))
-            if (share_elements(earlier, columns[index]))
-                call.refuse("two of the columns share elements; pass each vector once");
+std::vector<View> distinct_columns(const Call& call, std::span<const View> columns) {
+    std::vector<View> distinct;
+    for (const View& column : columns) {
+        call.require_same_size(columns[0].shape.size, column.shape.size);
+        const auto earlier = std::ranges::find_if(
+            distinct, [&column](const View& other) { return share_elements(other, column); });
+        if (earlier == distinct.end()) distinct.push_back(column);
+        else if (earlier->type != column.type || overlaps_unsafely(*earlier, column))
+            call.refuse("two of the columns share elements, but are not the same vector");
     }
-    call.require_ordered(columns[0].type);
+    return distinct;
+}
+
+void sort_in_place(const Call& call, std::span<const View> given, Direction direction,
+                   std::size_t key_count) {
+    const std::vector<View> columns = distinct_columns(call, given);
+    for (const View& keys : given.first(key_count)) call.require_ordered(keys.type);
+    if (key_count > 1) key_count = distinct_columns(call, given.first(key_count)).size();
     if (columns[0].shape.size <= 1) return;
     for (const View& column : columns) copy_on_write(column);
-    if (const View& keys = columns[0]; keys.type == Type::boolean && keys.buffer->is_exposed())
-        assign(keys, *make_leaf(keys.as_bytes()), true);
+    for (const View& keys : std::span(columns).first(key_count))
+        if (keys.type == Type::boolean && keys.buffer->is_exposed())
+            assign(keys, *make_leaf(keys.as_bytes()), true);
     const bool are_ready = std::ranges::all_of(
         columns, [](const View& column) { return column.is_contiguous() && !is_wide(column); });
-    if (are_ready && (columns.size() == 1 || !is_half(columns[0].type)))
+    if (are_ready && key_count == 1 && (columns.size() == 1 || !is_half(columns[0].type)))
         run_sort(call, columns, direction);
-    else sort_copies(call, columns, direction);
+    else sort_copies(call, columns, key_count, direction);
 }
 
 View sorted(const Call& call, const Expr& value, Direction direction) {
@@ -123,13 +144,23 @@ View sorted(const Call& call, const Expr& value, Direction direction) {
     return out;
 }
 
+std::vector<View> ranking_by(const Call& call, std::span<const Expr> keys, Direction direction) {
+    const std::int64_t size = keys[0]->shape.size;
+    for (const Expr& key : keys) {
+        call.require_ordered(key->type);
+        call.require_same_size(size, key->shape.size);
+    }
+    std::vector<View> columns;
+    for (const Expr& key : keys) columns.push_back(call.evaluated(*key));
+    columns.push_back(call.evaluated(*make_position(index_type_for(size), size)));
+    sort_by_each(call, columns, keys.size(), direction);
+    columns.back() = call.converted(columns.back(), Type::i64);
+    return columns;
+}
+
 Ranking ranking(const Call& call, const Expr& value, Direction direction) {
-    call.require_ordered(value->type);
-    const std::int64_t size = value->shape.size;
-    const std::array columns{call.evaluated(*value),
-                             call.evaluated(*make_position(index_type_for(size), size))};
-    run_sort(call, columns, direction);
-    return {columns[0], call.converted(columns[1], Type::i64)};
+    const std::vector<View> columns = ranking_by(call, {&value, 1}, direction);
+    return {columns[0], columns[1]};
 }
 
 Ranking top(const Call& call, Expr value, std::uint64_t count, Direction direction) {

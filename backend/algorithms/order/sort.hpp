@@ -8,8 +8,13 @@ namespace gpuvec {
 /// Whether a sort may put `a` before `b`.
 Expr in_order(const Term& a, const Term& b, Direction direction);
 
-/// The first column holds the keys.
-void sort_in_place(const Call& call, std::span<const View> columns, Direction direction);
+/// Without those that repeat an earlier one. Throws if they differ in size or share only some
+/// elements.
+std::vector<View> distinct_columns(const Call& call, std::span<const View> columns);
+
+/// The first `key_count` columns hold the keys, of which the first leads.
+void sort_in_place(const Call& call, std::span<const View> columns, Direction direction,
+                   std::size_t key_count = 1);
 View sorted(const Call& call, const Expr& value, Direction direction);
 
 struct Ranking {
@@ -17,6 +22,8 @@ struct Ranking {
     View indices; ///< int64
 };
 Ranking ranking(const Call& call, const Expr& value, Direction direction);
+/// By several keys: each of them in order, and then the indices.
+std::vector<View> ranking_by(const Call& call, std::span<const Expr> keys, Direction direction);
 /// Its first `count` elements. May wait.
 Ranking top(const Call& call, Expr value, std::uint64_t count, Direction direction);
 

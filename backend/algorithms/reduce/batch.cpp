@@ -39,6 +39,12 @@ bool is_unwanted(const RowResult& result) {
 
 } // namespace
 
+bool can_hold_lines(const Call& call, const Shape& operand) {
+    return call.axis != Axis::none && operand.lines(call.axis) > 1 &&
+           operand.line_length(call.axis) <=
+               call.device.stream().longest_held_line(call.axis == Axis::per_row);
+}
+
 bool Batch::takes(const Call& call, const Shape& operand) const {
     const auto reductions = std::ranges::count_if(passes_, [](int pass) { return pass % 2 == 0; });
     // A call makes up to two.
@@ -100,8 +106,12 @@ std::vector<const Node*> Batch::operands() const {
 }
 
 bool Batch::holds_rows() const {
-    return call_.axis == Axis::per_row && !open_from_ && !results_.empty() && shape_.rows > 1 &&
-           shape_.cols <= call_.device.stream().longest_held_row();
+    return !open_from_ && !results_.empty() && can_hold_lines(call_, shape_);
+}
+
+Expr Batch::in_rows(Expr value) const {
+    if (call_.axis == Axis::per_row || value->shape.rank == 0) return value;
+    return transposed(reshaped(std::move(value), shape_));
 }
 
 bool Batch::try_holding_rows(std::span<const View> outs, std::span<const Expr> values,
@@ -112,13 +122,23 @@ bool Batch::try_holding_rows(std::span<const View> outs, std::span<const Expr> v
     for (int pass = 0; spread.size() < results_.size(); ++pass)
         for (std::size_t index = 0; index < results_.size(); ++index)
             if (passes_[index] == pass) spread.push_back(results_[index]);
+    const Shape rows = Shape::matrix(shape_.lines(call_.axis), shape_.line_length(call_.axis));
     for (RowResult& result : spread)
-        if (!result.combiner)
-            result.value =
-                broadcast(reshaped(std::move(result.value), Shape::matrix(shape_.rows, 1)), shape_);
+        result.value =
+            result.combiner
+                ? in_rows(std::move(result.value))
+                : broadcast(reshaped(std::move(result.value), Shape::matrix(rows.rows, 1)), rows);
+    std::vector<View> row_outs(outs.begin(), outs.end());
+    std::vector<Expr> row_values(values.begin(), values.end());
+    for (std::size_t index = 0; call_.axis == Axis::per_column && index < outs.size(); ++index) {
+        View& out = row_outs[index];
+        if (out.shape != shape_ && !out.is_even()) return false;
+        out = transposed(out.shape == shape_ ? out : out.reshaped(shape_));
+        row_values[index] = in_rows(values[index]);
+    }
     {
         Command command(call_.device);
-        const std::optional<Plan> plan = make_row_plan(shape_, spread, values, outs, command);
+        const std::optional<Plan> plan = make_row_plan(rows, spread, row_values, row_outs, command);
         // An error of the assignment's operands must not reach the results.
         if (!plan || command.may_meet_errors()) return false;
         if (command.try_run(*plan)) return true;
@@ -134,6 +154,12 @@ bool Batch::try_holding_rows(std::span<const View> outs, std::span<const Expr> v
 
 bool Batch::queue_with(std::span<const View> outs, std::span<const Expr> values,
                        const std::function<void()>& assign) {
+    // Columns become rows by building the values again, which not all can be.
+    const auto can_turn = [](const Expr& value) {
+        return is_plain(*value, [](const Buffer&) { return true; });
+    };
+    if (call_.axis == Axis::per_column && !(holds_rows() && std::ranges::all_of(values, can_turn)))
+        return false;
     return outs[0].shape.size == shape_.size && &outs[0].device() == &call_.device &&
            holds_rows() && try_holding_rows(outs, values, assign);
 }
@@ -143,8 +169,8 @@ void Batch::queue() {
         keep_first(results_.size() - 1);
     // One pass over long rows is as fast in chunks, and the formulas after it are then few.
     constexpr std::int64_t short_row = 1024;
-    const bool gains =
-        results_.size() > 1 && (shape_.cols <= short_row || std::ranges::max(passes_) > 1);
+    const bool gains = results_.size() > 1 && (reduced_length(call_, shape_) <= short_row ||
+                                               std::ranges::max(passes_) > 1);
     if (!gains || !holds_rows() || !try_holding_rows({}, {}, {})) queue_in_passes();
 }
 

@@ -9,6 +9,9 @@
 
 namespace gpuvec {
 
+/// Whether the device could hold each line of the call's axis on chip, as a row.
+bool can_hold_lines(const Call& call, const Shape& operand);
+
 class Batch final : public Deferred {
 public:
     /// With no axis, the lines are all of the elements.
@@ -46,6 +49,8 @@ private:
 
     void keep_first(std::size_t count) noexcept;
     bool holds_rows() const;
+    /// With the lines as its rows.
+    Expr in_rows(Expr value) const;
     bool try_holding_rows(std::span<const View> outs, std::span<const Expr> values,
                           const std::function<void()>& assign);
     void queue_in_passes();

@@ -37,7 +37,8 @@ std::optional<View> Scheduler::defer(const ReductionInput& input, std::int64_t b
     const std::optional<int> pass = batch() ? batch()->pass_for(*input.value) : std::nullopt;
     if (!pass) return {};
     // A kernel that holds rows keeps their accumulators on chip. A graph's stand-ins do not.
-    const bool may_stay_on_chip = call_.axis == Axis::per_row && !Current<GraphMemory>::get();
+    const bool may_stay_on_chip =
+        can_hold_lines(call_, input.value->shape) && !Current<GraphMemory>::get();
     View accumulators =
         may_stay_on_chip
             ? View{Layout::dense(Shape::vector(bytes)),

@@ -3,11 +3,13 @@
 #include "algorithms/index/gather.hpp"
 #include "algorithms/index/movements.hpp"
 #include "algorithms/index/scatter.hpp"
+#include "algorithms/index/select.hpp"
 #include "algorithms/order/sort.hpp"
 #include "algorithms/reduce/combiners.hpp"
 #include "algorithms/reduce/reduce.hpp"
 #include "algorithms/segmented/runs.hpp"
 #include "base/rounding.hpp"
+#include "expr/sources.hpp"
 
 namespace gpuvec {
 namespace {
@@ -85,6 +87,25 @@ std::array<View, 4> group_by(const Call& call, const Expr& keys) {
     const View labels = labels_for(call, keys, make_leaf(found.firsts));
     return {found.firsts, ranked.indices,
             evaluate(*make_leaf(found.offsets), Type::i64, call.device), labels};
+}
+
+std::vector<View> group_by_keys(const Call& call, std::span<const Expr> keys) {
+    std::vector<View> results = ranking_by(call, keys, Direction::ascending);
+    const std::span sorted = std::span(results).first(keys.size());
+    const std::int64_t size = keys[0]->shape.size;
+    // True where each group begins, and at the end of the last.
+    const View bounds = call.evaluated(*full(Type::boolean, Shape::vector(size + 1), integer(1)));
+    if (size > 1) {
+        Term differs = make_constant(Type::boolean, 0);
+        for (const View& key : sorted) differs = differs | changes(make_leaf(key));
+        assign(bounds.part(1, size - 1), *differs, false);
+    }
+    const View offsets =
+        select(call, make_leaf(bounds), std::array{make_position(Type::i64, size + 1)})[0];
+    const Expr firsts = make_leaf(offsets.part(0, offsets.shape.size - 1));
+    for (View& key : sorted) key = call.evaluated(*make_gather(make_leaf(key), firsts, true));
+    results.push_back(offsets);
+    return results;
 }
 
 View group_reduce(const Call& call, Op op, Type type, Expr value, const Grouping& grouping) {

@@ -7,6 +7,8 @@ namespace gpuvec {
 
 /// The distinct keys, the indices, the offsets and the labels, as gpuvec_group_by has them. Waits.
 std::array<View, 4> group_by(const Call& call, const Expr& keys);
+/// By several keys: the distinct ones of each, the indices and the offsets. Waits.
+std::vector<View> group_by_keys(const Call& call, std::span<const Expr> keys);
 
 struct Grouping {
     Expr indices, offsets, labels;

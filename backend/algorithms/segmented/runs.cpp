@@ -58,6 +58,14 @@ Expr changes(const Expr& leaf) {
     return differs & (equals(before, before) | equals(now, now));
 }
 
+Expr heads_of(const Call& call, Expr keys) {
+    const std::int64_t size = keys->shape.size;
+    const View heads = call.allocate(Type::boolean, size);
+    assign(heads.part(0, 1), *integer(1), true);
+    assign(heads.part(1, size - 1), *changes(call.in_memory(std::move(keys))), true);
+    return make_leaf(heads);
+}
+
 View run_firsts(const Call& call, Expr value) {
     if (value->shape.size == 0) return call.allocate(value->type, 0);
     return select_heads(call, call.in_memory(std::move(value)), {})[0];

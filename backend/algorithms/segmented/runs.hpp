@@ -7,6 +7,8 @@ namespace gpuvec {
 
 /// For each element of a leaf but the first, whether it begins a run. NaNs count as equal.
 Expr changes(const Expr& leaf);
+/// The same in memory, for every element of a value that is not empty.
+Expr heads_of(const Call& call, Expr keys);
 
 struct Runs {
     View firsts;

@@ -8,14 +8,6 @@
 namespace gpuvec {
 namespace {
 
-Expr heads_of(const Call& call, Expr keys) {
-    const std::int64_t size = keys->shape.size;
-    const View heads = call.allocate(Type::boolean, size);
-    assign(heads.part(0, 1), *integer(1), true);
-    assign(heads.part(1, size - 1), *changes(call.in_memory(std::move(keys))), true);
-    return make_leaf(heads);
-}
-
 /// Of a value that is not empty. Only a vector has `heads`.
 View scan_lines(const Call& call, Op op, Type type, Expr value, Expr init, const Lines& lines,
                 const Expr& heads = {}) {

@@ -154,6 +154,19 @@ gpuvec_status gpuvec_scatter_with(gpuvec_array* array, const gpuvec_operand* ind
     });
 }
 
+gpuvec_status gpuvec_scatter_records(gpuvec_array* const* fields, const gpuvec_operand* indices,
+                                     const gpuvec_operand* values, int32_t count,
+                                     int32_t boundary) {
+    return guarded([&] {
+        Operands operands("scatter");
+        const Boundary rule = rule_for_writing(operands, boundary);
+        const std::vector<View> targets = operands.targets(fields, count, "fields");
+        Expr positions = operands.vector(indices, "indices");
+        std::vector<Expr> each = operands.list(values, count, "values", &Operands::below_matrix);
+        scatter_columns(operands.call(), targets, std::move(positions), std::move(each), rule);
+    });
+}
+
 gpuvec_status gpuvec_scatter_along(gpuvec_array* array, const gpuvec_operand* indices,
                                    const gpuvec_operand* values, int32_t axis, int32_t boundary,
                                    uint32_t flags) {

@@ -12,10 +12,7 @@ gpuvec_status gpuvec_select(const gpuvec_operand* mask, const gpuvec_operand* co
         required(results, "results");
         Operands operands("select");
         const Expr keep = operands.collection(mask, "mask");
-        std::vector<Expr> values;
-        for (const gpuvec_operand& column :
-             std::span(&required(columns, "columns"), operands.columns(count, 1)))
-            values.push_back(operands.collection(&column, "columns"));
+        const auto values = operands.list(columns, count, "columns", &Operands::collection);
         hand_over(select(operands.call(), keep, values), results);
     });
 }

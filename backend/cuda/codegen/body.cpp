@@ -19,19 +19,21 @@ bool is_bunched(const Clause& clause) {
 /// has one item.
 class Body {
 public:
-    Body(const Signature& signature, const ArgumentOffsets& offsets, const ThreadTile& tile)
-        : clauses_(signature.clauses), offsets_(offsets), tile_(tile),
+    /// It runs the `clauses` from `begin` on.
+    Body(std::span<const Clause> clauses, std::size_t begin, const ArgumentOffsets& offsets,
+         const ThreadTile& tile, std::span<const Value> parameters = {})
+        : clauses_(clauses), begin_(begin), offsets_(offsets), tile_(tile), parameters_(parameters),
           values_(clauses_.size(), Values(static_cast<std::size_t>(tile.items()))) {}
 
     std::vector<Values> run(const ReduceRow& reduce_row) {
-        for (std::size_t begin = 0, end = 0; begin < clauses_.size(); begin = end) {
+        for (std::size_t begin = begin_, end = begin_; begin < clauses_.size(); begin = end) {
             while (end < clauses_.size() && clauses_[end].kind != Kind::reduce) ++end;
             add_sources(begin, end);
             add_in_bunches(begin, end);
             if (end < clauses_.size()) end = add_reductions(end, reduce_row);
         }
         std::vector<Values> staged;
-        for (std::size_t index = 0; index < clauses_.size(); ++index) {
+        for (std::size_t index = begin_; index < clauses_.size(); ++index) {
             if (clauses_[index].kind == Kind::output) tile_.write(array_of(index), values_[index]);
             if (clauses_[index].kind == Kind::stage) staged.push_back(values_[index]);
         }
@@ -52,7 +54,9 @@ private:
     Array array_of(std::size_t index) const {
         return {clauses_[index].type, clauses_[index].way, own(index)};
     }
-    bool has(Kind kind) const { return std::ranges::count(clauses_, kind, &Clause::kind) > 0; }
+    bool has(Kind kind) const {
+        return std::ranges::count(clauses_.subspan(begin_), kind, &Clause::kind) > 0;
+    }
 
     /// Of a wider value its low half.
     Value operand(std::size_t index, std::size_t which, int item, Type type) const {
@@ -70,6 +74,8 @@ private:
         std::vector<Array> arrays;
         for (std::size_t index = begin; index < end; ++index) {
             const Clause& clause = clauses_[index];
+            if (clause.kind == Kind::parameter)
+                values_[index][0] = variable(clause.type, parameters_[number(clause.op)]);
             if (clause.kind == Kind::random) values_[index] = draws(index);
             if (clause.kind == Kind::position) values_[index] = positions(index, clause.type);
             if (clause.kind == Kind::gather && clause.way != Way::inside)
@@ -105,7 +111,8 @@ private:
         const std::size_t seed = offsets_.of_clause[index][own_index + 1];
         const Generator generator{clauses_[index].type, seed + offsetof(Seed, key)};
         const Value start = argument(Type::u64, seed + offsetof(Seed, position));
-        if (!tile_.is_2d()) return generator.neighbours(start + tile_.position(), tile_.items());
+        if (!tile_.is_2d() && !tile_.is_spaced())
+            return generator.neighbours(start + tile_.position(), tile_.items());
         Values each = positions(index, Type::u64);
         for (Value& position : each) position = generator.draw(start + position);
         return each;
@@ -222,8 +229,7 @@ private:
     Value gather_inside(std::size_t index, int item) const {
         const Type type = clauses_[index].type;
         const Value last = argument(Type::u32, own(index) + offsetof(Table, size)) - 1;
-        const Value at =
-            instruction(Type::u32, "min.u32", operand(index, 0, item, Type::u32), last);
+        const Value at = minimum(operand(index, 0, item, Type::u32), last);
         const Value table = argument(Type::u64, own(index) + offsetof(Table, address));
         return load(type, {instruction(Type::u64, "mad.wide.u32", at, size_of(type), table)});
     }
@@ -323,8 +329,10 @@ private:
     }
 
     std::span<const Clause> clauses_;
+    std::size_t begin_;
     const ArgumentOffsets& offsets_;
     const ThreadTile& tile_;
+    std::span<const Value> parameters_;
     int bunch_ = 1;
     int first_ = 0;              ///< the item that begins the bunch
     std::vector<Values> values_; ///< of each clause, for each item; or an accumulator's words
@@ -340,7 +348,15 @@ private:
 
 std::vector<Values> run_body(const Signature& signature, const ArgumentOffsets& offsets,
                              const ThreadTile& tile, const ReduceRow& reduce_row) {
-    return Body(signature, offsets, tile).run(reduce_row);
+    return Body(signature.clauses, 0, offsets, tile).run(reduce_row);
+}
+
+std::vector<Values> run_clauses(const Signature& signature, const ArgumentOffsets& offsets,
+                                const ThreadTile& tile, std::pair<std::size_t, std::size_t> range,
+                                const Values& parameters) {
+    return Body(std::span(signature.clauses).first(range.second), range.first, offsets, tile,
+                parameters)
+        .run({});
 }
 
 } // namespace gpuvec::cuda::ptx

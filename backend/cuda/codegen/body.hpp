@@ -14,4 +14,9 @@ using ReduceRow =
 std::vector<Values> run_body(const Signature& signature, const ArgumentOffsets& offsets,
                              const ThreadTile& tile, const ReduceRow& reduce_row = {});
 
+/// The same for the clauses from the first up to the second, which read no others.
+std::vector<Values> run_clauses(const Signature& signature, const ArgumentOffsets& offsets,
+                                const ThreadTile& tile, std::pair<std::size_t, std::size_t> range,
+                                const Values& parameters);
+
 } // namespace gpuvec::cuda::ptx

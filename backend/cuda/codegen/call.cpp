@@ -68,9 +68,12 @@ KernelCall::KernelCall(const Signed& program, const Skeleton& skeleton, bool goe
 
 void KernelCall::add_extent(const Plan& plan, const Skeleton& skeleton) {
     const std::int64_t origin = origin_of(plan);
+    // Spans may begin again at each row.
+    const std::int64_t second = plan.row_length < plan.size ? plan.row_length : 0;
     const bool is_aligned = std::ranges::all_of(plan.steps, [&](const Step& step) {
         return !step.streams() || !step.is_contiguous() ||
-               step.address(origin) % std::min(skeleton.items * size_of(step.type), packet_bytes) ==
+               (step.address(origin) | step.address(origin + second)) %
+                       std::min(skeleton.items * size_of(step.type), packet_bytes) ==
                    0;
     });
     blocks_ = blocks_for(plan.size - origin, skeleton.tile_size());

@@ -3,9 +3,10 @@
 #pragma once
 
 #include "cuda/common/program.hpp"
-#include "ir/plan.hpp"
+#include "ir/traced_job.hpp"
 
 #include <algorithm>
+#include <bit>
 
 namespace gpuvec::cuda {
 
@@ -43,6 +44,27 @@ inline double lost_microseconds(const Plan& plan, double passes = 0) {
     const double latency =
         0.05 * (static_cast<double>(plan.steps.size()) + looping_steps) + 4 * passes;
     return picoseconds * 1e-6 * static_cast<double>(plan.size) + latency;
+}
+
+/// What the element-wise passes cost that stand in for the job's own kernel.
+inline double lost_microseconds(const TracedJob& job) {
+    constexpr double launch = 10, pass = 3e-6; // the second is for an element of one field
+    const auto levels =
+        static_cast<double>(std::bit_width(static_cast<std::uint64_t>(job.lines.length)));
+    const auto chunks = std::max(static_cast<double>(job.size) / (1 << 22), 1.0);
+    double launches = 3 * levels * chunks, passes = 8;
+    if (job.form == TracedJob::Form::reduce) {
+        launches /= 3;
+        passes = 3;
+    } else if (job.form == TracedJob::Form::sort) {
+        launches = levels * levels / 2;
+        passes = 8 * launches;
+    } else if (recurs(job.form)) {
+        launches = 2 * static_cast<double>(job.lines.length);
+    }
+    const auto fields = steps_of_kind(job.parts[TracedJob::operand], Kind::stage).size();
+    return static_cast<double>(fields) *
+           (launch * launches + pass * passes * static_cast<double>(job.size));
 }
 
 constexpr double compiling_microseconds(std::size_t ptx_bytes) {

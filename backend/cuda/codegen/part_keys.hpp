@@ -35,6 +35,9 @@ enum class PartName : std::uint8_t {
     corner,
     row_and_column,
     report,
+    post,
+    peek,
+    back_off,
 };
 
 /// `which` is the operation, the reduction or the number of items.

@@ -308,6 +308,24 @@ __global__ void report(const GPUVEC_GRID_CONSTANT Table table) {
                    table.size);
 }
 
+/// An address and a word, which goes there beside a 1 for other blocks to find.
+__global__ void post() {
+    name_part<key<PartName::post>>();
+    cuda::post(*global_pointer<Progress>(input<u64, 0>()), u64{1} << 32 | input<u32, 1>());
+}
+
+/// From that address, the word and the 1, or else zeros.
+__global__ void peek() {
+    name_part<key<PartName::peek>>();
+    outputs(same_bits<Items<u32, 2>>(cuda::peek(*global_pointer<Progress>(input<u64, 0>()))));
+}
+
+/// For so many nanoseconds.
+__global__ void back_off() {
+    name_part<key<PartName::back_off>>();
+    cuda::back_off(input<u32, 0>());
+}
+
 // ---- Naming a kernel is what has nvcc compile it
 
 void keep(auto*... /*kernels*/) {}

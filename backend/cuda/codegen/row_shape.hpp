@@ -17,7 +17,7 @@ struct RowShape {
     static constexpr int min_threads = 128, max_team = 1024;
     /// What a thread takes at most while a team can grow, and what it reduces alone.
     static constexpr int item_bytes = 96, share_bytes = 64;
-    static constexpr std::int64_t max_length = std::int64_t{32} * max_team;
+    static constexpr std::int64_t max_length = std::int64_t{32} * max_team, max_column = 32;
 
     int width = 0; ///< the power of two that holds a row
     int team = 0, items = 0, share = 0;
@@ -40,6 +40,12 @@ struct RowShape {
                 length % share == 0};
     }
 
+    /// For rows that lie side by side in memory. A thread has one to itself, and shares nothing.
+    static RowShape of_column(int length) {
+        const int width = 1 << shift_over(length);
+        return {width, 1, length, width, true, length == width};
+    }
+
     bool operator==(const RowShape&) const = default;
 
     int threads() const { return std::max(team, min_threads); }
@@ -51,6 +57,7 @@ struct RowShape {
     /// With a gap after each row of banks, neither way of taking the elements has a conflict.
     static int with_gaps(int bytes) { return bytes + bytes / 128 * 16; }
     int staged_bytes(int word_bytes) const {
+        if (team == 1) return 0;
         return with_gaps((rows() == 1 ? items * team : rows() * width) * word_bytes);
     }
 };

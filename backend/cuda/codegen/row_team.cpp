@@ -93,8 +93,17 @@ void RowTeam::join_chunks(std::span<const Sibling> siblings) const {
     }
 }
 
+std::vector<Values> RowTeam::reduce_alone(std::span<const Sibling> siblings, Values items) const {
+    items.resize(std::max(shape_.width, reductions::group_size), Value(items[0]));
+    std::vector<Values> found;
+    for (const Sibling& sibling : siblings)
+        found.push_back(sibling.reducer.of_items(items, shape_.items, variable(Type::i64, 0)));
+    return found;
+}
+
 std::vector<Values> RowTeam::reduce(std::size_t begin, std::size_t end, const Values& items) const {
     std::vector<Sibling> siblings = siblings_of(begin, end);
+    if (shape_.team == 1) return reduce_alone(siblings, items);
     // The moments of floats begin with their wide sum, so a mean beside a variance is free.
     const auto index_of = [&](Reduction reduction) {
         const auto clauses = std::span(signature_.clauses).subspan(begin, end - begin);

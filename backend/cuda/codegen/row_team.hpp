@@ -25,6 +25,7 @@ private:
 
     std::vector<Sibling> siblings_of(std::size_t begin, std::size_t end) const;
     Address accumulator(const Sibling& sibling, const Value& index) const;
+    std::vector<Values> reduce_alone(std::span<const Sibling> siblings, Values items) const;
     void stage(const Values& items) const;
     void reduce_shares(std::span<const Sibling> siblings, Type word) const;
     void join_chunks(std::span<const Sibling> siblings) const;

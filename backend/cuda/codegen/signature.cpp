@@ -95,7 +95,8 @@ Skeleton holding_rows(const Signature& signature, const Traits& traits) {
     const RowShape& rows = signature.rows;
     std::int64_t accumulator = 0;
     for (const Clause& clause : signature.clauses)
-        if (clause.kind == Kind::reduce) accumulator += accumulator_bytes(clause.combiner());
+        if (clause.kind == Kind::reduce && rows.team > 1)
+            accumulator += accumulator_bytes(clause.combiner());
     return {.items = rows.items,
             .levels = 0,
             .threads = rows.threads(),
@@ -104,6 +105,19 @@ Skeleton holding_rows(const Signature& signature, const Traits& traits) {
             .prefetched_bytes = traits.prefetchable,
             .shared_bytes = signature.staged_bytes() +
                             rows.rows() * rows.chunks() * static_cast<int>(accumulator)};
+}
+
+Skeleton with_own_function(const TracedShape& shape, const Traits& traits) {
+    const bool scans_one_line =
+        shape.is_one_line && (shape.form == TracedJob::Form::inclusive_scan ||
+                              shape.form == TracedJob::Form::exclusive_scan);
+    return {.items = shape.items,
+            .levels = 0,
+            .threads = shape.threads(),
+            // Without a bound, a large block may need more registers than there are.
+            .min_blocks = shape.threads() > 256 && (shape.words > 8 || traits.length > 128) ? 1 : 0,
+            .prefetched_bytes = scans_one_line ? traits.prefetchable : 0,
+            .shared_bytes = shape.shared_bytes};
 }
 
 /// Its part decides the rest.
@@ -160,6 +174,7 @@ std::size_t Signature::hash() const {
 Skeleton Signature::skeleton() const {
     const Traits traits(*this);
     if (epilogue == Epilogue::rows) return holding_rows(*this, traits);
+    if (epilogue == Epilogue::traced) return with_own_function(traced, traits);
     if (is_reader()) return of_reader(*this);
     Skeleton skeleton = shape_of(*this, traits);
     const int affordable = affordable_items(traits);
@@ -194,9 +209,13 @@ ArgumentOffsets::ArgumentOffsets(const Signature& signature)
     constexpr std::array sizes{sizeof(std::uint64_t), sizeof(Contiguous), sizeof(Strided),
                                sizeof(Pitched),       sizeof(Tiled),      sizeof(Table),
                                sizeof(Seed),          sizeof(RoundKeys),  sizeof(Denominator)};
-    constexpr std::array epilogues{sizeof(SelectEpilogue), sizeof(ReduceEpilogue),
-                                   sizeof(LineEpilogue),   sizeof(SegmentEpilogue),
-                                   std::size_t{0},         std::size_t{0}};
+    constexpr std::array epilogues{sizeof(SelectEpilogue),
+                                   sizeof(ReduceEpilogue),
+                                   sizeof(LineEpilogue),
+                                   sizeof(SegmentEpilogue),
+                                   std::size_t{0},
+                                   std::size_t{0},
+                                   std::max(sizeof(LineWork), sizeof(MergeWork))};
     for_each_argument(signature, [&](std::size_t clause, std::size_t index, Argument argument) {
         of_clause[clause].at(index) = std::exchange(order, order + sizes.at(number(argument)));
     });
@@ -207,7 +226,9 @@ ArgumentOffsets::ArgumentOffsets(const Signature& signature)
 }
 
 Signed::Signed(const Plan& plan, const Epilogue& epilogue)
-    : plan(plan), tiler(plan.holds_rows ? std::nullopt : Tiler2D::of(plan, epilogue.reduces_rows)),
+    : plan(plan),
+      tiler(plan.holds_rows || epilogue.traced_shape ? std::nullopt
+                                                     : Tiler2D::of(plan, epilogue.reduces_rows)),
       signature{epilogue.kind,
                 epilogue.combiner,
                 tiler.has_value(),
@@ -215,7 +236,8 @@ Signed::Signed(const Plan& plan, const Epilogue& epilogue)
                 tiler && tiler->goes_through_planes(),
                 {},
                 {epilogue.siblings.begin(), epilogue.siblings.end()},
-                {}} {
+                {},
+                epilogue.traced_shape ? *epilogue.traced_shape : TracedShape{}} {
     std::vector<std::uint16_t> clause_of(plan.steps.size(), Clause::constant);
     steps.reserve(plan.steps.size());
     for (std::uint16_t index = 0; const Step& step : plan.steps) {
@@ -251,8 +273,11 @@ Signed::Signed(const Plan& plan, const Epilogue& epilogue)
             clause.way = Way::fixed;
         signature.clauses.push_back(clause);
     }
-    if (plan.holds_rows)
-        signature.rows = RowShape::of(plan.row_length, word_bytes_of(signature.clauses));
+    if (!plan.holds_rows) return;
+    signature.rows =
+        plan.row_length <= RowShape::max_column && std::ranges::any_of(plan.steps, goes_down)
+            ? RowShape::of_column(static_cast<int>(plan.row_length))
+            : RowShape::of(plan.row_length, word_bytes_of(signature.clauses));
 }
 
 bool Signed::can_hold_rows(const Limits& limits) const {
@@ -263,7 +288,7 @@ bool Signed::can_hold_rows(const Limits& limits) const {
            items * Traits(signature).length <= max_code &&
            skeleton.shared_bytes <= limits.shared_bytes &&
            plan.size / plan.row_length / signature.rows.rows() < INT32_MAX &&
-           std::ranges::none_of(plan.steps, goes_down);
+           (signature.rows.team == 1 || std::ranges::none_of(plan.steps, goes_down));
 }
 
 // A thread's items are no neighbours, so they could not share the work of a random block. And an

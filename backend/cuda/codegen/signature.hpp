@@ -3,6 +3,7 @@
 #pragma once
 
 #include "cuda/codegen/row_shape.hpp"
+#include "cuda/codegen/traced/shape.hpp"
 #include "cuda/common/tiling_2d.hpp"
 #include "ir/plan.hpp"
 
@@ -71,6 +72,7 @@ struct Signature {
     std::vector<Clause> clauses;
     std::vector<Combiner> siblings;
     RowShape rows;
+    TracedShape traced;
 
     bool operator==(const Signature&) const = default;
 

@@ -6,6 +6,7 @@
 #include "cuda/codegen/part_keys.hpp"
 #include "cuda/codegen/reducer.hpp"
 #include "cuda/codegen/row_team.hpp"
+#include "cuda/codegen/traced/parts.hpp"
 #include "cuda/common/staged.hpp"
 
 #include <numeric>
@@ -32,6 +33,7 @@ public:
         case Epilogue::segments: reduce_segments(); break;
         case Epilogue::select: select(); break;
         case Epilogue::rows: hold_rows(); break;
+        case Epilogue::traced: call_own_function(); break;
         case Epilogue::scan_tiles: feed(PartName::scan_tiles); break;
         case Epilogue::scan_each: feed(PartName::scan_each); break;
         case Epilogue::top: feed(PartName::top); break;
@@ -89,6 +91,13 @@ private:
     void hold_rows() const {
         const RowTeam team(signature_);
         run_body(signature_, offsets_, team.tile(tile_), std::bind_front(&RowTeam::reduce, &team));
+    }
+
+    void call_own_function() const {
+        const TracedParts parts(signature_, offsets_);
+        if (parts.shape().form == TracedJob::Form::sort) merge_tiles(parts);
+        else if (recurs(parts.shape().form)) recur_in_tiles(parts);
+        else combine_in_tree(parts);
     }
 
     /// The part is a whole kernel, with a gap wherever it reads its source.

@@ -76,6 +76,24 @@ bool Specialiser::considers(const Plan& plan) const {
             !costs_only_its_launch(plan));
 }
 
+bool Specialiser::admits(const TracedJob& job, bool is_for_keeps) {
+    const TracedShape shape = TracedShape::of(job);
+    const Plan plan = joined_plan(job);
+    if (plan.steps.size() > Signed::max_plan_steps || shape.shared_bytes > limits_.shared_bytes)
+        return false;
+    const Handle program = find(Signed(plan, {.kind = Epilogue::traced, .traced_shape = &shape}));
+    if (program->state_ < State::loaded) {
+        const double lost = lost_microseconds(job);
+        if (is_for_keeps || !limits_.has_machine_code || jit_mode() == JitMode::sync ||
+            lost >= microseconds_to_compile(*program, lost))
+            compile_and_load(program);
+        else if (program->state_ == State::cold && grows_hot(*program, lost))
+            compile_in_background(program);
+    }
+    load_if_idle();
+    return program->kernel() != nullptr;
+}
+
 std::optional<Specialiser::Launch> Specialiser::prepare(const Plan& plan, const Epilogue& epilogue,
                                                         Stream* stream) {
     const Signed with_signature(plan, epilogue);
@@ -83,16 +101,20 @@ std::optional<Specialiser::Launch> Specialiser::prepare(const Plan& plan, const 
     Capture* capture = Current<Capture>::get();
     if (capture) capture->programs.push_back(program);
     if (program->state_ < State::loaded) {
-        if (!limits_.has_machine_code || (!capture && jit_mode() == JitMode::sync) ||
+        const double saved_passes = program->signature_.is_reader() ? 2 : 0;
+        if (!limits_.has_machine_code || epilogue.kind == Epilogue::traced ||
+            (!capture && jit_mode() == JitMode::sync) ||
             outlasts_compiling(program, plan, capture ? nullptr : stream))
             compile_and_load(program);
-        else if (!capture && program->state_ == State::cold && grows_hot(*program, plan))
+        else if (!capture && program->state_ == State::cold &&
+                 grows_hot(*program, lost_microseconds(plan, saved_passes)))
             compile_in_background(program);
     }
     if (!capture) load_if_idle();
     const bool has_kernel = program->kernel() != nullptr;
-    // A selection's blocks wait for those before them.
+    // The blocks of a selection or a scan wait for those before them.
     const bool goes_backwards = has_kernel && epilogue.kind != Epilogue::select &&
+                                epilogue.kind != Epilogue::traced &&
                                 went_forwards_.load(std::memory_order_relaxed);
     went_forwards_.store(!goes_backwards, std::memory_order_relaxed);
     if (!has_kernel) return {};
@@ -119,7 +141,8 @@ Specialiser::Handle Specialiser::find(const Signed& program) {
     }
     // Otherwise it is interpreted, or split into sub-kernels that come here by themselves.
     const bool fits = ArgumentOffsets(program.signature).end <= limits_.argument_bytes &&
-                      (may_outgrow_interpreter(program.plan) || engine_.main().fits(program.plan));
+                      (program.signature.epilogue == Epilogue::traced ||
+                       may_outgrow_interpreter(program.plan) || engine_.main().fits(program.plan));
     std::list added{std::make_shared<Specialisation>(*this, program.signature, fits)};
     added.front()->place_ = added.begin();
     table_.emplace(&added.front()->signature_, added.front().get());
@@ -128,21 +151,23 @@ Specialiser::Handle Specialiser::find(const Signed& program) {
     return cold_.front();
 }
 
+double Specialiser::microseconds_to_compile(Specialisation& program, double lost) const {
+    if (program.ptx_bytes_ == 0 && lost >= compiling_microseconds(0))
+        program.ptx_bytes_ = compiler_.ptx_of(program.signature_).size();
+    return compiling_microseconds(program.ptx_bytes_);
+}
+
 bool Specialiser::outlasts_compiling(const Handle& program, const Plan& plan, Stream* stream) {
     const double lost = lost_microseconds(plan);
-    if (lost < compiling_microseconds(0)) return false;
-    if (program->ptx_bytes_ == 0)
-        program->ptx_bytes_ = compiler_.ptx_of(program->signature_).size();
-    const double compiling = compiling_microseconds(program->ptx_bytes_);
+    const double compiling = microseconds_to_compile(*program, lost);
     if (lost < compiling) return false;
     compile_in_background(program); // beside the trial
     return !stream || !ends_within(compiling, plan, *stream);
 }
 
 /// Never at its first call.
-bool Specialiser::grows_hot(Specialisation& program, const Plan& plan) {
+bool Specialiser::grows_hot(Specialisation& program, double lost) {
     constexpr double worth_compiling = 1000;
-    const double lost = lost_microseconds(plan, program.signature_.is_reader() ? 2 : 0);
     const std::lock_guard lock(table_mutex_);
     const double earlier =
         std::exchange(program.lost_microseconds_, program.lost_microseconds_ + lost);

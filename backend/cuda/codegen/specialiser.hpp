@@ -70,6 +70,9 @@ public:
     /// Whether the plan is worth giving to `prepare`. Needs no context.
     bool considers(const Plan& plan) const;
 
+    /// Whether the job has its kernel, for which this may wait. If so `prepare` always gives one.
+    bool admits(const TracedJob& job, bool is_for_keeps);
+
     struct Launch {
         Handle program;
         KernelCall call;
@@ -98,8 +101,10 @@ private:
     };
 
     Handle find(const Signed& program);
+    /// Past `lost`, it is only known to be more.
+    double microseconds_to_compile(Specialisation& program, double lost) const;
     bool outlasts_compiling(const Handle& program, const Plan& plan, Stream* stream);
-    bool grows_hot(Specialisation& program, const Plan& plan);
+    bool grows_hot(Specialisation& program, double lost);
     void make_hot(const Handle& program);
     void keep_bounds();
 

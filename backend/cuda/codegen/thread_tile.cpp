@@ -67,6 +67,18 @@ ThreadTile ThreadTile::span(int items, const Value& number, bool may_begin_early
     return tile;
 }
 
+ThreadTile ThreadTile::between(int items, const Value& first, const Value& end) {
+    ThreadTile tile;
+    tile.items_ = items;
+    tile.first_ = first;
+    tile.end_ = end;
+    return tile;
+}
+
+ThreadTile ThreadTile::single(const Value& element) {
+    return between(1, element.as(Type::i64), {});
+}
+
 ThreadTile ThreadTile::of_rectangle(int items, const Value& tile, bool has_planes) {
     const Values corner =
         paste(key_of(PartName::corner), {tile, items, has_planes ? 1 : 0}, Type::u64, 4, {0});
@@ -289,6 +301,7 @@ void ThreadTile::write(const Array& array, const Values& values) const {
     if (held_ && array.way == Way::fixed)
         return store({addresses(array)[0]}, array.type, {values.data(), 1}, has_row_ & (col_ == 0));
     if (held_) return when(has_row_, checked);
+    if (is_spaced()) return checked();
     if (items_ == 1) return write_each({});
     if (array.way != Way::contiguous) return when(is_whole(), [&] { write_each({}); }, checked);
 

@@ -39,6 +39,9 @@ class ThreadTile {
 public:
     /// Neighbours. Only a kernel that stores has a first span that `may_begin_early`.
     static ThreadTile span(int items, const Value& number, bool may_begin_early = false);
+    /// Neighbours too, of which those from `end` on are no elements.
+    static ThreadTile between(int items, const Value& first, const Value& end);
+    static ThreadTile single(const Value& element = 0);
     /// The thread's items of a tile of the 2-D tiling.
     static ThreadTile of_rectangle(int items, const Value& tile, bool has_planes);
     /// Every so-manyth element of a row. A thread past the last row reads that, and writes nothing.
@@ -52,6 +55,7 @@ public:
 
     int items() const { return items_; }
     bool is_2d() const { return !row_.name.empty(); }
+    bool is_spaced() const { return !step_.name.empty(); }
     /// The index of a span's first element, and what Kind::position gives for an item.
     const Value& first() const { return first_; }
     Value position(int item = 0) const;
@@ -71,7 +75,6 @@ public:
     void write(const Array& array, const Values& values) const;
 
 private:
-    bool is_spaced() const { return !step_.name.empty(); }
     Value start_of(const Array& contiguous) const;
     Values pitched_addresses(const Array& array) const;
     void read_packets(const Array& array, const Loaded& to, bool passes) const;

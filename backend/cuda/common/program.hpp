@@ -9,6 +9,8 @@
 
 namespace gpuvec::cuda {
 
+struct TracedShape;
+
 /// What a kernel does with the values of its program.
 struct Epilogue {
     /// Those from `scan_tiles` on are the kernels of readers.hpp.
@@ -19,6 +21,7 @@ struct Epilogue {
         segments,
         store,
         rows,
+        traced,
         scan_tiles,
         scan_each,
         top,
@@ -32,6 +35,7 @@ struct Epilogue {
     /// For the values after the first, in a specialised kernel.
     std::span<const Combiner>
         siblings{}; // NOLINT(*-redundant-member-init): lets initialisers omit it
+    const TracedShape* traced_shape = nullptr;
 };
 
 /// The size of a thread's values, and how many it holds.

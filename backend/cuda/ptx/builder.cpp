@@ -190,6 +190,7 @@ Value operator*(const Value& a, const Value& b) {
     std::from_chars(b.name.data(), b.name.data() + b.name.size(), factor);
     return std::has_single_bit(factor) ? a << std::countr_zero(factor) : arithmetic("mul.lo", a, b);
 }
+Value operator/(const Value& a, const Value& b) { return arithmetic("div", a, b); }
 Value operator&(const Value& a, const Value& b) { return bitwise("and", a, b); }
 Value operator|(const Value& a, const Value& b) { return bitwise("or", a, b); }
 Value operator~(const Value& a) { return bitwise("not", a); }
@@ -198,6 +199,8 @@ Value operator>>(const Value& a, const Value& b) { return arithmetic("shr", a, b
 Value operator==(const Value& a, const Value& b) { return comparison("eq", a, b); }
 Value operator<(const Value& a, const Value& b) { return comparison("lt", a, b); }
 Value operator<=(const Value& a, const Value& b) { return comparison("le", a, b); }
+Value minimum(const Value& a, const Value& b) { return arithmetic("min", a, b); }
+Value maximum(const Value& a, const Value& b) { return arithmetic("max", a, b); }
 
 void shift_down(Values& values, const Value& distance, int limit) {
     for (std::size_t by = static_cast<std::size_t>(limit) / 2; by > 0; by /= 2) {
@@ -242,6 +245,15 @@ void loop(const std::function<Value()>& body) {
     place(start);
     Kernel::current().append(".pragma \"nounroll\";\n");
     jump(start, body());
+}
+
+void while_loop(const std::function<Value()>& condition, const Block& body) {
+    when(condition(), [&] {
+        loop([&] {
+            body();
+            return condition();
+        });
+    });
 }
 
 void repeat(int turns, const std::function<void(const Value&)>& body) {

@@ -8,6 +8,7 @@
 #include "cuda/ptx/parts.hpp"
 #include "types/type.hpp"
 
+#include <bit>
 #include <functional>
 #include <set>
 #include <vector>
@@ -108,6 +109,7 @@ Value choose(const Value& condition, const Value& if_true, const Value& if_false
 Value operator+(const Value& a, const Value& b);
 Value operator-(const Value& a, const Value& b);
 Value operator*(const Value& a, const Value& b);
+Value operator/(const Value& a, const Value& b);
 Value operator&(const Value& a, const Value& b);
 Value operator|(const Value& a, const Value& b);
 Value operator~(const Value& a);
@@ -116,6 +118,14 @@ Value operator>>(const Value& a, const Value& b);
 Value operator==(const Value& a, const Value& b);
 Value operator<(const Value& a, const Value& b);
 Value operator<=(const Value& a, const Value& b);
+Value minimum(const Value& a, const Value& b);
+Value maximum(const Value& a, const Value& b);
+
+/// The number of that bit, of a 32-bit value that is not 0.
+inline Value highest_bit(const Value& bits) { return instruction(Type::u32, "bfind.u32", bits); }
+constexpr int log2_of(int power_of_two) {
+    return std::countr_zero(static_cast<unsigned>(power_of_two));
+}
 
 /// Whether the 32-bit argument at that offset is not 0. In this form it needs no register.
 inline Value is_set(std::size_t offset) {
@@ -153,6 +163,7 @@ void jump(const std::string& label, const Value& condition = {});
 void when(const Value& condition, const Block& then, const Block& otherwise = {});
 /// A loop that is not unrolled. `body` may jump out of it, and returns the condition for going on.
 void loop(const std::function<Value()>& body);
+void while_loop(const std::function<Value()>& condition, const Block& body);
 /// Runs `body(turn)` so many times, with one copy of its code.
 void repeat(int turns, const std::function<void(const Value&)>& body);
 

@@ -5,6 +5,10 @@
 #include "ir/jobs.hpp"
 #include "ir/library_jobs.hpp"
 
+namespace gpuvec {
+struct TracedJob; // its header would add seconds to every file that nvcc compiles
+} // namespace gpuvec
+
 namespace gpuvec::cuda {
 
 void reduce(const ReduceJob& job, const Lines& lines, const Queue& queue);
@@ -32,6 +36,7 @@ void run(const SetJob& job, const Queue& queue);
 void run(const ScatterJob& job, const Queue& queue);
 void run(const LeaderJob& job, const Queue& queue);
 void run(const CountJob& job, const Queue& queue);
+void run(const TracedJob& job, const Queue& queue);
 
 // In the files named for NVIDIA's libraries.
 void run(const FourierJob& job, const Queue& queue);

@@ -13,8 +13,10 @@
 #include <gpu/c/files.h>
 #include <gpu/c/matrices.h>
 #include <gpu/c/numerics.h>
+#include <gpu/c/operators.h>
 #include <gpu/c/programs.h>
 #include <gpu/c/ranks.h>
+#include <gpu/c/records.h>
 #include <gpu/c/sharing.h>
 #include <gpu/c/streams.h>
 #include <gpu/c/version.h>

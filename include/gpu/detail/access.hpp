@@ -27,6 +27,9 @@ struct access {
     template <class X, class Value> static void write(X& array, Value&& value) {
         array.write(static_cast<Value&&>(value), 0);
     }
+    template <class X> static void move(X& to, X& from, unsigned flags) noexcept {
+        to.move_from(from, flags);
+    }
     template <class X> static void recorded_handle(const X& array) { array.recorded_handle(); }
     template <class X> static void release(X& expression) { expression.release(); }
     template <class X> static void forget(X& expression) { expression.forget(); }

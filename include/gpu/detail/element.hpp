@@ -42,7 +42,8 @@ concept element =
 template <class T> constexpr std::int32_t number_of() {
     static_assert(element<T>, "gpu: an element must be bool, an integer of 8 to 64 bits, "
                               "gpu::half, gpu::bfloat16, float or "
-                              "double, or with <gpu/complex.hpp> a std::complex of the last two");
+                              "double, or with <gpu/complex.hpp> a std::complex of the last two; a "
+                              "gpu::vector also takes an aggregate of 1 to 16 of those");
     if (complex_number<T>) return sizeof(T) == 8 ? GPUVEC_C64 : GPUVEC_C128;
     if (is_half<T>) return std::is_same_v<T, half> ? GPUVEC_F16 : GPUVEC_BF16;
     if (std::is_same_v<T, bool>) return GPUVEC_BOOL;

@@ -8,20 +8,19 @@ void(min)(...) = delete; // of two operands: gpu::minimum; along an axis: gpu::p
 void(max)(...) = delete; // of two operands: gpu::maximum; along an axis: gpu::per_row
 void sum(...) = delete;  // takes a gpu value, then gpu::along(k), or for a matrix per_row
 void mean(...) = delete; // takes a gpu value, then gpu::along(k), or for a matrix per_row
-void sort(...) = delete; // takes a writable vector, or else gpu::along(k) too; see gpu::sorted
+void sort(...) = delete; // takes a writable vector and an order or comparator, or gpu::along(k)
 
 template <class...>
-void inclusive_scan(...) = delete; // combines by gpu::op::add and its like, after any along(k)
+void inclusive_scan(...) = delete; // takes values, an operator, and above rank 1 gpu::along(k)
 template <class...>
-void exclusive_scan(...) = delete; // combines by gpu::op::add and its like, after any along(k)
+void exclusive_scan(...) = delete; // takes values, a start, an operator, and any gpu::along(k)
 template <class...>
-void inclusive_scan_by_key(...) = delete; // takes vectors, then gpu::op::add or its like
-template <class...>
-void exclusive_scan_by_key(...) = delete; // takes vectors, then gpu::op::add or its like
-template <class...>
-void reduce_by_key(...) = delete; // takes vectors, then gpu::op::add or its like
-template <class...>
-void segment_reduce(...) = delete;                  // takes vectors, then gpu::op::add or its like
+void reduce(...) = delete; // takes values (of structs, fields()), a start, an operator, any axes
+void recur(...) = delete;  // takes values, a state, a body, and any gpu::along(k) and backward
+template <class...> void inclusive_scan_by_key(...) = delete; // takes vectors, then an operator
+template <class...> void exclusive_scan_by_key(...) = delete; // takes vectors, then an operator
+template <class...> void reduce_by_key(...) = delete;         // takes vectors, then an operator
+template <class...> void segment_reduce(...) = delete;        // takes vectors, then an operator
 template <class...> void segment_sum(...) = delete; // takes vectors: use gpu::flatten on a matrix
 
 void sorted(...) = delete;  // takes a vector, or else gpu::per_row, per_column or along(k) too
@@ -48,9 +47,9 @@ void set_difference(...) = delete;           // takes vectors: gpu::flatten a ma
 void set_intersection(...) = delete;         // takes vectors: gpu::flatten a matrix
 void set_symmetric_difference(...) = delete; // takes vectors: gpu::flatten a matrix
 void set_union(...) = delete;                // takes vectors: gpu::flatten a matrix
-void sort_by_key(...) = delete;              // takes vectors: gpu::flatten a matrix
-void unique(...) = delete;                   // takes vectors: gpu::flatten a matrix
-void upper_bound(...) = delete;              // takes vectors: gpu::flatten a matrix
+void sort_by_key(...) = delete; // takes writable vectors: store an expression, flatten a matrix
+void unique(...) = delete;      // takes vectors: gpu::flatten a matrix
+void upper_bound(...) = delete; // takes vectors: gpu::flatten a matrix
 
 void make_complex(...) = delete; // include <gpu/complex.hpp>, or check the arguments
 void polar(...) = delete;        // include <gpu/complex.hpp>, or check the arguments

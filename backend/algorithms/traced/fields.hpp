@@ -1,0 +1,30 @@
+// Slicing, storing and allocating all the fields of a value together.
+#pragma once
+
+#include "algorithms/traced/function.hpp"
+
+namespace gpuvec {
+
+using Columns = std::vector<View>;
+
+/// Some positions along an axis, which counts from the end.
+struct Slice {
+    int axis;
+    std::int64_t first, count, step = 1;
+};
+
+Fields sliced(const Fields& value, const Slice& slice);
+Columns sliced(const Columns& columns, const Slice& slice);
+
+Columns allocate_like(const Call& call, const Fields& value, const Shape& shape);
+/// In one pass, unless they are very many.
+void store_fields(Columns to, const Fields& value);
+Fields leaves_of(const Columns& columns);
+Columns stored_fields(const Call& call, const Fields& value, const Shape& shape);
+
+/// Each has the type of the one in its place.
+Fields cast_like(Fields value, std::span<const Expr> types);
+
+Lines lines_along(const Shape& shape, int axis);
+
+} // namespace gpuvec
