@@ -112,6 +112,30 @@ std::vector<Step> algorithm_steps() {
              gpu::vector keys = gpu::cast<gpu::half>(o.keys);
              gpu::sort_by_key(keys, o.x);
          }},
+        {"own operators",
+         [](Operands& o) {
+             o.result = gpu::inclusive_scan(o.x.slice(0, 5), std::plus<>{}) +
+                        gpu::reduce(o.y.slice(0, 3), 0, std::plus<>{});
+         }},
+        {"recur",
+         [](Operands& o) {
+             o.square = gpu::recur(o.square.block(0, 0, 4, 3), 0.0F, std::plus<>{});
+         }},
+        {"a comparator",
+         [](Operands& o) {
+             gpu::sort_by_key(o.keys.slice(0, 4), o.x.slice(0, 4), std::greater<>{});
+         }},
+        {"several keys", [](Operands& o) { gpu::sort(std::tie(o.keys, o.x)); }},
+        {"structs",
+         [](Operands& o) {
+             struct Pair {
+                 float x;
+                 short key;
+             };
+             gpu::vector<Pair> pairs{{1, 2}, {3, 4}};
+             pairs.resize(3, pairs.to_host()[1]);
+             o.result = pairs[&Pair::x];
+         }},
         {"top_k", [](Operands& o) { o.result = gpu::top_k(o.x * o.y, 5).values; }},
         {"top_k of rows",
          [](Operands& o) { o.square = gpu::top_k(o.square, 5, gpu::per_row).values; }},

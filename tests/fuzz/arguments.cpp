@@ -204,4 +204,44 @@ const gpuvec_expr* const* loop_state(Call& call) {
     return state.data();
 }
 
+const std::int32_t* parameter_types(Call& call) {
+    auto* types =
+        count(call) == INT32_MAX ? nullptr : call.room_or_null<std::int32_t>(2 * entries(call));
+    for (std::size_t at = 0; types && at < entries(call); ++at)
+        types[at] = types[entries(call) + at] = type(call);
+    call.host_length = 1;
+    return types;
+}
+
+std::int32_t parameter_count(Call& call) {
+    return entries(call) == 0 ? count(call) : 2 * count(call);
+}
+
+gpuvec_expr** new_parameters(Call& call) {
+    auto** parameters =
+        reinterpret_cast<gpuvec_expr**>(call.outputs(Kind::expr, 2 * entries(call)));
+    call.on_success = [&call, parameters, note_trace = std::move(call.on_success)] {
+        note_trace();
+        call.session.loops.back().state.assign(parameters, parameters + 2 * entries(call));
+    };
+    return parameters;
+}
+
+const gpuvec_function* function(Call& call) {
+    auto* made = call.room_or_null<gpuvec_function>();
+    if (!made || call.session.loops.empty()) return made;
+    const std::vector<const gpuvec_expr*>& state = call.session.loops.back().state;
+    const auto size = static_cast<std::int32_t>(state.size());
+    const std::int32_t results = call.input.one_in(3) ? 1 : size / 2;
+    if (!call.input.one_in(16)) call.list_length = size / 2;
+    auto* list = call.room<gpuvec_operand>(static_cast<std::size_t>(results));
+    for (gpuvec_operand& result : std::span(list, static_cast<std::size_t>(results))) {
+        result.kind = GPUVEC_OPERAND_EXPR;
+        if (call.input.one_in(2)) result.as.expr = state[call.input.below(state.size())];
+        else result = any_operand(call);
+    }
+    *made = {loop_round(call), const_cast<gpuvec_expr* const*>(state.data()), list, size, results};
+    return made;
+}
+
 } // namespace fuzz

@@ -116,4 +116,13 @@ gpuvec_expr** new_state(Call& call);
 const gpuvec_expr* loop_round(Call& call);
 const gpuvec_expr* const* loop_state(Call& call);
 
+// ---- A user's functions
+
+/// Always the call's `count` twice, with the types that two values would have.
+const std::int32_t* parameter_types(Call& call);
+std::int32_t parameter_count(Call& call);
+gpuvec_expr** new_parameters(Call& call);
+/// Mostly on the parameters of the latest. It sets the call's `count`.
+const gpuvec_function* function(Call& call);
+
 } // namespace fuzz

@@ -57,6 +57,18 @@ gpuvec_subscript subscript(Call& call) {
             stride(call)};
 }
 
+gpuvec_operand any_scalar(Call& call) {
+    const gpuvec_operand* chosen = scalar(call);
+    return chosen ? *chosen : gpuvec_operand{};
+}
+
+const std::uint64_t* field_offsets(Call& call) {
+    auto* offsets = call.room_or_null<std::uint64_t>(entries(call));
+    for (std::size_t at = 0; offsets && at < entries(call); ++at)
+        offsets[at] = call.input.one_in(16) ? place(call) : 17 * at;
+    return offsets;
+}
+
 template <class T> T* for_each_axis(Call& call) { return call.room_or_null<T>(GPUVEC_MAX_AXES); }
 
 // ---- Functions that give no status
@@ -157,6 +169,8 @@ struct Row {
     Row { #function, invoke<function __VA_OPT__(, ) __VA_ARGS__> }
 
 constexpr auto operands = list_of<any_operand>;
+constexpr auto vectors = list_of<mostly<any_operand, Need::vector>>;
+constexpr auto scalars = list_of<any_scalar>;
 constexpr auto order = up_to<GPUVEC_DESCENDING>;
 constexpr auto axis = up_to<GPUVEC_PER_COLUMN>;
 constexpr auto line = up_to<GPUVEC_DIAGONAL>;
@@ -315,6 +329,24 @@ const std::vector<Row> table{
     ROW(gpuvec_eigh, inexact_type, matrix, new_array, maybe<new_array>),
     ROW(gpuvec_eig, inexact_type, matrix, new_array, maybe<new_array>),
     ROW(gpuvec_svd, inexact_type, matrix, maybe<new_array>, new_array, maybe<new_array>),
+    // operators.h
+    ROW(gpuvec_function_begin, operands, count, parameter_types, parameter_count, new_round,
+        new_parameters),
+    ROW(gpuvec_reduce_with, function, operands, count, scalars, axes, count, flags, new_arrays),
+    ROW(gpuvec_scan_with, function, maybe<vector>, operands, count, maybe<scalars>, axis_number,
+        new_arrays),
+    ROW(gpuvec_reduce_by_key_with, function, vector, vectors, count, new_array, new_arrays),
+    ROW(gpuvec_segment_reduce_with, function, vectors, count, maybe<scalars>, indices, new_arrays),
+    ROW(gpuvec_recur, function, operands, count, scalars, count, axis_number, flags, new_arrays),
+    ROW(gpuvec_linear_scan, type, operand, operand, axis_number, new_array),
+    ROW(gpuvec_sort_with, maybe<function>, list_of<vector_array>, count, up_to<2>, order),
+    ROW(gpuvec_argsort_with, maybe<function>, vectors, count, order, new_array),
+    ROW(gpuvec_group_by_keys, vectors, count, new_arrays, new_array, new_array),
+    // records.h
+    ROW(gpuvec_write_records, list_of<vector_array>, field_offsets, count, record_bytes, records,
+        length, flags),
+    ROW(gpuvec_read_records, vectors, field_offsets, count, record_bytes, records, length),
+    ROW(gpuvec_scatter_records, list_of<vector_array>, indices, vectors, count, boundary),
     // programs.h
     ROW(gpuvec_assign_together, list_of<array>, operands, count, flags),
     ROW(gpuvec_loop_begin, loop_cap, operands, count, new_round, new_state),
@@ -383,6 +415,9 @@ const std::vector<std::vector<std::string_view>> idioms{
     {"graph_begin", "assign", "", "graph_end", "", "graph_replay"},
     {"graph_begin", "array_move", "", "array_move", "graph_end", "graph_replay"},
     {"graph_begin", "recording_follow", "assign", "graph_end", "expr_copy", "graph_replay"},
+    {"function_begin", "apply", "reduce_with", "scan_with", "recur"},
+    {"function_begin", "apply", "sort_with", "argsort_with"},
+    {"function_begin", "", "reduce_by_key_with", "segment_reduce_with"},
     {"placeholder", "apply", "host_transform"},
     {"stream_create", "set_thread_stream", "", "event_record"},
     {"array_to_dlpack", "array_from_dlpack"},

@@ -57,6 +57,18 @@ std::uint64_t length(Call& call) {
 
 void* host(Call& call) { return host_bytes(call, bytes_of_elements(call)); }
 
+std::uint64_t record_bytes(Call& call) {
+    const std::uint64_t bytes =
+        call.input.one_in(16) ? size(call) : 17 * entries(call) + call.input.below(4);
+    call.pitch = static_cast<std::int64_t>(bytes);
+    return bytes;
+}
+
+void* records(Call& call) {
+    return host_bytes(call, static_cast<double>(length(call)) *
+                                static_cast<double>(static_cast<std::uint64_t>(call.pitch)));
+}
+
 gpuvec_host_input host_input(Call& call) { return {expr(call), host(call)}; }
 
 void* host_rows(Call& call) {

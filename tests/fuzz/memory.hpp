@@ -20,6 +20,10 @@ gpuvec_host_input host_input(Call& call);
 void* host_rows(Call& call);
 inline std::int64_t pitch(Call& call) { return call.pitch; }
 
+/// The size of a struct, and then `length` of those.
+std::uint64_t record_bytes(Call& call);
+void* records(Call& call);
+
 /// Mostly pinned.
 void* pinned(Call& call);
 std::uint64_t pinned_bytes(Call& call);

@@ -159,6 +159,44 @@ TEST_CASE("every reader assembles round its operand") {
     }
 }
 
+TEST_CASE("every skeleton that calls a user's function assembles") {
+    using enum TracedJob::Form;
+    constexpr std::array fields{Type::f32, Type::u64};
+    for (const TracedJob::Form form :
+         {reduce, inclusive_scan, exclusive_scan, recur, recur_backward, sort}) {
+        for (const Lines lines : {Lines{1, 100'000, 1}, Lines{50, 3, 1}, Lines{2, 1000, 70}}) {
+            if (form == sort && lines.count() > 1) continue;
+            INFO(number(form), " with a length of ", lines.length);
+            std::array<Trial, TracedJob::part_count> parts;
+            auto& [operand, start, function, finish] = parts;
+            for (int field = 0; const Type type : fields) {
+                const auto parameter = [type](Trial& part, int which) {
+                    return part.add({Kind::parameter, static_cast<Op>(which), type});
+                };
+                operand.end(Kind::stage, type, operand.input(type));
+                if (form != inclusive_scan && form != sort)
+                    start.end(Kind::stage, type, start.input(type, 0));
+                const gpuvec::Step step{
+                    Kind::operation,
+                    form == sort ? Op::less : Op::add,
+                    type,
+                    2,
+                    {parameter(function, field), parameter(function, field + 2)}};
+                if (form != sort || field == 0)
+                    function.end(Kind::stage, step.compute_type(), function.add(step));
+                finish.end(Kind::stage, type, parameter(finish, field++));
+            }
+            finish.end(Kind::output, fields[0], 1);
+            finish.end(Kind::output, fields[1], 3);
+            const std::array plans{operand.plan, start.plan, function.plan, finish.plan};
+            const TracedJob job{form, plans, lines, lines.count() * lines.length};
+            const auto shape = cuda::TracedShape::of(job);
+            Trial{cuda::joined_plan(job)}.assembles(
+                {.kind = Epilogue::traced, .traced_shape = &shape});
+        }
+    }
+}
+
 TEST_CASE("coordinates in planes assemble, and gathers at them") {
     Trial trial;
     trial.plan.plane_size = 512;
