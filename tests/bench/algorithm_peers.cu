@@ -1,7 +1,7 @@
 #include "algorithm_peers.hpp"
 #include "formulas.hpp"
 #include "peer_kernels.cuh"
-#include "peers.hpp"
+#include "peer_scratch.cuh"
 
 #include <cub/block/block_load.cuh>
 #include <cub/block/block_radix_sort.cuh>
@@ -29,26 +29,8 @@
 namespace bench {
 namespace {
 
-/// `call` takes CUB's first two arguments, and so gives the size of its scratch when it has none.
-template <class Call> Work queued_with_scratch(Call call) {
-    std::size_t needed = 0;
-    check(call(nullptr, needed));
-    return [call, needed, scratch = allocate<std::byte>(needed)] {
-        std::size_t bytes = needed;
-        check(call(scratch.get(), bytes));
-    };
-}
-
-Work waited(const Work& work) {
-    return [work] {
-        work();
-        wait_for_peers();
-    };
-}
-
-template <class Call> Work with_scratch(Call call) { return waited(queued_with_scratch(call)); }
-
-/// The same, for a call that also takes a place for a count, which is read back in the one wait.
+/// As `with_scratch`, for a call that also takes a place for a count, which is read back in the one
+/// wait.
 template <class Count, class Call> Work with_count(Count& count, Call call) {
     Count* pinned = nullptr;
     check(cudaMallocHost(&pinned, sizeof(Count)));
