@@ -14,9 +14,12 @@ foreach name : [
   'host_transform',
   'low_rank',
   'mandelbrot',
+  'moments',
   'monte_carlo',
+  'particles',
   'pipeline',
   'spectrum',
+  'tridiagonal',
   'word_count',
 ]
   executable(name, name + '.cpp', dependencies: gpuvec_dep, link_args: self_contained)

@@ -60,7 +60,17 @@ draws() {
 record "the conjugate_gradient example recovers its solution" runs "$1" conjugate_gradient
 record "the group_by example's leader has the turnover of its trades" runs "$1" group_by
 record "the graph example's wave comes back mirrored" runs "$1" graph
+record "the tridiagonal example recovers its solutions" runs "$1" tridiagonal
 
+record "the moments example finds the box and the moments of its distribution" reports "$1" moments '
+    expect("the left", figure(1, 1), 3, 1e-3); expect("the right", figure(1, 2), 7, 1e-3)
+    expect("the bottom", figure(1, 3), 1.5, 1e-2); expect("the top", figure(1, 4), 4.5, 1e-2)
+    expect("the mean of x", figure(2, 1), 5, 5e-3); expect("the mean of y", figure(2, 2), 3, 5e-3)
+    expect("the variance", figure(3, 1), 4 ^ 2 / 12, 5e-3); expect("the slope", figure(3, 2), 0.5, 2e-3)'
+record "the particles example throws furthest at 45 degrees" reports "$1" particles '
+    expect("the number", figure(1, 1), 89, 0)
+    expect("the range", figure(1, 2), 20 ^ 2 / 9.81, 0.02)
+    expect("the angle", figure(1, 3), 45, 0)'
 record "the pipeline example's last chunks arrive" says "the root of 9,000,000 is 3000" "$1/examples/pipeline"
 record "the black_scholes example's calls match the formula, and its puts parity" reports "$1" black_scholes '
     for (line = 2; line <= 6; line++) {
