@@ -156,8 +156,7 @@ private:
     bool is_named_ = false;
 };
 
-template <class Char, class Traits, detail::records X>
-void operator<<(std::basic_ostream<Char, Traits>&,
-                const X&) = delete; // print a member, or to_host()
+template <class C, class T, detail::records X>
+void operator<<(std::basic_ostream<C, T>&, const X&) = delete; // print a member, or to_host()
 
 } // namespace gpu

@@ -119,8 +119,9 @@ std::vector<Step> algorithm_steps() {
          }},
         {"recur",
          [](Operands& o) {
-             o.square = gpu::recur(o.square.block(0, 0, 4, 3), 0.0F, std::plus<>{});
+             o.result = gpu::flatten(gpu::recur(o.square.block(0, 0, 4, 3), 0.0F, std::plus<>{}));
          }},
+        {"linear_scan", [](Operands& o) { o.result = gpu::linear_scan(2, o.x.slice(0, 3)); }},
         {"a comparator",
          [](Operands& o) {
              gpu::sort_by_key(o.keys.slice(0, 4), o.x.slice(0, 4), std::greater<>{});

@@ -84,7 +84,7 @@ struct Operands {
 // MISUSE gpu::matrix<int> m(std::vector<std::vector<int>>{}) => join the rows
 // MISUSE auto v = gpu::inclusive_scan(ints, [](int a, int b) { return a + b; }) => two auto parameters
 // MISUSE auto v = gpu::inclusive_scan(table, std::plus<>()) => above rank 1 gpu::along(k)
-// MISUSE auto v = gpu::reduce(ints, 0, [](auto a, auto b) { return a < b ? a : b; }) => use gpu::where
+// MISUSE auto v = gpu::reduce(ints, 0, [](auto a, auto b) { return a < b ? a : b; }) => any, all or where
 // MISUSE auto v = gpu::reduce(ints, 0, [](auto a, auto b) { return a + 0.5 * b; }) => returns a wider type
 // MISUSE auto v = gpu::reduce(floats, 0, [](auto a, auto b) { return gpu::cast<double>(a) + b; }) => returns a wider type
 // MISUSE struct S { int n; }; std::cout << gpu::vector<S>() => print a member

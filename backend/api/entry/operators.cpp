@@ -27,8 +27,9 @@ struct Trace {
 
 Trace ended_trace(Operands& operands, const gpuvec_function* given) {
     const gpuvec_function& function = required(given, "function");
-    Trace trace{{Expr::share(node_of(function.trace, "trace")), {}},
-                operands.list(function.results, function.result_count, "results")};
+    Trace trace; // not in nested braces, which GCC 12 destroys twice if a later member throws
+    trace.loop.round = Expr::share(node_of(function.trace, "trace"));
+    trace.results = operands.list(function.results, function.result_count, "results");
     for (const gpuvec_expr* parameter :
          std::span(&required(function.parameters, "parameters"),
                    checked_parameters(operands, function.parameter_count)))

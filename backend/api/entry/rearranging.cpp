@@ -4,6 +4,7 @@
 #include "algorithms/index/scatter.hpp"
 #include "algorithms/segmented/runs.hpp"
 #include "api/call.hpp"
+#include "exec/materialise.hpp"
 
 using namespace gpuvec;
 using namespace gpuvec::api;

@@ -32,8 +32,9 @@ private:
 
     const Signature& signature_;
     const RowShape& shape_;
-    Value thread_ = thread_index(), shared_ = shared_memory();
-    Value row_, col_; ///< the row is within the block
+    Value thread_ = thread_index();
+    Value shared_ = shape_.team > 1 ? shared_memory() : Value(); ///< a team of one has none
+    Value row_, col_;                                            ///< the row is within the block
 };
 
 } // namespace gpuvec::cuda::ptx

@@ -189,7 +189,7 @@ public:
 
     template <class Bool>
         requires(Rank > 0 && std::is_same_v<Bool, bool>)
-    explicit operator Bool() const = delete; // many elements: use gpu::where, any, all or equal
+    explicit operator Bool() const = delete; // many elements: use gpu::equal, any, all or where
 
     template <std::integral Index>
         requires(Rank == 2)
