@@ -90,8 +90,10 @@ foreach room, names : {
   'algorithms/traced': ['combine', 'comparator', 'fields', 'function', 'halving', 'linear_scan', 'recur', 'work'],
   'algorithms/linalg': ['decompose', 'factoring', 'least_squares', 'lu', 'matching', 'matmul',
     'pseudo_inverse', 'rank', 'refine', 'scaling', 'solve', 'svd'],
+  'algorithms/signal': ['convolve', 'fft_convolve', 'filters', 'resample', 'rolling', 'sample', 'sosfilt', 'spectra', 'stencil',
+    'tapers'],
   'api': ['recorded_arrays', 'recorded_draws', 'recorded_expressions', 'recording'],
-  'api/entry': ['draws', 'files', 'graphs', 'groups', 'numerics', 'operators', 'rearranging', 'records', 'runtime'],
+  'api/entry': ['draws', 'files', 'graphs', 'groups', 'numerics', 'operators', 'rearranging', 'records', 'runtime', 'signal'],
 }
   foreach name : names
     cold_sources += room / name + '.cpp'

@@ -194,3 +194,21 @@ record "the colour example's panels follow from its first" draws "$1" colour P6 
         expect("an edge", byte[i + 1152], edge > 255 ? 255 : edge, 0.501)
         expect("the mosaic", byte[i + 1728], block[int(y / 12), int(x / 12), c], 0.501)
     }'
+
+record "the edges example finds the outlines, and not the noise" draws "$1" edges P6 768 256 '
+    for (y = 2; y < 254; y++) for (x = 2; x < 254; x++) {
+        sun = sqrt((y - 80) ^ 2 + (x - 170) ^ 2) - 48
+        roof = (y - 130.5 - sqrt((x - 100) ^ 2)) / sqrt(2)
+        distance = sqrt(sun ^ 2 < roof ^ 2 ? sun ^ 2 : roof ^ 2)
+        is_edge = colour(y, x + 512) == "FFFFFF"
+        missed += distance < 0.5 && !is_edge
+        stray += distance > 3 && is_edge
+    }
+    expect("the count of missed pixels", missed, 0, 3)
+    expect("the count of stray pixels", stray, 0, 3)'
+
+# A sine has half of its amplitude in each of two bins. At 3 s the tone has reached 2 kHz.
+record "the spectrogram example loses its whistle, and keeps its tone" draws "$1" spectrogram P6 760 257 '
+    expect("the whistle", figure(1, 1), decibels(0.5), 0.02)
+    expect("what is left of it", figure(1, 2) < -70, 1, 0)
+    expect("the blue of the tone", byte[3 * (128 * width + 384 + 187) + 2], 255 * (3 * (1 + decibels(0.25) / 80) - 2), 8)'

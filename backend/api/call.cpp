@@ -113,6 +113,19 @@ void Operands::meet(Device* device) {
 
 Call Operands::call() const { return {name_, device_ ? *device_ : default_device(), axis_}; }
 
+Outside Operands::outside(std::int32_t boundary, const gpuvec_operand* fill) {
+    const auto rule = choice<Boundary>(boundary, GPUVEC_BOUNDARY_MIRROR, "a boundary for reading");
+    if (rule == Boundary::skip) refuse(text(boundary, " is not a boundary for reading"));
+    return {rule, rule == Boundary::fill ? scalar(fill, "fill") : Expr{}};
+}
+
+Type Operands::inexact(std::int32_t number) const {
+    const Type type = checked_type(number);
+    if (!is_floating(part_of(type)))
+        refuse(text("it computes in float, double or a complex type, not in ", name_of(type)));
+    return type;
+}
+
 Op Operands::combiner(std::int32_t op) const {
     return choice<Op>(op, op_limit - 1, "an operation");
 }

@@ -66,6 +66,10 @@ public:
         return static_cast<Enum>(number);
     }
 
+    /// A boundary rule for reading, with its `fill` if it has one.
+    Outside outside(std::int32_t boundary, const gpuvec_operand* fill);
+    /// Throws unless the type of that number is float, double or complex.
+    Type inexact(std::int32_t number) const;
     Op combiner(std::int32_t op) const;
     Direction direction(std::int32_t order) const;
     /// Throws unless there are from `min` to GPUVEC_MAX_COLUMNS.

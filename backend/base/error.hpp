@@ -3,6 +3,8 @@
 
 #include <gpu/c/gpuvec.h>
 
+#include <array>
+#include <charconv>
 #include <concepts>
 #include <cstdint>
 #include <stdexcept>
@@ -23,8 +25,12 @@ private:
 
 inline std::string_view as_text(std::string_view text) { return text; }
 std::string as_text(std::integral auto number) { return std::to_string(number); }
+std::string as_text(std::floating_point auto number) {
+    std::array<char, 32> digits{};
+    return {digits.data(), std::to_chars(digits.data(), &digits.back(), number).ptr};
+}
 
-/// Joins strings and integers, whatever the program's locale.
+/// Joins strings and numbers, whatever the program's locale.
 template <class... Parts> std::string text(const Parts&... parts) {
     std::string joined;
     (joined.append(as_text(parts)), ...);

@@ -23,7 +23,8 @@ public:
     Recurrence(const TracedJob& job, const Host& host, const Bundles& bundles)
         : job_(job), host_(host), bundles_(bundles), width_(bundles.cols * bundles.outers),
           outputs_(steps_of_kind(job.parts[TracedJob::finish], Kind::output)),
-          states_(words_for(outputs_, (bundles.steps + 1) * width_, arena_)),
+          states_(words_for(steps_of_kind(job.parts[TracedJob::start], Kind::stage),
+                            (bundles.steps + 1) * width_, arena_)),
           operands_(words_for(steps_of_kind(job.parts[TracedJob::operand], Kind::stage),
                               bundles.steps * width_, arena_)),
           gathered_(words_for(outputs_, block_size, arena_)),
@@ -43,17 +44,21 @@ public:
             std::memcpy(state.data, start_.staged(field++, 0, first_line), lines * state.bytes);
         for (std::int64_t done = 0; done < length; done += steps_) {
             steps_ = std::min(bundles_.steps, length - done);
-            first_step_ = job_.form == TracedJob::Form::recur ? done : length - done - steps_;
+            first_step_ = goes_forward() ? done : length - done - steps_;
             read();
             for (std::int64_t step = 0; step < steps_; ++step)
                 function_.run_some(0, step * width_, lines);
-            write();
+            if (stores_each()) write();
             for (const Words& state : states_)
                 std::memcpy(state.data, state.from(steps_ * width_).data, lines * state.bytes);
         }
+        if (!stores_each()) write_last(first_line, lines);
     }
 
 private:
+    bool goes_forward() const { return job_.form != TracedJob::Form::recur_backward; }
+    bool stores_each() const { return job_.form != TracedJob::Form::last_state; }
+
     Plan bound_function() const {
         std::vector<Words> parameters = states_, results;
         parameters.insert(parameters.end(), operands_.begin(), operands_.end());
@@ -66,12 +71,11 @@ private:
     template <class Visit> void for_each_stretch(const Visit& visit) const {
         const auto [unused, length, inner, first_index] = job_.lines;
         const std::int64_t together = cols_ == inner ? steps_ : 1;
-        const bool goes_forward = job_.form == TracedJob::Form::recur;
         for (std::int64_t outer = 0; outer < outers_; ++outer) {
             for (std::int64_t first = 0; first < steps_; first += together) {
                 const auto for_each = [&](const auto& move) {
                     for (std::int64_t step = first, index = 0; step < first + together; ++step) {
-                        const std::int64_t row = goes_forward ? step : steps_ - 1 - step;
+                        const std::int64_t row = goes_forward() ? step : steps_ - 1 - step;
                         for (std::int64_t col = 0; col < cols_; ++col)
                             move(index++, row * width_ + outer * cols_ + col);
                     }
@@ -103,11 +107,24 @@ private:
                 for_each([to, from](std::int64_t index, std::int64_t slot) {
                     to.set(index, from, slot);
                 });
-                host_.kernels.store[number(output.type)](
-                    reinterpret_cast<void*>(output.address(first)), // NOLINT(*-no-int-to-ptr)
-                    to.data, nullptr, nullptr, count, output.stride);
+                store(output, first, to, count);
             }
         });
+    }
+
+    void write_last(std::int64_t first_line, std::int64_t lines) const {
+        const std::vector<Step> kept = steps_of_kind(job_.parts[TracedJob::finish], Kind::stage);
+        for (std::size_t field = 0; field < kept.size(); ++field) {
+            const Step& parameter = job_.parts[TracedJob::finish].steps[kept[field].operands[0]];
+            store(outputs_[field], first_line, states_[number(parameter.op)], lines);
+        }
+    }
+
+    void store(const Step& output, std::int64_t first, const Words& from,
+               std::int64_t count) const {
+        host_.kernels.store[number(output.type)](
+            reinterpret_cast<void*>(output.address(first)), // NOLINT(*-no-int-to-ptr)
+            from.data, nullptr, nullptr, count, output.stride);
     }
 
     Arena arena_;

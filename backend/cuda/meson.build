@@ -86,7 +86,7 @@ foreach room, names : {
   'runtime': ['block_cache', 'context', 'driver_pool', 'event', 'pool', 'queue', 'status'],
   'transfer': ['host_transform', 'pipeline', 'transfer'],
   'interpreter': ['assemble', 'emit', 'tiling'],
-  'codegen': ['call', 'signature', 'specialiser'],
+  'codegen': ['call', 'overlaps', 'signature', 'specialiser'],
   'kernels': ['single'],
   '.': ['fused_jobs', 'launch', 'stream'],
 }

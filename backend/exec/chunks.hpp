@@ -15,6 +15,8 @@ struct ChunkSizes {
                  min_deferred_whole = std::int64_t{1} << 23;
     /// For a reduction or a scan by element-wise passes.
     std::int64_t halved_elements = std::int64_t{1} << 22;
+    /// For transforms and sorts of overlapping windows, in elements.
+    std::int64_t piece = std::int64_t{1} << 23;
 };
 
 /// Changed only by tests, which so reach the points between chunks with little data.

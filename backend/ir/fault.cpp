@@ -40,6 +40,9 @@ Error described(FaultSource fault_source, std::int64_t value, std::uint64_t limi
         return {GPUVEC_INVALID_ARGUMENT,
                 text("an earlier gpu::segment_reduce: segment ", value - 1,
                      " is empty; give an initial value before the operator")};
+    case FaultSource::interp:
+        return {GPUVEC_INVALID_ARGUMENT, "an earlier gpu::interp: each sample point must be above "
+                                         "the one before, and none may be NaN"};
     case FaultSource::none: break;
     }
     return {GPUVEC_INTERNAL, "an earlier kernel noted a fault of no known kind"};

@@ -19,7 +19,8 @@ enum class FaultSource : std::uint8_t {
     search,
     merge,
     histogram,
-    empty_segment
+    empty_segment,
+    interp
 };
 
 /// A GPU writes it in one access, so the two halves belong together.

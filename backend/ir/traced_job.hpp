@@ -19,6 +19,7 @@ struct TracedJob {
         exclusive_scan,
         recur,
         recur_backward,
+        last_state, ///< as `recur`, but it stores only at the end of each line
         sort
     };
 
@@ -32,7 +33,8 @@ struct TracedJob {
         /// whether the first belongs before the second.
         function,
         /// From each result to what is stored, with an output for each at the end. Those are new
-        /// and dense. In a recurrence and a sort they take the fields as they are.
+        /// and dense. A sort takes the fields as they are, `recur` the first few, and `last_state`
+        /// any.
         finish
     };
     static constexpr std::size_t part_count = 4;
@@ -44,7 +46,7 @@ struct TracedJob {
 };
 
 constexpr bool recurs(TracedJob::Form form) {
-    return form == TracedJob::Form::recur || form == TracedJob::Form::recur_backward;
+    return form >= TracedJob::Form::recur && form <= TracedJob::Form::last_state;
 }
 
 /// The steps of one kind, such as a plan's stages.

@@ -1,7 +1,7 @@
 #include "waves.hpp"
 
 #include <QElapsedTimer>
-#include <gpu/gpu.hpp>
+#include <gpu/image.hpp>
 
 #include <cmath>
 #include <numbers>
@@ -35,18 +35,18 @@ gpu::expr<QRgb> colour_of(const Field& height) {
 
 } // namespace
 
-Frame compute_frame(const QVector<float>& x, const QVector<float>& y, int sources,
-                    float wavelength) try {
+Frame compute_frame(const QVector<float>& x, const QVector<float>& y, int columns,
+                    Settings settings) try {
     const QString device = QString::fromStdString(gpu::default_device().name());
     QVector<QRgb> pixels(x.size());
     QElapsedTimer timer;
     timer.start();
-    gpu::host_transform(
-        pixels,
-        [&](const Field& at_x, const Field& at_y) {
-            return colour_of(height_at(at_x, at_y, sources, wavelength));
-        },
-        x, y);
+    const gpu::vector<float> across = x, down = y;
+    const gpu::vector<float> height =
+        height_at(across, down, settings.sources, settings.wavelength);
+    const auto blurred =
+        gpu::gaussian_filter(gpu::reshape(height, x.size() / columns, columns), settings.blur);
+    colour_of(gpu::where(across > 0, gpu::flatten(blurred), height)).copy_to(pixels);
     const double milliseconds = static_cast<double>(timer.nsecsElapsed()) / 1e6;
     return {pixels, QString("%1 ms on %2").arg(milliseconds, 0, 'f', 1).arg(device)};
 } catch (const gpu::error& error) {

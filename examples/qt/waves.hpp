@@ -10,6 +10,12 @@ struct Frame {
     QString status;       ///< the device and the time taken, or what went wrong
 };
 
+struct Settings {
+    int sources;
+    float wavelength, blur; ///< in pixels
+};
+
 /// The colour of the water at each point (x, y), with the sources in a ring round the origin.
-Frame compute_frame(const QVector<float>& x, const QVector<float>& y, int sources,
-                    float wavelength);
+/// The points are rows of so many `columns`. Where x is positive, the water is blurred.
+Frame compute_frame(const QVector<float>& x, const QVector<float>& y, int columns,
+                    Settings settings);

@@ -49,9 +49,10 @@ Window::Window() {
     form->addRow(picture_);
     sources_ = add_slider(form, "Sources", 1, 12, 7);
     wavelength_ = add_slider(form, "Wavelength", 10, 90, 34);
+    blur_ = add_slider(form, "Blur, on the right", 0, 20, 8);
     form->addRow(status_);
 
-    for (const QSlider* slider : {sources_, wavelength_})
+    for (const QSlider* slider : {sources_, wavelength_, blur_})
         connect(slider, &QSlider::valueChanged, this, &Window::request_frame);
     connect(&worker_, &QFutureWatcherBase::finished, this, &Window::show_frame);
     request_frame();
@@ -60,8 +61,9 @@ Window::Window() {
 void Window::request_frame() {
     is_stale_ = std::exchange(is_busy_, true);
     if (is_stale_) return;
-    worker_.setFuture(QtConcurrent::run(compute_frame, x_, y_, sources_->value(),
-                                        static_cast<float>(wavelength_->value())));
+    const Settings settings{sources_->value(), static_cast<float>(wavelength_->value()),
+                            static_cast<float>(blur_->value())};
+    worker_.setFuture(QtConcurrent::run(compute_frame, x_, y_, columns, settings));
 }
 
 void Window::show_frame() {

@@ -1,4 +1,4 @@
-// A picture and two sliders. Frames are computed on a worker thread, so the sliders never stick.
+// A picture and three sliders. Frames are computed on a worker thread, so the sliders never stick.
 #pragma once
 
 #include "waves.hpp"
@@ -25,6 +25,7 @@ private:
     QLabel* status_ = new QLabel("Starting...");
     QSlider* sources_;
     QSlider* wavelength_;
+    QSlider* blur_;
     QFutureWatcher<Frame> worker_;
     bool is_busy_ = false;
     bool is_stale_ = false;

@@ -1,5 +1,6 @@
 // All of gpuvec but the bridges in <gpu/interop/...>, and what needs a large standard header:
-// <gpu/complex.hpp>, <gpu/fft.hpp>, <gpu/linalg.hpp>, <gpu/npy.hpp> and <gpu/format.hpp>.
+// <gpu/complex.hpp>, <gpu/fft.hpp>, <gpu/linalg.hpp>, <gpu/signal.hpp>, <gpu/image.hpp>,
+// <gpu/npy.hpp> and <gpu/format.hpp>.
 #pragma once
 
 #if __cplusplus < 202002L && (!defined(_MSVC_LANG) || _MSVC_LANG < 202002L)

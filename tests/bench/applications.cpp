@@ -1,10 +1,9 @@
 // Twelve programs as a user writes them. applications.py has their peers, and compares the
 // checksums. The formulas of the first eight are those of NPBench.
-#include "contest.hpp"
+#include "checksums.hpp"
 
+#include <gpu/image.hpp>
 #include <gpu/linalg.hpp>
-
-#include <cstdio>
 
 namespace bench {
 namespace {
@@ -17,31 +16,6 @@ using gpu::shape;
 using gpu::whole;
 
 const range inside(1, -1), after(2, {}), before({}, -2);
-
-/// The CPU gets a small case, which is enough to check both sides.
-int size_for(int on_gpu, int on_cpu) { return gpu::default_device().is_gpu() ? on_gpu : on_cpu; }
-
-/// From 0 up to 1, by a hash that the peers share.
-template <class T, int Rank> gpu::array<T, Rank> noise(const shape<Rank>& extents, unsigned seed) {
-    std::size_t size = 1;
-    for (int axis = 0; axis < Rank; ++axis) size *= extents[axis];
-    auto hash = gpu::iota<unsigned>(size) * 2654435761U + seed * 40503U;
-    hash = (hash ^ hash >> 15U) * 0x2c1b3c6dU;
-    hash = (hash ^ hash >> 12U) * 0x297a2d39U;
-    return gpu::reshape(gpu::cast<T>((hash ^ hash >> 15U) >> 8U) / T{1 << 24}, extents);
-}
-
-/// The checksum is of `result` after the first run.
-void measure(const char* name, const auto& result, const Work& program) {
-    const JitScope specialised(gpu::jit_mode::sync);
-    program();
-    const double checksum = gpu::norm(gpu::cast<double>(result)).get();
-    const auto waited = [&] {
-        program();
-        gpu::synchronize();
-    };
-    std::printf("  %-46s %8.3f ms  checksum %.9g\n", name, median_times({waited}, 7)[0], checksum);
-}
 
 void heat_3d() {
     const int n = size_for(256, 48);
@@ -189,48 +163,22 @@ void conv2d_bias() {
     });
 }
 
-/// Correlates with the taps, and repeats the edge.
-auto filtered(const auto& x, const std::vector<float>& taps, int axis) {
-    const int reach = static_cast<int>(taps.size()) / 2;
-    auto sum = taps[0] * gpu::shift(x, reach, along(axis), gpu::boundary::clamp);
-    for (int tap = 1; tap <= 2 * reach; ++tap)
-        sum = sum + taps[tap] * gpu::shift(x, reach - tap, along(axis), gpu::boundary::clamp);
-    return gpu::array<float, decltype(sum)::rank>(sum);
-}
-
 void image_pipeline() {
     const int rows = size_for(4320, 135), cols = size_for(7680, 240);
     const gpu::array<std::uint8_t, 3> image =
         gpu::cast<std::uint8_t>(256 * noise<float>(shape{rows, cols, 3}, 1));
-    const auto bell = gpu::exp(-gpu::square(gpu::iota<float>(17) - 8) / 8);
-    const std::vector<float> gauss = (bell / gpu::sum(bell)).to_host();
+    const gpu::affine turn{{0.875, 0.0625, 0}, {-0.0625, 0.875, 0}};
+    const auto clamp = gpu::boundary::clamp;
     gpu::matrix<bool> mask;
     measure("image", mask, [&] {
-        const auto blurred = filtered(filtered(image, gauss, 0), gauss, 1);
+        const gpu::array<float, 3> blurred = gpu::gaussian_filter(image, 2, along(0, 1), clamp);
         const gpu::matrix<float> grey = 0.299F * blurred(whole, whole, 0) +
                                         0.587F * blurred(whole, whole, 1) +
                                         0.114F * blurred(whole, whole, 2);
-        const auto sobel = [&](int axis) {
-            return filtered(filtered(grey, {-1, 0, 1}, axis), {1, 2, 1}, 1 - axis);
-        };
-        const gpu::matrix<float> edges = gpu::hypot(sobel(0), sobel(1));
-
-        const auto i = gpu::index<float>(grey.shape(), 0), j = gpu::index<float>(grey.shape(), 1);
-        const auto y = 0.875F * i + 0.0625F * j, x = 0.875F * j - 0.0625F * i;
-        const auto at = [&](int down, int right) {
-            return gpu::gather(edges, gpu::cast<int>(gpu::floor(y)) + down,
-                               gpu::cast<int>(gpu::floor(x)) + right, gpu::boundary::clamp);
-        };
-        const auto mixed = [](const auto& a, const auto& b, const auto& place) {
-            return a + (b - a) * (place - gpu::floor(place));
-        };
-        const gpu::matrix<std::uint8_t> warped = gpu::saturate<std::uint8_t>(
-            gpu::floor(4 * mixed(mixed(at(0, 0), at(0, 1), x), mixed(at(1, 0), at(1, 1), x), y)));
-
-        const auto near = gpu::windows(
-            gpu::windows(gpu::pad(warped, 2, 2, gpu::boundary::clamp), 5, along(0)), 5, along(1));
-        const gpu::matrix<std::uint8_t> smooth =
-            gpu::cast<std::uint8_t>(gpu::median(near, along(2, 3)));
+        const auto edges = gpu::hypot(gpu::sobel(grey, 0, clamp), gpu::sobel(grey, 1, clamp));
+        const auto warped =
+            gpu::saturate<std::uint8_t>(gpu::floor(4 * gpu::warp_affine(edges, turn, clamp)));
+        const auto smooth = gpu::median_filter(warped, 5, clamp);
 
         const gpu::vector<double> shares =
             gpu::bincount(smooth, 256) / static_cast<double>(smooth.size());

@@ -302,19 +302,21 @@ def gauss_newton(peer: Peer) -> Program:
     return peer.fuse(run)
 
 
-def main(arguments: list[str]) -> int:
-    if len(arguments) != 1:
-        print(__doc__, file=sys.stderr)
-        return 2
-    output = subprocess.check_output([arguments[0], "applications"], text=True)
+def compare(
+    bench: str,
+    part: str,
+    gpu_peers: list[str],
+    cpu_peers: list[str],
+    program_of: Callable[[str, Peer], Program | None],
+) -> int:
+    output = subprocess.check_output([bench, part], text=True)
     on_gpu = "GPU benchmarks skipped" not in output
-    names = ["CuPy", "PyTorch", "torch.compile"] if on_gpu else ["NumPy", "PyTorch"]
-    peers = [Peer(name, on_gpu) for name in names]
+    peers = [Peer(name, on_gpu) for name in (gpu_peers if on_gpu else cpu_peers)]
     all_right = True
-    print("Applications: gpuvec's time, the peer's, and their ratio")
+    print(f"{part.capitalize()}: gpuvec's time, the peer's, and their ratio")
     for name, ours, checksum in re.findall(r"  (\w+) +(\S+) ms  checksum (\S+)", output):
         for peer in peers:
-            if not (program := globals()[name](peer)):
+            if not (program := program_of(name, peer)):
                 continue
             found = float((peer.cast(program(), "float64") ** 2).sum()) ** 0.5
             # Rounding moves a few points of kmeans and pixels of the image across a border.
@@ -327,4 +329,7 @@ def main(arguments: list[str]) -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(main(sys.argv[1:]))
+    if len(sys.argv) != 2:
+        sys.exit(__doc__)
+    libraries = ["CuPy", "PyTorch", "torch.compile"], ["NumPy", "PyTorch"]
+    sys.exit(compare(sys.argv[1], "applications", *libraries, lambda name, p: globals()[name](p)))

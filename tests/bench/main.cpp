@@ -14,7 +14,8 @@ struct Group {
     void (*run)(); ///< null in a build without CUDA
 
     bool runs_on_cpu() const {
-        return part == "cpu" || part == "scaling" || part == "sweep" || part == "applications";
+        return part == "cpu" || part == "scaling" || part == "sweep" || part == "applications" ||
+               part == "signals";
     }
 };
 
@@ -92,6 +93,7 @@ std::vector<Group> all_groups() {
         {"sweep", "lines", bench::run_line_sweep},
         {"sweep", "values", bench::run_value_sweep},
         {"sweep", "keys", bench::run_key_sweep},
+        {"signals", "", bench::run_signal_benchmarks},
         {"applications", "", bench::run_applications},
         {"caches", "programs", WITH_CUDA(bench::run_program_cache_benchmarks)},
         {"caches", "kernels", WITH_CUDA(bench::run_kernel_cache_benchmarks)},

@@ -1,4 +1,4 @@
-bench_sources = files('applications.cpp', 'cpu.cpp', 'cpu_algorithms.cpp', 'heap.cpp', 'main.cpp', 'report.cpp', 'scaling.cpp', 'sweep.cpp')
+bench_sources = files('applications.cpp', 'cpu.cpp', 'cpu_algorithms.cpp', 'heap.cpp', 'main.cpp', 'report.cpp', 'scaling.cpp', 'signals.cpp', 'sweep.cpp')
 bench_args = []
 vendor_deps = []
 if nvcc.found()

@@ -112,6 +112,7 @@ void run_line_sweep();
 void run_value_sweep();
 void run_key_sweep();
 void run_applications();
+void run_signal_benchmarks();
 void run_half_benchmarks();
 void run_stream_benchmarks();
 void run_node_scaling_benchmarks();

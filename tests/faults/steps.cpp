@@ -1,6 +1,7 @@
 #include "faults/steps.hpp"
 
 #include <gpu/fft.hpp>
+#include <gpu/image.hpp>
 #include <gpu/interop/dlpack.hpp>
 #include <gpu/linalg.hpp>
 
@@ -122,6 +123,13 @@ std::vector<Step> algorithm_steps() {
              o.result = gpu::flatten(gpu::recur(o.square.block(0, 0, 4, 3), 0.0F, std::plus<>{}));
          }},
         {"linear_scan", [](Operands& o) { o.result = gpu::linear_scan(2, o.x.slice(0, 3)); }},
+        {"convolve",
+         [](Operands& o) { o.result = gpu::convolve(o.x.slice(0, 20), o.y.slice(0, 10)); }},
+        {"a rolling maximum", [](Operands& o) { o.result = gpu::rolling_max(o.x, 33); }},
+        {"sosfilt",
+         [](Operands& o) { o.result = gpu::sosfilt({{1, 0, 0, 1, 1, 0}}, o.x.slice(0, 2)); }},
+        {"resize",
+         [](Operands& o) { o.result = gpu::flatten(gpu::resize(o.square, 2, 2, gpu::nearest)); }},
         {"a comparator",
          [](Operands& o) {
              gpu::sort_by_key(o.keys.slice(0, 4), o.x.slice(0, 4), std::greater<>{});

@@ -160,6 +160,29 @@ template <auto function, auto... make> void invoke(Call& call) {
 double share(Call& call) { return call.input.among({0.0, 0.5, 0.3, 1.0, 1.0, -1.0, std::nan("")}); }
 std::uint64_t share_count(Call& call) { return entries(call); }
 
+std::uint64_t window_size(Call& call) {
+    return call.input.among<std::uint64_t>({1, 2, 3, 3, 5, 10, 40, 90, 0, UINT64_MAX, 1 << 30});
+}
+std::int32_t window_statistic(Call& call) {
+    return call.input.among({+GPUVEC_REDUCE_SUM, +GPUVEC_REDUCE_MEAN, +GPUVEC_REDUCE_MIN,
+                             +GPUVEC_REDUCE_MAX, +GPUVEC_REDUCE_MEDIAN, 0});
+}
+const std::int32_t* one_axis(Call& call) {
+    auto* axis = call.input.one_in(2) ? call.room_or_null<std::int32_t>() : nullptr;
+    if (axis) *axis = enumerator(call, -2, 2);
+    return axis;
+}
+/// One section of a filter, or the matrix of a warp.
+const double* six_numbers(Call& call) {
+    auto* numbers = call.room_or_null<double>(6);
+    for (int at = 0; numbers && at < 6; ++at)
+        numbers[at] = !call.input.one_in(12) ? (at == 3 ? 1 : 0.5) : share(call);
+    return numbers;
+}
+std::uint64_t section_count(Call& call) {
+    return call.input.among<std::uint64_t>({1, 1, 1, 0, UINT64_MAX});
+}
+
 struct Row {
     const char* name;
     void (*invoke)(Call&);
@@ -329,6 +352,30 @@ const std::vector<Row> table{
     ROW(gpuvec_eigh, inexact_type, matrix, new_array, maybe<new_array>),
     ROW(gpuvec_eig, inexact_type, matrix, new_array, maybe<new_array>),
     ROW(gpuvec_svd, inexact_type, matrix, maybe<new_array>, new_array, maybe<new_array>),
+    // signal.h
+    ROW(gpuvec_convolve, type, operand, operand, one_axis, up_to<GPUVEC_CONV_VALID>, flags,
+        new_expr),
+    ROW(gpuvec_filter, type, operand, operand, one_axis, boundary, fill, new_expr),
+    ROW(gpuvec_rolling, window_statistic, type, operand, window_size, axis_number, new_expr),
+    ROW(gpuvec_window_filter, window_statistic, type, operand, list_of<window_size>, axes, count,
+        boundary, fill, new_expr),
+    ROW(gpuvec_gaussian_filter, inexact_type, operand, list_of<share>, axes, count, boundary, fill,
+        new_expr),
+    ROW(gpuvec_sobel, inexact_type, operand, axis_number, axes, count, boundary, fill, new_expr),
+    ROW(gpuvec_sosfilt, inexact_type, six_numbers, section_count, up_to<6, 6>, operand, axis_number,
+        maybe<operand>, new_expr, maybe<new_expr>),
+    ROW(gpuvec_resample_poly, inexact_type, operand, window_size, window_size, axis_number,
+        new_expr),
+    ROW(gpuvec_stft, inexact_type, operand, vector, window_size, axis_number, new_expr),
+    ROW(gpuvec_welch, inexact_type, operand, vector, window_size, axis_number, new_expr),
+    ROW(gpuvec_window_function, up_to<GPUVEC_KAISER>, inexact_type, size, share, flags, new_expr),
+    ROW(gpuvec_interp, inexact_type, operand, vector, vector, new_expr),
+    ROW(gpuvec_unwrap, inexact_type, operand, share, axis_number, new_expr),
+    ROW(gpuvec_sample, up_to<GPUVEC_BILINEAR>, type, matrix, operand, operand, boundary, fill,
+        new_expr),
+    ROW(gpuvec_resize, up_to<GPUVEC_BILINEAR>, type, matrix, size, size, new_expr),
+    ROW(gpuvec_warp_affine, up_to<GPUVEC_BILINEAR>, type, matrix, six_numbers, size, size, boundary,
+        fill, new_expr),
     // operators.h
     ROW(gpuvec_function_begin, operands, count, parameter_types, parameter_count, new_round,
         new_parameters),

@@ -163,7 +163,7 @@ TEST_CASE("every skeleton that calls a user's function assembles") {
     using enum TracedJob::Form;
     constexpr std::array fields{Type::f32, Type::u64};
     for (const TracedJob::Form form :
-         {reduce, inclusive_scan, exclusive_scan, recur, recur_backward, sort}) {
+         {reduce, inclusive_scan, exclusive_scan, recur, recur_backward, last_state, sort}) {
         for (const Lines lines : {Lines{1, 100'000, 1}, Lines{50, 3, 1}, Lines{2, 1000, 70}}) {
             if (form == sort && lines.count() > 1) continue;
             INFO(number(form), " with a length of ", lines.length);
@@ -193,6 +193,25 @@ TEST_CASE("every skeleton that calls a user's function assembles") {
             const auto shape = cuda::TracedShape::of(job);
             Trial{cuda::joined_plan(job)}.assembles(
                 {.kind = Epilogue::traced, .traced_shape = &shape});
+        }
+    }
+}
+
+TEST_CASE("a stencil's inputs share their loads, along a span and down a column") {
+    for (const Type type : {Type::u8, Type::i16, Type::u32, Type::u64}) {
+        for (const int gap : {1, 3, 256}) {
+            INFO(std::string(name_of(type)), ", ", gap, " apart");
+            Trial trial;
+            std::uint32_t sum = trial.input(type);
+            for (int tap = 1; tap < 12; ++tap) {
+                const std::uint32_t next = trial.input(type);
+                trial.plan.steps[next].bits = tap * gap * size_of(type);
+                sum = trial.add({Kind::operation, Op::add, compute_type_of(type), 2, {sum, next}});
+            }
+            trial.end(Kind::output, type, sum);
+            trial.assembles({});
+            CHECK(std::ranges::count(cuda::Signed(trial.plan, {}).signature.clauses,
+                                     cuda::Way::follows, &cuda::Clause::way) == 11);
         }
     }
 }

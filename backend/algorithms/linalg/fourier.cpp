@@ -1,5 +1,6 @@
 #include "algorithms/linalg/fourier.hpp"
 
+#include "algorithms/lines.hpp"
 #include "expr/rearrange.hpp"
 
 namespace gpuvec {
@@ -123,6 +124,13 @@ View fourier(const Call& call, Fourier kind, Type type, Expr value,
     return Transform(call, kind, type, given,
                      length.value_or(call.axis == Axis::per_column ? given.rows : given.cols))
         .of(std::move(value));
+}
+
+Expr fourier_along(const Call& call, Fourier kind, Type type, const Expr& value, std::int32_t axis,
+                   std::int64_t length) {
+    const AsLines lines(call, value->shape, AxisSet(call.name, value->shape.rank, {&axis, 1}));
+    return make_leaf(
+        lines.restored(fourier(lines.call(), kind, type, lines.matrix(value), length)));
 }
 
 } // namespace gpuvec

@@ -10,5 +10,8 @@ namespace gpuvec {
 /// `type` is that of the spectrum. Fourier::to_real needs a `length`.
 View fourier(const Call& call, Fourier kind, Type type, Expr value,
              std::optional<std::int64_t> length);
+/// The same along an axis of any rank, which counts from the end.
+Expr fourier_along(const Call& call, Fourier kind, Type type, const Expr& value, std::int32_t axis,
+                   std::int64_t length);
 
 } // namespace gpuvec

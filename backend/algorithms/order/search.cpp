@@ -2,6 +2,7 @@
 
 #include "algorithms/index/select.hpp"
 #include "algorithms/order/sort.hpp"
+#include "algorithms/reduce/reduce.hpp"
 #include "command/graph.hpp"
 #include "exec/copy.hpp"
 
@@ -39,13 +40,12 @@ View recorded_sorted_flag(const Call& call, Graph& graph, const Expr& leaf, Dire
 
 /// In the type of `sorted`.
 View search_alike(const Call& call, Expr sorted, Expr keys, Direction direction, bool after_equals,
-                  FaultSource fault_source) {
+                  FaultSource fault_source, std::optional<View> flag = {}) {
     View indices = View::allocate(call.device, Type::i64, keys->shape);
     if (indices.shape.size == 0) return indices;
     sorted = call.contiguous(std::move(sorted));
     keys = call.contiguous(cast(std::move(keys), sorted->type));
-    std::optional<View> flag;
-    if (Graph* graph = Current<Graph>::get(); sorted->shape.size > 1)
+    if (Graph* graph = Current<Graph>::get(); !flag && sorted->shape.size > 1)
         flag = graph ? recorded_sorted_flag(call, *graph, sorted, direction)
                      : sorted_flag(call, sorted, direction);
     Command command(call.device);
@@ -121,6 +121,16 @@ View search(const Call& call, Type type, Expr sorted, Expr keys, Direction direc
               where(Term(keys).with(rises ? Op::less : Op::greater, nearest), integer(0), size));
     assign(indices, *placed, true);
     return indices;
+}
+
+View search_rising(const Call& call, const Expr& points, Expr keys, FaultSource fault_source) {
+    const std::int64_t pairs = points->shape.size - 1;
+    std::optional<View> flag;
+    if (pairs > 0)
+        flag =
+            call.evaluated(*all(call, Term(part_of(points, 0, pairs)) < part_of(points, 1, pairs)));
+    return search_alike(call, points, std::move(keys), Direction::ascending, true, fault_source,
+                        flag);
 }
 
 View merge(const Call& call, Merging how, Type type, Expr a, Expr b, Direction direction) {

@@ -12,6 +12,8 @@ namespace gpuvec {
 /// A table that is not sorted is blamed on `fault_source`.
 View search(const Call& call, Type type, Expr sorted, Expr keys, Direction direction,
             bool after_equals, FaultSource fault_source);
+/// After its equal, in a leaf of the keys' type that has no two alike.
+View search_rising(const Call& call, const Expr& points, Expr keys, FaultSource fault_source);
 
 enum class Merging : std::uint8_t {
     merge = GPUVEC_MERGE,

@@ -1,6 +1,5 @@
 #include "algorithms/traced/recur.hpp"
 
-#include "algorithms/traced/work.hpp"
 #include "exec/materialise.hpp"
 
 namespace gpuvec {
@@ -28,18 +27,29 @@ Expr for_each_line(const Call& call, Expr state, const Shape& line_shape, int ax
 
 void recur_in_passes(const Call& call, const TracedWork& work, const Columns& outs) {
     const std::int64_t length = work.shape()[work.axis];
+    const bool stores_each = work.form != TracedJob::Form::last_state;
     Fields state = work.start;
     for (std::int64_t step = 0; step < length; ++step) {
-        const Slice now{work.axis, work.form == TracedJob::Form::recur ? step : length - 1 - step,
-                        1};
+        const Slice now{work.axis,
+                        work.form == TracedJob::Form::recur_backward ? length - 1 - step : step, 1};
         state =
             leaves_of(stored_fields(call, work.function(joined(state, sliced(work.operand, now))),
                                     work.shape().with_extent(work.axis, 1)));
-        store_fields(sliced(outs, now), state);
+        if (stores_each) store_fields(sliced(outs, now), work.finish(state));
     }
+    if (!stores_each) store_fields(outs, work.finish(state));
 }
 
 } // namespace
+
+Columns recur_with(const Call& call, const TracedWork& work) {
+    const Shape& shape = work.shape();
+    Columns outs = allocate_like(
+        call, work.finish(work.start),
+        work.form == TracedJob::Form::last_state ? shape.with_extent(work.axis, 1) : shape);
+    if (shape.size > 0 && !try_as_job(call, work, outs)) recur_in_passes(call, work, outs);
+    return outs;
+}
 
 std::vector<View> recur(const Call& call, const Function& body, Fields value, Fields state,
                         int axis, bool goes_backward) {
@@ -55,12 +65,11 @@ std::vector<View> recur(const Call& call, const Function& body, Fields value, Fi
     const Shape line_shape = shape.with_checked_extent("gpu::recur", axis, 1);
     for (Expr& field : state) field = for_each_line(call, std::move(field), line_shape, axis);
 
-    const TracedWork work{goes_backward ? TracedJob::Form::recur_backward : TracedJob::Form::recur,
-                          axis, std::move(value), cast_like(std::move(state), parameters),
-                          [&](const Fields& all) { return cast_like(body(all), parameters); }};
-    Columns outs = allocate_like(call, work.start, shape);
-    if (shape.size > 0 && !try_as_job(call, work, outs)) recur_in_passes(call, work, outs);
-    return outs;
+    state = cast_like(std::move(state), parameters);
+    return recur_with(call,
+                      {goes_backward ? TracedJob::Form::recur_backward : TracedJob::Form::recur,
+                       axis, std::move(value), std::move(state),
+                       [&](const Fields& all) { return cast_like(body(all), parameters); }});
 }
 
 } // namespace gpuvec

@@ -1,9 +1,11 @@
 // Recurrences along an axis, which counts from the end.
 #pragma once
 
-#include "algorithms/traced/function.hpp"
+#include "algorithms/traced/work.hpp"
 
 namespace gpuvec {
+
+Columns recur_with(const Call& call, const TracedWork& work);
 
 /// Every state. Each of `state` has rank 0, or a value for each line.
 std::vector<View> recur(const Call& call, const Function& body, Fields value, Fields state,

@@ -12,20 +12,12 @@ using namespace gpuvec::api;
 
 namespace {
 
-Type inexact_type(const Operands& operands, int32_t number) {
-    const Type type = checked_type(number);
-    if (!is_floating(part_of(type)))
-        operands.refuse(
-            text("it computes in float, double or a complex type, not in ", name_of(type)));
-    return type;
-}
-
 template <class Handle, class Algorithm>
 gpuvec_status of_matrix(std::string_view name, Algorithm algorithm, int32_t type,
                         const gpuvec_operand* a, Handle** result) {
     return compute_into(result, name, [&](Operands& operands) {
         const Expr matrix = operands.matrix(a, "a");
-        return algorithm(operands.call(), inexact_type(operands, type), matrix);
+        return algorithm(operands.call(), operands.inexact(type), matrix);
     });
 }
 
@@ -35,7 +27,7 @@ gpuvec_status of_system(std::string_view name, Algorithm algorithm, int32_t type
     return compute_into(x, name, [&](Operands& operands) {
         const Expr matrix = operands.matrix(a, "a");
         const Expr sides = operands.vector_or_matrix(b, "b");
-        return algorithm(operands.call(), inexact_type(operands, type), matrix, sides);
+        return algorithm(operands.call(), operands.inexact(type), matrix, sides);
     });
 }
 
@@ -45,8 +37,7 @@ void decompose_into(std::initializer_list<gpuvec_array**> outputs, std::string_v
                     Options... options) {
     Operands operands(name);
     const Expr matrix = operands.matrix(a, "a");
-    hand_over(algorithm(operands.call(), inexact_type(operands, type), matrix, options...),
-              outputs);
+    hand_over(algorithm(operands.call(), operands.inexact(type), matrix, options...), outputs);
 }
 
 const char* transform_name(int32_t transform) {
@@ -90,7 +81,7 @@ gpuvec_status gpuvec_matmul(int32_t type, const gpuvec_operand* left, const gpuv
     return compute_into(result, "matmul", [&](Operands& operands) {
         const Expr a = operands.vector_or_matrix(left, "left");
         const Expr b = operands.vector_or_matrix(right, "right");
-        return matmul(operands.call(), inexact_type(operands, type), a, b);
+        return matmul(operands.call(), operands.inexact(type), a, b);
     });
 }
 

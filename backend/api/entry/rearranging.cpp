@@ -11,13 +11,6 @@ using namespace gpuvec::api;
 
 namespace {
 
-Outside outside_for_reading(Operands& operands, int32_t boundary, const gpuvec_operand* fill) {
-    const auto rule =
-        operands.choice<Boundary>(boundary, GPUVEC_BOUNDARY_MIRROR, "a boundary for reading");
-    if (rule == Boundary::skip) operands.refuse(text(boundary, " is not a boundary for reading"));
-    return {rule, rule == Boundary::fill ? operands.scalar(fill, "fill") : Expr{}};
-}
-
 Boundary rule_for_writing(const Operands& operands, int32_t boundary) {
     const auto rule =
         operands.choice<Boundary>(boundary, GPUVEC_BOUNDARY_MIRROR, "a boundary for writing");
@@ -33,7 +26,7 @@ gpuvec_status take_into(gpuvec_expr** expr, std::string_view name, Take take,
     return compute_into(expr, name, [&](Operands& operands) {
         const Expr value = operands.collection(values, "values");
         const Expr positions = operands.any_rank(indices, "indices");
-        const Outside outside = outside_for_reading(operands, boundary, fill);
+        const Outside outside = operands.outside(boundary, fill);
         return take(operands.call(), value, positions, operands.axis_of(value->shape, axis),
                     outside);
     });
@@ -69,7 +62,7 @@ gpuvec_status gpuvec_gather(const gpuvec_operand* table, const gpuvec_operand* i
     return compute_into(expr, "gather", [&](Operands& operands) {
         const Expr value = operands.vector(table, "table");
         const Expr positions = operands.any_rank(indices, "indices");
-        const Outside outside = outside_for_reading(operands, boundary, fill);
+        const Outside outside = operands.outside(boundary, fill);
         return gather(operands.call(), value, positions, outside);
     });
 }
@@ -82,7 +75,7 @@ gpuvec_status gpuvec_gather_at(const gpuvec_operand* values, const gpuvec_operan
         std::vector<Expr> positions;
         for (const gpuvec_operand& index : checked_list(indices, count, "indices"))
             positions.push_back(operands.any_rank(&index, "indices"));
-        const Outside outside = outside_for_reading(operands, boundary, fill);
+        const Outside outside = operands.outside(boundary, fill);
         return gather_at(operands.call(), value, positions, outside);
     });
 }
@@ -104,7 +97,7 @@ gpuvec_status gpuvec_pad(const gpuvec_operand* values, uint64_t before, uint64_t
                          gpuvec_expr** expr) {
     return compute_into(expr, "pad", [&](Operands& operands) {
         const Expr value = operands.collection(values, "values");
-        const Outside outside = outside_for_reading(operands, boundary, fill);
+        const Outside outside = operands.outside(boundary, fill);
         return pad(operands.call(), value, operands.axis_of(value->shape, axis), before, after,
                    outside);
     });
@@ -114,7 +107,7 @@ gpuvec_status gpuvec_shift_along(const gpuvec_operand* values, int64_t distance,
                                  int32_t boundary, const gpuvec_operand* fill, gpuvec_expr** expr) {
     return compute_into(expr, "shift", [&](Operands& operands) {
         const Expr value = operands.collection(values, "values");
-        const Outside outside = outside_for_reading(operands, boundary, fill);
+        const Outside outside = operands.outside(boundary, fill);
         return shift(operands.call(), value,
                      PerAxis::on(operands.axis_of(value->shape, axis), distance), outside);
     });
@@ -124,7 +117,7 @@ gpuvec_status gpuvec_shift(const gpuvec_operand* values, int64_t distance, int32
                            const gpuvec_operand* fill, gpuvec_expr** expr) {
     return compute_into(expr, "shift", [&](Operands& operands) {
         const Expr value = operands.vector(values, "values");
-        const Outside outside = outside_for_reading(operands, boundary, fill);
+        const Outside outside = operands.outside(boundary, fill);
         return shift(operands.call(), value, PerAxis::on(-1, distance), outside);
     });
 }
@@ -134,7 +127,7 @@ gpuvec_status gpuvec_shift_matrix(const gpuvec_operand* values, int64_t down, in
                                   gpuvec_expr** expr) {
     return compute_into(expr, "shift", [&](Operands& operands) {
         const Expr value = operands.matrix(values, "values");
-        const Outside outside = outside_for_reading(operands, boundary, fill);
+        const Outside outside = operands.outside(boundary, fill);
         return shift(operands.call(), value, PerAxis{down, right}, outside);
     });
 }

@@ -81,12 +81,14 @@ private:
             if (clause.kind == Kind::gather && clause.way != Way::inside)
                 misses_[index] = {variable(Type::boolean, 0),
                                   variable(clause.way == Way::far ? Type::i64 : Type::i32, 0)};
-            if (clause.kind != Kind::input) continue;
+            if (clause.kind != Kind::input || clause.way == Way::follows) continue;
             if (clause.way == Way::single || clause.way == Way::fixed) {
                 const Value address = clause.way == Way::single
                                           ? argument(Type::u64, own(index))
                                           : tile_.addresses(array_of(index))[0];
                 std::ranges::fill(values_[index], load(clause.type, {address}));
+            } else if (clause.leads_run()) {
+                loaded_.emplace(index, tile_.read_run(array_of(index), clause.operands[1]));
             } else if (arrays.size() < max_early_reads || has(Kind::loop)) {
                 inputs.push_back(index);
                 arrays.push_back(array_of(index));
@@ -176,6 +178,10 @@ private:
         switch (clause.kind) {
         case Kind::input:
             if (clause.way == Way::single || clause.way == Way::fixed) break;
+            if (clause.way == Way::follows) {
+                value = loaded_.at(clause.operands[0]).item(item + clause.operands[1]);
+                break;
+            }
             if (!loaded_.contains(index))
                 loaded_.emplace(index, tile_.read(std::array{array_of(index)}, false)[0]);
             value = loaded_.at(index).item(item);

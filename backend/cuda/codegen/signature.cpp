@@ -66,7 +66,10 @@ struct Traits {
             const bool is_long =
                 clause.kind == Kind::operation && !is_cheap(clause.op, clause.type);
             shares |= clause.way == Way::fixed && clause.kind == Kind::position;
-            if (clause.way != Way::fixed) length += is_long || clause.kind == Kind::random ? 8 : 1;
+            if (clause.leads_run())
+                run_words += clause.operands[1] * size_of(clause.compute_type()) / 4;
+            if (clause.way != Way::fixed && clause.way != Way::follows)
+                length += is_long || clause.kind == Kind::random ? 8 : 1;
         }
     }
 
@@ -80,6 +83,7 @@ struct Traits {
     int bytes = 0;          ///< of those, in all
     int prefetchable = 0;   ///< of those, the bytes of contiguous inputs
     int gathered = 0;       ///< the bytes of the elements that it gathers
+    int run_words = 0;      ///< that runs load beyond their leaders' items
     int length = 0;         ///< roughly, of an element's code
 };
 
@@ -141,6 +145,10 @@ Skeleton shape_of(const Signature& signature, const Traits& traits) {
     if (signature.has_planes && !signature.goes_through_planes &&
         traits.bytes + traits.gathered > 16)
         return {std::min(max, 4), 3, block_threads};
+    // The more items share what a run loads, the better, while those fit the registers.
+    if (traits.run_words > 0)
+        return {std::min(max, traits.run_words + 2 * traits.bytes <= 80 ? 8 : 4), 0,
+                signature.is_2d ? block_threads : span_threads};
     if (epilogue == Epilogue::store && signature.is_2d)
         return {std::min(max, traits.length > (traits.shares ? 64 : 32) ? 4 : 8), 0, block_threads};
     if (epilogue == Epilogue::store) {
@@ -238,6 +246,9 @@ Signed::Signed(const Plan& plan, const Epilogue& epilogue)
                 {epilogue.siblings.begin(), epilogue.siblings.end()},
                 {},
                 epilogue.traced_shape ? *epilogue.traced_shape : TracedShape{}} {
+    std::vector<Follower> followers;
+    if (epilogue.kind == Epilogue::store) followers = followers_of(plan, tiler);
+    signature.is_2d = tiler.has_value();
     std::vector<std::uint16_t> clause_of(plan.steps.size(), Clause::constant);
     steps.reserve(plan.steps.size());
     for (std::uint16_t index = 0; const Step& step : plan.steps) {
@@ -273,11 +284,22 @@ Signed::Signed(const Plan& plan, const Epilogue& epilogue)
             clause.way = Way::fixed;
         signature.clauses.push_back(clause);
     }
+    add_runs(followers, clause_of);
     if (!plan.holds_rows) return;
     signature.rows =
         plan.row_length <= RowShape::max_column && std::ranges::any_of(plan.steps, goes_down)
             ? RowShape::of_column(static_cast<int>(plan.row_length))
             : RowShape::of(plan.row_length, word_bytes_of(signature.clauses));
+}
+
+void Signed::add_runs(std::span<const Follower> followers,
+                      std::span<const std::uint16_t> clause_of) {
+    for (const Follower& follower : followers) {
+        Clause& clause = signature.clauses[clause_of[follower.step]];
+        clause.way = Way::follows;
+        clause.operands = {clause_of[follower.leader], follower.distance};
+        signature.clauses[clause_of[follower.leader]].operands[1] = follower.distance;
+    }
 }
 
 bool Signed::can_hold_rows(const Limits& limits) const {

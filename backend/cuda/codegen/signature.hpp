@@ -2,6 +2,7 @@
 // and constants. Needs no GPU.
 #pragma once
 
+#include "cuda/codegen/overlaps.hpp"
 #include "cuda/codegen/row_shape.hpp"
 #include "cuda/codegen/traced/shape.hpp"
 #include "cuda/common/tiling_2d.hpp"
@@ -22,7 +23,8 @@ enum class Way : std::uint8_t {
             ///< such
     inside, ///< a gather from a contiguous table, at 32-bit indices that need no report
     near,
-    far
+    far,
+    follows ///< an input whose items another has loaded: see overlaps.hpp
 };
 
 /// A step that is no constant. Each use of a constant is an argument of its own, so that it makes
@@ -35,11 +37,14 @@ struct Clause {
     Type type{};
     Way way{};
     std::uint16_t arity = 0;
+    /// An input has none. In a run it keeps the leader's clause here, and then its distance from
+    /// that, or the leader the greatest distance.
     std::array<std::uint16_t, 3> operands{};
 
     bool operator==(const Clause&) const = default;
 
     Type compute_type() const { return yielded_type(kind, op, type); }
+    bool leads_run() const { return kind == Kind::input && way != Way::follows && operands[1] > 0; }
     Combiner combiner() const { return {static_cast<Reduction>(op), type}; }
     bool is_prefetchable() const {
         return kind == Kind::input && (way == Way::contiguous || way == Way::along);
@@ -152,6 +157,9 @@ struct Signed {
     std::optional<Tiler2D> tiler;
     Signature signature;
     std::vector<std::uint16_t> steps; ///< of each clause
+
+private:
+    void add_runs(std::span<const Follower> followers, std::span<const std::uint16_t> clause_of);
 };
 
 } // namespace gpuvec::cuda

@@ -291,6 +291,33 @@ std::vector<Loaded> ThreadTile::read(std::span<const Array> arrays, bool pass) c
     return loaded;
 }
 
+Loaded ThreadTile::read_run(const Array& array, int reach) const {
+    const bool is_in_packets = !is_2d() && size_of(array.type) <= 4;
+    const int per_packet = is_in_packets ? packet_bytes / size_of(array.type) : 1;
+    ThreadTile run = *this;
+    run.items_ = static_cast<int>(blocks_for(items_ + reach, per_packet)) * per_packet;
+    const int per_word = is_in_packets ? 4 / size_of(array.type) : 1;
+    const Loaded to{array.type, per_word,
+                    variables(compute_type_of(array.type), run.items_ / per_word)};
+    const Value end = end_ + reach;
+    const Block checked = [&] {
+        const Values from = run.addresses(array);
+        const Values items = per_word == 1 ? to.words : variables(Type::i32, run.items_);
+        for (std::size_t item = 0; item < items.size(); ++item) {
+            assign(items[item], 0);
+            load({&items[item], 1}, array.type, {from[item]},
+                 (first_ + item).as(bits_of(first_.type)) < end);
+        }
+        if (per_word > 1) assign(to.words, packed(items, array.type, per_word));
+    };
+    const int margin = is_in_packets ? per_packet : 0;
+    when(
+        ~(first_ < margin) & (first_ + (run.items_ + margin) <= end),
+        [&] { is_in_packets ? run.read_realigned(array, to) : run.read_each(array, to, {}); },
+        checked);
+    return to;
+}
+
 void ThreadTile::write(const Array& array, const Values& values) const {
     const auto write_each = [&](const Elements& guards) {
         const Values to = addresses(array);

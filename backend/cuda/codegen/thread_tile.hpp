@@ -72,6 +72,8 @@ public:
     Elements elements() const;
     /// All in one go, so that the loads overlap. If they `pass`, the cache drops their bytes first.
     std::vector<Loaded> read(std::span<const Array> arrays, bool pass) const;
+    /// With `reach` more after them, as if the array were that much longer.
+    Loaded read_run(const Array& array, int reach) const;
     void write(const Array& array, const Values& values) const;
 
 private:

@@ -34,6 +34,18 @@ std::optional<Tiler2D> Tiler2D::of(const Plan& plan, bool reduces_rows) {
     return Tiler2D(plan, row_length, reduces_rows);
 }
 
+std::optional<Tiler2D> Tiler2D::of_rows(const Plan& plan, std::int64_t row_length) {
+    if (row_length <= 0 || plan.size % row_length != 0) return {};
+    return Tiler2D(plan, row_length, false);
+}
+
+bool Tiler2D::try_neighbouring_rows() {
+    constexpr std::int64_t min_rows = 16;
+    const std::int64_t threads = blocks_for(cols_, block_threads) * block_threads;
+    has_neighbouring_rows_ = !goes_through_ && rows_ >= min_rows && 2 * threads <= 3 * cols_;
+    return has_neighbouring_rows_;
+}
+
 Tiler2D::Tiler2D(const Plan& plan, std::int64_t row_length, bool reduces_rows)
     : plan_(&plan), row_length_(row_length) {
     int along_rows = 0;
@@ -106,6 +118,7 @@ double Tiler2D::cost_of(std::uint32_t tile_rows, std::uint32_t tile_cols, bool i
 }
 
 std::uint32_t Tiler2D::tile_cols(std::uint32_t area, bool is_deep) const {
+    if (has_neighbouring_rows_) return shift_over(block_threads);
     const std::uint32_t widest = keeps_column_ ? shift_over(block_threads) : area;
     // std::ranges::min would work out each cost twice, which a small statement would feel.
     std::pair best(cost_of(area, 0, is_deep), 0U);

@@ -29,6 +29,11 @@ public:
     /// None unless the plan is whole rows of one length, and they are worth a 2-D tiling or must
     /// have one. A plan with planes cannot run without.
     static std::optional<Tiler2D> of(const Plan& plan, bool reduces_rows);
+    /// Of a plan with no pitched step, if it is whole rows of that length.
+    static std::optional<Tiler2D> of_rows(const Plan& plan, std::int64_t row_length);
+
+    /// Puts a thread's items in rows that follow each other, unless many threads would be idle.
+    bool try_neighbouring_rows();
 
     /// The address of a step's first element, or for a position its value.
     std::uint64_t start_of(const Step& step) const;
@@ -66,6 +71,7 @@ private:
     bool reduces_rows_ = false; ///< of the tiling
     bool goes_through_ = false; ///< a thread's items are in as many planes
     bool keeps_column_ = false; ///< they are in one column, whatever the geometry
+    bool has_neighbouring_rows_ = false;
     std::int64_t planes_ = 1, rows_ = 0, cols_ = 0;
 };
 

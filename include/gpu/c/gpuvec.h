@@ -18,6 +18,7 @@
 #include <gpu/c/ranks.h>
 #include <gpu/c/records.h>
 #include <gpu/c/sharing.h>
+#include <gpu/c/signal.h>
 #include <gpu/c/streams.h>
 #include <gpu/c/version.h>
 

@@ -20,23 +20,22 @@ public:
         const Value has_line =
             (thread_ < shape_.lines) & (convert(Type::i64, thread_) < lines_left_);
         const Values state = zeros(parts_.types_of(TracedJob::start));
-        when(has_line, [&] {
-            const ThreadTile own = ThreadTile::single(first_line_ + convert(Type::i64, thread_));
-            assign(state, parts_.read(TracedJob::start, own)[0]);
-        });
+        const ThreadTile own = ThreadTile::single(first_line_ + convert(Type::i64, thread_));
+        when(has_line, [&] { assign(state, parts_.read(TracedJob::start, own)[0]); });
         const Mover mover = own_mover();
         const Value turn = variable(Type::i64, 0);
         const auto exists = [&](const Value& number) { return number.as(Type::u64) < tiles_; };
         loop([&] {
             when(has_line & exists(turn - 1), [&] { take_steps(state, turn - 1); });
             when(~(thread_ < shape_.lines), [&] {
-                when(exists(turn - 2), [&] { store_tile(mover, turn - 2); });
+                if (stores_each()) when(exists(turn - 2), [&] { store_tile(mover, turn - 2); });
                 when(exists(turn), [&] { load_tile(mover, turn); });
             });
             barrier();
             assign(turn, turn + 1);
             return turn < tiles_ + 2;
         });
+        if (!stores_each()) when(has_line, [&] { parts_.write(own, {parts_.finish(state)}); });
     }
 
 private:
@@ -47,7 +46,8 @@ private:
         int spacing, slot_spacing;
     };
 
-    bool goes_forward() const { return shape_.form == TracedJob::Form::recur; }
+    bool goes_forward() const { return shape_.form != TracedJob::Form::recur_backward; }
+    bool stores_each() const { return shape_.form != TracedJob::Form::last_state; }
     Value first_step_of(const Value& number) const {
         return (goes_forward() ? number : tiles_ - 1 - number) * shape_.steps;
     }
@@ -96,7 +96,7 @@ private:
         std::vector<Values> states;
         for (int item = 0; item < shape_.items; ++item)
             states.push_back(
-                slots_.read(parts_.types_of(TracedJob::start), slot, item * mover.slot_spacing));
+                slots_.read(parts_.types_of(TracedJob::finish), slot, item * mover.slot_spacing));
         parts_.write(items_of(mover, number), states);
     }
 
@@ -106,6 +106,7 @@ private:
             convert(Type::i32, minimum(length_ - first_step_of(number), shape_.steps));
         const Value first = goes_forward() ? thread_ : thread_ + (left - 1) * pitch_;
         const Value slot = Planes::address_of(first) + half_of(number);
+        const int stored = stores_each() ? shape_.staged[TracedJob::finish] : 0;
         const int to_next = goes_forward() ? pitch_ : -pitch_;
         const auto in_turns_of = [&](int steps) {
             while_loop([&] { return Value(steps) <= left; },
@@ -116,7 +117,8 @@ private:
                                                               slot, step * to_next));
                            for (int step = 0; const Values& operand : operands) {
                                assign(state, parts_.call(state, operand));
-                               slots_.write(state, slot, step++ * to_next);
+                               slots_.write({state.begin(), state.begin() + stored}, slot,
+                                            step++ * to_next);
                            }
                            assign(slot, slot + 4 * steps * to_next);
                            assign(left, left - steps);

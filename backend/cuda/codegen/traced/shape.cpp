@@ -65,7 +65,8 @@ void lay_tree(TracedShape& shape, const TracedJob& job) {
 }
 
 void lay_recurrence(TracedShape& shape, const TracedJob& job) {
-    shape.words = std::max(shape.words, words_of(job.parts[TracedJob::start]));
+    if (job.form != TracedJob::Form::last_state)
+        shape.words = std::max(shape.words, words_of(job.parts[TracedJob::finish]));
     const int max_items = std::min(
         items_for_operand(job),
         static_cast<int>(std::bit_floor(static_cast<unsigned>(std::max(16 / shape.words, 1)))));

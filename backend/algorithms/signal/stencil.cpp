@@ -1,0 +1,170 @@
+#include "algorithms/signal/stencil.hpp"
+
+#include "algorithms/index/movements.hpp"
+#include "exec/materialise.hpp"
+
+#include <gpu/c/core.h>
+
+namespace gpuvec {
+namespace {
+
+Shape grown(const Call& call, Shape shape, const Halo& halo) {
+    for (int axis = -shape.rank; axis < 0; ++axis)
+        shape = shape.with_checked_extent(
+            text("gpu::", call.name), axis,
+            static_cast<std::uint64_t>(halo.before[axis] + shape[axis] + halo.after[axis]));
+    return shape;
+}
+
+/// The value is computed once. Its halo is then copied from it, one axis after another.
+View stored_with_halo(const Call& call, const Expr& value, const Halo& halo,
+                      const Outside& outside) {
+    const View all = View::allocate(call.device, value->type, grown(call, value->shape, halo));
+    PerAxis first = halo.before;
+    View done = mapped(all, box(first, value->shape));
+    assign(done, *value, false);
+    for (int axis = -all.shape.rank; axis < 0; ++axis) {
+        const std::int64_t before = halo.before[axis], after = halo.after[axis];
+        first.set(axis, 0);
+        const View wider = mapped(all, box(first, done.shape.with_extent(axis, all.shape[axis])));
+        for (const Slice& edge :
+             {Slice{axis, 0, before}, Slice{axis, all.shape[axis] - after, after}}) {
+            if (edge.count == 0) continue;
+            const Expr source =
+                sliced_value(pad(call, make_leaf(done), axis, before, after, outside), edge);
+            assign(sliced(Columns{wider}, edge)[0], *source, true);
+        }
+        done = wider;
+    }
+    return all;
+}
+
+/// Halves the axis that is the most windows long, since halves overlap by a window.
+void fill_pieces(const View& out, const Expr& value, const Shape& window, std::int64_t max_size,
+                 const std::function<Expr(const Expr&)>& compute) {
+    int cut = -window.rank;
+    for (int axis = cut; axis < 0; ++axis)
+        if (out.shape[axis] / window[axis] > out.shape[cut] / window[cut]) cut = axis;
+    const std::int64_t extent = out.shape[cut];
+    if (value->shape.size <= max_size || extent < 2 * window[cut]) {
+        const Expr result = compute(value);
+        return assign(out, *result, true);
+    }
+    for (const Slice& half : {Slice{cut, 0, extent / 2}, Slice{cut, extent / 2, (extent + 1) / 2}})
+        fill_pieces(sliced(Columns{out}, half)[0],
+                    sliced_value(value, {cut, half.first, half.count + window[cut] - 1}), window,
+                    max_size, compute);
+}
+
+} // namespace
+
+std::int64_t checked_extent(const Call& call, std::uint64_t extent, std::string_view what) {
+    if (static_cast<std::int64_t>(extent) <= 0)
+        call.refuse(what, " is ", count_text(extent), "; it must be at least 1");
+    if (extent > max_window_extent)
+        call.refuse_as(GPUVEC_LIMIT_EXCEEDED, what, " is ", extent, ", past the limit of 2^24");
+    return static_cast<std::int64_t>(extent);
+}
+
+Shape window_along(const Shape& array, int axis, std::int64_t extent) {
+    Shape window = array;
+    for (int each = -array.rank; each < 0; ++each) window = window.with_extent(each, 1);
+    return window.with_extent(axis, extent);
+}
+
+Shape places_of(const Shape& window, const Shape& array) {
+    Shape places = array;
+    for (int axis = -array.rank; axis < 0; ++axis)
+        places = places.with_extent(axis, array[axis] - window[axis] + 1);
+    return places;
+}
+
+IndexMap box(const PerAxis& first, const Shape& shape) {
+    IndexMap map = IndexMap::identity(shape);
+    map.origin = first;
+    return map;
+}
+
+Halo Halo::centring(const Shape& window) {
+    Halo halo;
+    for (int axis = -window.rank; axis < 0; ++axis) {
+        halo.before.set(axis, window[axis] / 2);
+        halo.after.set(axis, (window[axis] - 1) / 2);
+    }
+    return halo;
+}
+
+Expr lazily_padded(const Call& call, Expr value, const Halo& halo, const Outside& outside) {
+    for (int axis = -value->shape.rank; axis < 0; ++axis)
+        if (halo.before[axis] + halo.after[axis] > 0)
+            value = pad(call, value, axis, halo.before[axis], halo.after[axis], outside);
+    return value;
+}
+
+Expr padded(const Call& call, const Expr& value, const Halo& halo, const Outside& outside,
+            std::int64_t reads) {
+    // A read through a boundary rule is a gather, which only a GPU does at the speed of a slice.
+    const std::int64_t max_gathers = call.device.facts().kind == GPUVEC_DEVICE_CPU ? 1 : 9;
+    if (reads > max_gathers && grown(call, value->shape, halo) != value->shape)
+        return make_leaf(stored_with_halo(call, value, halo, outside));
+    if (reads > max_gathers) return call.in_memory(value);
+    return lazily_padded(call, materialise_if_reread(materialise_if_heavy(value), reads), halo,
+                         outside);
+}
+
+Expr element_of_windows(const Expr& value, const Shape& window, std::int64_t number) {
+    PerAxis first;
+    for (int axis = -1; axis >= -window.rank; number /= window[axis--])
+        first.set(axis, number % window[axis]);
+    return mapped(value, box(first, places_of(window, value->shape)));
+}
+
+Expr fold_windows(const Call& call, const Expr& value, const Shape& window, const WindowStep& step,
+                  Expr total) {
+    constexpr std::int64_t in_registers = 64;
+    View so_far;
+    for (std::int64_t number = 0; number < window.size; ++number) {
+        if (total && number % in_registers == 0) {
+            if (so_far.buffer) assign(so_far, *total, true);
+            else so_far = call.evaluated(*total);
+            total = make_leaf(so_far);
+        }
+        total = step(total, element_of_windows(value, window, number), number);
+    }
+    if (!so_far.buffer) return total;
+    // Finishing now lets go of the value, which would otherwise be a second temporary.
+    assign(so_far, *total, true);
+    return make_leaf(so_far);
+}
+
+Expr weighted_sum(const Call& call, Type type, const Expr& value, const Shape& window,
+                  const std::function<Expr(std::int64_t)>& weight, Expr total) {
+    const auto add = [&](const Term& sum, const Term& element, std::int64_t number) -> Expr {
+        const Expr factor = weight(number);
+        if (!factor) return sum;
+        const Term own = cast(element, type);
+        return sum ? own.with(Op::fma, factor, sum) : own * factor;
+    };
+    return fold_windows(call, value, window, add, std::move(total));
+}
+
+Expr in_pieces(const Call& call, Type type, const Expr& value, const Shape& window,
+               std::int64_t max_size, const std::function<Expr(const Expr&)>& compute) {
+    const View out = View::allocate(call.device, type, places_of(window, value->shape));
+    fill_pieces(out, materialise_if_heavy(value), window, max_size, compute);
+    return make_leaf(out);
+}
+
+WindowTable::WindowTable(const Call& call, const Expr& value, const Shape& window)
+    : elements(flattened(call.contiguous(value))) {
+    const PerAxis strides = value->shape.dense_strides();
+    const Type type = index_type_for(value->shape.size);
+    starts = offsets_in({places_of(window, value->shape), 0, strides}, type);
+    distances = offsets_in({window, 0, strides}, type);
+}
+
+Expr WindowTable::at_known(const Expr& table, Expr indices) {
+    return make_gather(table, cast(std::move(indices), index_type_for(table->shape.size)), true);
+}
+
+} // namespace gpuvec

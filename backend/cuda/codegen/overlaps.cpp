@@ -1,0 +1,82 @@
+#include "cuda/codegen/overlaps.hpp"
+
+#include <algorithm>
+
+namespace gpuvec::cuda {
+namespace {
+
+/// A small stencil is bound by memory either way.
+constexpr std::size_t min_followers = 8;
+/// The items of a run stay in registers, and a gap in it is loaded too.
+constexpr std::uint64_t max_distance = 96, max_gap = 4;
+
+/// `item_step(step)` is in bytes, or 0 if the step cannot be in a run.
+template <class ItemStep>
+std::vector<Follower> runs_of(const Plan& plan, std::vector<std::uint16_t> inputs,
+                              const ItemStep& item_step) {
+    std::erase_if(inputs, [&](std::uint16_t index) { return item_step(plan.steps[index]) == 0; });
+    const auto family = [&](std::uint16_t index) {
+        const Step& step = plan.steps[index];
+        return std::tuple(step.type, step.stride, step.width, step.pitch, step.jump,
+                          step.bits % item_step(step));
+    };
+    std::ranges::sort(inputs, {}, [&](std::uint16_t index) {
+        return std::pair(family(index), plan.steps[index].bits);
+    });
+    std::vector<Follower> followers;
+    for (std::size_t next = 1, leader = 0; next < inputs.size(); ++next) {
+        const Step& step = plan.steps[inputs[next]];
+        const auto items_from = [&](std::size_t other) {
+            return (step.bits - plan.steps[inputs[other]].bits) / item_step(step);
+        };
+        if (family(inputs[next]) == family(inputs[leader]) && items_from(next - 1) <= max_gap &&
+            items_from(leader) <= max_distance)
+            followers.push_back(
+                {inputs[next], inputs[leader], static_cast<std::uint16_t>(items_from(leader))});
+        else leader = next;
+    }
+    return followers.size() < min_followers ? std::vector<Follower>{} : followers;
+}
+
+/// If the inputs of a flat plan are whole rows apart, the length of those.
+std::int64_t likely_row_length(const Plan& plan, std::span<const std::uint16_t> inputs) {
+    const Step& middle = plan.steps[inputs[inputs.size() / 2]];
+    std::uint64_t nearest = 0;
+    for (const std::uint16_t index : inputs) {
+        const std::uint64_t bits = plan.steps[index].bits;
+        const std::uint64_t apart = std::max(bits, middle.bits) - std::min(bits, middle.bits);
+        if (nearest == 0 || (apart != 0 && apart < nearest)) nearest = apart;
+    }
+    return static_cast<std::int64_t>(nearest) / size_of(middle.type);
+}
+
+} // namespace
+
+std::vector<Follower> followers_of(const Plan& plan, std::optional<Tiler2D>& tiler) {
+    constexpr std::int64_t min_size = 1024;
+    if (plan.steps.size() <= 2 * min_followers || plan.size < min_size) return {};
+    std::vector<std::uint16_t> inputs;
+    for (std::uint16_t index = 0; const Step& step : plan.steps) {
+        if (step.kind == Kind::loop || step.kind == Kind::random) return {};
+        if (step.kind == Kind::input && step.streams()) inputs.push_back(index);
+        ++index;
+    }
+    if (inputs.size() <= min_followers) return {};
+    if (!tiler) {
+        std::vector<Follower> in_span = runs_of(plan, inputs, [](const Step& step) {
+            return static_cast<std::uint64_t>(step.is_contiguous() ? size_of(step.type) : 0);
+        });
+        if (!in_span.empty() || std::ranges::any_of(plan.steps, &Step::is_pitched)) return in_span;
+    }
+    std::optional<Tiler2D> in_columns =
+        tiler ? tiler : Tiler2D::of_rows(plan, likely_row_length(plan, inputs));
+    if (!in_columns || !in_columns->try_neighbouring_rows()) return {};
+    std::vector<Follower> followers = runs_of(plan, inputs, [&](const Step& step) {
+        const std::uint64_t down = in_columns->steps_of(step).down;
+        return static_cast<std::int64_t>(down) > 0 ? down : 0;
+    });
+    if (!followers.empty()) tiler = in_columns;
+    return followers;
+}
+
+} // namespace gpuvec::cuda
