@@ -10,8 +10,8 @@ namespace {
 struct Bundles {
     explicit Bundles(const Lines& lines)
         : cols(std::min<std::int64_t>(lines.inner, 256)),
-          outers(std::clamp<std::int64_t>(32 / lines.inner, 1, lines.outer)),
-          steps(std::min({block_size / cols, std::int64_t{128}, lines.length})),
+          outers(std::clamp<std::int64_t>(128 / lines.inner, 1, lines.outer)),
+          steps(std::min({block_size / cols, std::int64_t{64}, lines.length})),
           across(blocks_for(lines.inner, cols)), count(blocks_for(lines.outer, outers) * across) {}
 
     std::int64_t cols, outers, steps, across, count;

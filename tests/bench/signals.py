@@ -19,18 +19,22 @@ SOS = [
 ]
 
 
-def convolution(peer: Peer, shape: tuple[int, ...], window: tuple[int, ...]) -> Program:
+def convolution(peer: Peer, shape: tuple[int, ...], window: tuple[int, ...]) -> Program | None:
     x, taps = peer.noise("float32", 1, *shape), peer.noise("float32", 2, *window)
+    is_long = window[0] > 100
     if peer.is_torch:
+        if is_long:  # it has only direct sums
+            return None
         correlate = getattr(peer.xp.nn.functional, f"conv{len(shape)}d")
         flipped = taps.flip(list(range(len(shape))))
         return lambda: correlate(x[None, None], flipped[None, None], padding="same")
     signal, ndimage = peer.scipy("signal"), peer.scipy("ndimage")
-    ways: list[Program] = [lambda: signal.convolve(x, taps, "same")]
-    if taps.size < 100:
-        ways.append(lambda: ndimage.convolve(x, taps, mode="constant"))
-    else:
+    convolve = signal.convolve if len(shape) == 1 else signal.convolve2d
+    ways: list[Program] = [lambda: convolve(x, taps, "same")]
+    if is_long:
         ways.append(lambda: signal.oaconvolve(x, taps, "same"))
+    else:
+        ways.append(lambda: ndimage.convolve(x, taps, mode="constant"))
     return min(ways, key=lambda way: min(peer.milliseconds(way) for _ in range(2)))
 
 
@@ -61,7 +65,7 @@ def filters(peer: Peer) -> dict[str, Program]:
 
 
 def program_of(name: str, peer: Peer) -> Program | None:
-    convolutions: dict[str, Callable[[], Program]] = {
+    convolutions: dict[str, Callable[[], Program | None]] = {
         "convolve_63": lambda: convolution(peer, (1 << 24,), (63,)),
         "convolve_4001": lambda: convolution(peer, (1 << 24,), (4001,)),
         "convolve_7x7": lambda: convolution(peer, (4096, 4096), (7, 7)),

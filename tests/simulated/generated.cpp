@@ -199,18 +199,19 @@ TEST_CASE("every skeleton that calls a user's function assembles") {
 
 TEST_CASE("a stencil's inputs share their loads, along a span and down a column") {
     for (const Type type : {Type::u8, Type::i16, Type::u32, Type::u64}) {
-        for (const int gap : {1, 3, 256}) {
+        for (const auto& [gap, width] : {std::pair{1, 0}, {3, 0}, {256, 0}, {1, 256}}) {
             INFO(std::string(name_of(type)), ", ", gap, " apart");
             Trial trial;
-            std::uint32_t sum = trial.input(type);
+            std::uint32_t sum = trial.input(type, 1, width);
             for (int tap = 1; tap < 12; ++tap) {
-                const std::uint32_t next = trial.input(type);
+                const std::uint32_t next = trial.input(type, 1, width);
                 trial.plan.steps[next].bits = tap * gap * size_of(type);
-                sum = trial.add({Kind::operation, Op::add, compute_type_of(type), 2, {sum, next}});
+                sum = trial.add(
+                    {Kind::operation, Op::add, bits_of(compute_type_of(type)), 2, {sum, next}});
             }
             trial.end(Kind::output, type, sum);
-            trial.assembles({});
-            CHECK(std::ranges::count(cuda::Signed(trial.plan, {}).signature.clauses,
+            trial.assembles({Epilogue::store});
+            CHECK(std::ranges::count(cuda::Signed(trial.plan, {Epilogue::store}).signature.clauses,
                                      cuda::Way::follows, &cuda::Clause::way) == 11);
         }
     }

@@ -51,6 +51,8 @@ TEST_CASE("wide stencils are right at sizes round each tile") {
         check_filter<float>(1, rows, cols, 7, 7);
         check_filter<u8>(1, rows, cols, 17, 1);
         check_filter<double>(2, rows, cols, 5, 3);
+        check_filter<float>(1, rows / 4, cols, 1, 17);
+        check_filter<u8>(2, rows / 8, cols, 2, 30);
     }
 }
 

@@ -29,10 +29,10 @@ Expr conjugated(const Term& value) {
 Expr directly(const Call& call, Type type, const Expr& value, const Expr& taps, const Halo& halo,
               const Outside& outside) {
     const Shape& window = taps->shape;
-    const Expr stored = flattened(call.contiguous(taps));
+    const Expr stored = call.in_memory(taps);
     const auto real_sum = [&](const Expr& part, const Expr& weights, Expr total = {}) {
         const auto weight = [&](std::int64_t number) {
-            return mapped(weights, box(PerAxis{0, number}, {}));
+            return mapped(weights, box(coordinates_in(window, number), {}));
         };
         return weighted_sum(call, part_of(type), part, window, weight, std::move(total));
     };

@@ -109,7 +109,10 @@ bool are_transforms_faster(const Shape& array, const Shape& window) {
 
 Expr by_transforms(const Call& call, Type type, const Expr& value, const Expr& taps) {
     Correlator correlator(call, type, taps);
-    return in_pieces(call, type, value, taps->shape, chunk_sizes.piece,
+    // A CPU transforms what fits its caches several times faster.
+    const std::int64_t wanted =
+        chunk_sizes.piece / (call.device.facts().kind == GPUVEC_DEVICE_CPU ? 32 : 2);
+    return in_pieces(call, type, value, taps->shape, std::max(wanted, 16 * taps->shape.size),
                      [&](const Expr& piece) { return correlator.of(piece); });
 }
 

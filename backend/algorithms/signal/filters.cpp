@@ -107,8 +107,11 @@ Expr sobel(const Call& call, Type type, const Expr& value, int axis, std::span<c
            const Outside& outside) {
     if (value->shape.size == 0) return cast(value, type);
     Expr result = weighted_along(call, type, value, axis, std::array{-1.0, 0.0, 1.0}, outside, 2);
+    // A difference is sooner worked out three times than stored.
+    const int reads = has_fast_gathers(call) && others.size() == 1 ? 1 : 3;
     for (const int other : others)
-        result = weighted_along(call, type, result, other, std::array{1.0, 2.0, 1.0}, outside, 3);
+        result =
+            weighted_along(call, type, result, other, std::array{1.0, 2.0, 1.0}, outside, reads);
     return result;
 }
 

@@ -31,7 +31,9 @@ View stored_with_halo(const Call& call, const Expr& value, const Halo& halo,
              {Slice{axis, 0, before}, Slice{axis, all.shape[axis] - after, after}}) {
             if (edge.count == 0) continue;
             const Expr source =
-                sliced_value(pad(call, make_leaf(done), axis, before, after, outside), edge);
+                outside.rule == Boundary::fill
+                    ? outside.fill
+                    : sliced_value(pad(call, make_leaf(done), axis, before, after, outside), edge);
             assign(sliced(Columns{wider}, edge)[0], *source, true);
         }
         done = wider;
@@ -101,22 +103,28 @@ Expr lazily_padded(const Call& call, Expr value, const Halo& halo, const Outside
     return value;
 }
 
+bool has_fast_gathers(const Call& call) { return call.device.facts().kind != GPUVEC_DEVICE_CPU; }
+
 Expr padded(const Call& call, const Expr& value, const Halo& halo, const Outside& outside,
             std::int64_t reads) {
-    // A read through a boundary rule is a gather, which only a GPU does at the speed of a slice.
-    const std::int64_t max_gathers = call.device.facts().kind == GPUVEC_DEVICE_CPU ? 1 : 9;
+    const std::int64_t max_gathers = has_fast_gathers(call) ? 9 : 1;
     if (reads > max_gathers && grown(call, value->shape, halo) != value->shape)
         return make_leaf(stored_with_halo(call, value, halo, outside));
     if (reads > max_gathers) return call.in_memory(value);
-    return lazily_padded(call, materialise_if_reread(materialise_if_heavy(value), reads), halo,
+    const Expr light = materialise_if_heavy(value);
+    return lazily_padded(call, reads > 1 ? materialise_if_reread(light, reads) : light, halo,
                          outside);
 }
 
-Expr element_of_windows(const Expr& value, const Shape& window, std::int64_t number) {
-    PerAxis first;
+PerAxis coordinates_in(const Shape& window, std::int64_t number) {
+    PerAxis place;
     for (int axis = -1; axis >= -window.rank; number /= window[axis--])
-        first.set(axis, number % window[axis]);
-    return mapped(value, box(first, places_of(window, value->shape)));
+        place.set(axis, number % window[axis]);
+    return place;
+}
+
+Expr element_of_windows(const Expr& value, const Shape& window, std::int64_t number) {
+    return mapped(value, box(coordinates_in(window, number), places_of(window, value->shape)));
 }
 
 Expr fold_windows(const Call& call, const Expr& value, const Shape& window, const WindowStep& step,

@@ -35,12 +35,16 @@ struct Halo {
 };
 
 Expr lazily_padded(const Call& call, Expr value, const Halo& halo, const Outside& outside);
+/// A read through a boundary rule is a gather, which only a GPU does at the speed of a slice.
+bool has_fast_gathers(const Call& call);
 /// For a value that is read so many times. Unless those are few, it is stored with its halo, so
 /// that each read is a plain slice.
 Expr padded(const Call& call, const Expr& value, const Halo& halo, const Outside& outside,
             std::int64_t reads);
 
-/// Of each window, the element with that number, counted row by row.
+/// Elements of a window are numbered row by row.
+PerAxis coordinates_in(const Shape& window, std::int64_t number);
+/// Of each window, the element with that number.
 Expr element_of_windows(const Expr& value, const Shape& window, std::int64_t number);
 
 /// `total = step(total, element, number)` through each window. A null `total` has seen none yet.

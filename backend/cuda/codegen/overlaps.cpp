@@ -62,21 +62,30 @@ std::vector<Follower> followers_of(const Plan& plan, std::optional<Tiler2D>& til
         ++index;
     }
     if (inputs.size() <= min_followers) return {};
+    const auto along_row = [](const Step& step) {
+        return static_cast<std::uint64_t>(step.stride == 1 ? size_of(step.type) : 0);
+    };
     if (!tiler) {
-        std::vector<Follower> in_span = runs_of(plan, inputs, [](const Step& step) {
-            return static_cast<std::uint64_t>(step.is_contiguous() ? size_of(step.type) : 0);
-        });
-        if (!in_span.empty() || std::ranges::any_of(plan.steps, &Step::is_pitched)) return in_span;
+        if (std::ranges::any_of(plan.steps, &Step::is_pitched)) return {};
+        if (auto followers = runs_of(plan, inputs, along_row); !followers.empty()) return followers;
     }
-    std::optional<Tiler2D> in_columns =
+    const auto chosen = [&tiler](const Tiler2D& candidate, std::vector<Follower> followers) {
+        if (!followers.empty()) tiler = candidate;
+        return followers;
+    };
+    std::optional<Tiler2D> other =
         tiler ? tiler : Tiler2D::of_rows(plan, likely_row_length(plan, inputs));
-    if (!in_columns || !in_columns->try_neighbouring_rows()) return {};
-    std::vector<Follower> followers = runs_of(plan, inputs, [&](const Step& step) {
-        const std::uint64_t down = in_columns->steps_of(step).down;
-        return static_cast<std::int64_t>(down) > 0 ? down : 0;
-    });
-    if (!followers.empty()) tiler = in_columns;
-    return followers;
+    if (other && other->try_neighbouring_rows()) {
+        const auto down_column = [&other](const Step& step) {
+            const std::uint64_t down = other->steps_of(step).down;
+            return static_cast<std::int64_t>(down) > 0 ? down : 0;
+        };
+        if (auto followers = runs_of(plan, inputs, down_column); !followers.empty())
+            return chosen(*other, std::move(followers));
+    }
+    other = tiler;
+    if (!other || !other->try_spans()) return {};
+    return chosen(*other, runs_of(plan, inputs, along_row));
 }
 
 } // namespace gpuvec::cuda

@@ -13,7 +13,7 @@ struct Follower {
 };
 
 /// Of a plan that stores. If they are too few to matter there are none. A thread's items must then
-/// be neighbours: in a span, or down a column of the `tiler`, which this may choose.
+/// be neighbours: along a row or down a column, so this may choose another `tiler`.
 std::vector<Follower> followers_of(const Plan& plan, std::optional<Tiler2D>& tiler);
 
 } // namespace gpuvec::cuda

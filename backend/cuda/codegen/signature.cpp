@@ -147,7 +147,7 @@ Skeleton shape_of(const Signature& signature, const Traits& traits) {
         return {std::min(max, 4), 3, block_threads};
     // The more items share what a run loads, the better, while those fit the registers.
     if (traits.run_words > 0)
-        return {std::min(max, traits.run_words + 2 * traits.bytes <= 80 ? 8 : 4), 0,
+        return {std::min(max, traits.run_words + 2 * traits.bytes <= 112 ? 8 : 4), 0,
                 signature.is_2d ? block_threads : span_threads};
     if (epilogue == Epilogue::store && signature.is_2d)
         return {std::min(max, traits.length > (traits.shares ? 64 : 32) ? 4 : 8), 0, block_threads};
@@ -249,6 +249,7 @@ Signed::Signed(const Plan& plan, const Epilogue& epilogue)
     std::vector<Follower> followers;
     if (epilogue.kind == Epilogue::store) followers = followers_of(plan, tiler);
     signature.is_2d = tiler.has_value();
+    signature.has_spans = tiler && tiler->has_spans();
     std::vector<std::uint16_t> clause_of(plan.steps.size(), Clause::constant);
     steps.reserve(plan.steps.size());
     for (std::uint16_t index = 0; const Step& step : plan.steps) {

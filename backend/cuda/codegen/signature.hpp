@@ -78,6 +78,7 @@ struct Signature {
     std::vector<Combiner> siblings;
     RowShape rows;
     TracedShape traced;
+    bool has_spans = false; ///< in a 2-D tiling
 
     bool operator==(const Signature&) const = default;
 

@@ -111,6 +111,8 @@ private:
     }
 
     ThreadTile own_tile() const {
+        if (signature_.has_spans)
+            return ThreadTile::span_of_rectangle(skeleton_.items, tile_, signature_.has_planes);
         if (signature_.is_2d)
             return ThreadTile::of_rectangle(skeleton_.items, tile_, signature_.has_planes);
         return ThreadTile::span(skeleton_.items << skeleton_.levels,

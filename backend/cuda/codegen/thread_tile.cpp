@@ -92,6 +92,15 @@ ThreadTile ThreadTile::of_rectangle(int items, const Value& tile, bool has_plane
     return own;
 }
 
+ThreadTile ThreadTile::span_of_rectangle(int items, const Value& tile, bool has_planes) {
+    ThreadTile own = of_rectangle(1, tile, has_planes);
+    own.items_ = items;
+    own.col_ = own.col_ * items;
+    own.row_length_ = argument(Type::i64, offsetof(Tiling2D, line_length));
+    own.end_ = own.end_ * convert(Type::i32, minimum(own.row_length_ - own.col_, items));
+    return own;
+}
+
 ThreadTile ThreadTile::of_row(const RowShape& shape, const Value& row, const Value& col) {
     const Value last = argument(Type::u64, offsetof(RowExtent, rows)) - 1;
     const Value length = argument(Type::u32, offsetof(RowExtent, length));
@@ -166,6 +175,7 @@ Elements ThreadTile::elements() const {
 }
 
 Value ThreadTile::start_of(const Array& contiguous) const {
+    if (is_span_of_row()) return addresses(contiguous)[0];
     return field(contiguous, offsetof(Contiguous, address)) + first_ * size_of(contiguous.type);
 }
 
@@ -292,27 +302,28 @@ std::vector<Loaded> ThreadTile::read(std::span<const Array> arrays, bool pass) c
 }
 
 Loaded ThreadTile::read_run(const Array& array, int reach) const {
-    const bool is_in_packets = !is_2d() && size_of(array.type) <= 4;
+    const bool is_in_packets = (!is_2d() || is_span_of_row()) && size_of(array.type) <= 4;
     const int per_packet = is_in_packets ? packet_bytes / size_of(array.type) : 1;
     ThreadTile run = *this;
     run.items_ = static_cast<int>(blocks_for(items_ + reach, per_packet)) * per_packet;
     const int per_word = is_in_packets ? 4 / size_of(array.type) : 1;
     const Loaded to{array.type, per_word,
                     variables(compute_type_of(array.type), run.items_ / per_word)};
-    const Value end = end_ + reach;
+    const Value first = is_span_of_row() ? col_.as(Type::i64) : first_;
+    const Value end = (is_span_of_row() ? row_length_ : end_) + reach;
     const Block checked = [&] {
         const Values from = run.addresses(array);
         const Values items = per_word == 1 ? to.words : variables(Type::i32, run.items_);
         for (std::size_t item = 0; item < items.size(); ++item) {
             assign(items[item], 0);
             load({&items[item], 1}, array.type, {from[item]},
-                 (first_ + item).as(bits_of(first_.type)) < end);
+                 (first + item).as(bits_of(first.type)) < end);
         }
         if (per_word > 1) assign(to.words, packed(items, array.type, per_word));
     };
     const int margin = is_in_packets ? per_packet : 0;
     when(
-        ~(first_ < margin) & (first_ + (run.items_ + margin) <= end),
+        ~(first < margin) & (first + (run.items_ + margin) <= end),
         [&] { is_in_packets ? run.read_realigned(array, to) : run.read_each(array, to, {}); },
         checked);
     return to;
@@ -330,7 +341,8 @@ void ThreadTile::write(const Array& array, const Values& values) const {
     if (held_) return when(has_row_, checked);
     if (is_spaced()) return checked();
     if (items_ == 1) return write_each({});
-    if (array.way != Way::contiguous) return when(is_whole(), [&] { write_each({}); }, checked);
+    if (array.way != Way::contiguous && !is_span_of_row())
+        return when(is_whole(), [&] { write_each({}); }, checked);
 
     const Packing packing(array.type, items_);
     Address to{start_of(array)};

@@ -44,6 +44,8 @@ public:
     static ThreadTile single(const Value& element = 0);
     /// The thread's items of a tile of the 2-D tiling.
     static ThreadTile of_rectangle(int items, const Value& tile, bool has_planes);
+    /// The same where the tiling has spans.
+    static ThreadTile span_of_rectangle(int items, const Value& tile, bool has_planes);
     /// Every so-manyth element of a row. A thread past the last row reads that, and writes nothing.
     static ThreadTile of_row(const RowShape& shape, const Value& row, const Value& col);
     /// As a source of readers.hpp gives them.
@@ -77,6 +79,7 @@ public:
     void write(const Array& array, const Values& values) const;
 
 private:
+    bool is_span_of_row() const { return !row_length_.name.empty(); }
     Value start_of(const Array& contiguous) const;
     Values pitched_addresses(const Array& array) const;
     void read_packets(const Array& array, const Loaded& to, bool passes) const;
@@ -86,6 +89,7 @@ private:
     int items_ = 0;
     Value first_, end_; ///< of the elements of a span, or of a thread's items in a rectangle
     Value plane_, row_, col_;
+    Value row_length_;    ///< if it is a span of a rectangle
     Value step_, wanted_; ///< if it is spaced
     bool may_begin_early_ = false;
     const RowShape* held_ = nullptr;

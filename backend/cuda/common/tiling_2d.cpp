@@ -46,6 +46,17 @@ bool Tiler2D::try_neighbouring_rows() {
     return has_neighbouring_rows_;
 }
 
+bool Tiler2D::try_spans() {
+    constexpr std::int64_t min_cols = 64;
+    const auto is_spread = [](const Step& step) {
+        return step.kind == Kind::output && step.stride != 1;
+    };
+    has_spans_ = !goes_through_ && !is_flipped_ && cols_ >= min_cols &&
+                 std::ranges::none_of(plan_->steps, is_spread);
+    keeps_column_ = keeps_column_ && !has_spans_;
+    return has_spans_;
+}
+
 Tiler2D::Tiler2D(const Plan& plan, std::int64_t row_length, bool reduces_rows)
     : plan_(&plan), row_length_(row_length) {
     int along_rows = 0;
@@ -140,7 +151,16 @@ void Tiler2D::add_reduction(Tiling2D& tiling, const Geometry& geometry) const {
         flipped = banked(1U << bit++) * geometry.word_bytes;
 }
 
-Tiling2D Tiler2D::tiling_for(const Geometry& geometry, int max_turns) const {
+Tiling2D Tiler2D::in_spans(const Geometry& geometry, int max_turns) const {
+    Tiler2D spans = *this;
+    spans.cols_ = blocks_for(cols_, geometry.items);
+    Tiling2D tiling = spans.of_elements({geometry.word_bytes, 1}, max_turns);
+    tiling.goes_down = tiling.item_shift = 0;
+    tiling.line_length = cols_;
+    return tiling;
+}
+
+Tiling2D Tiler2D::of_elements(const Geometry& geometry, int max_turns) const {
     const std::uint32_t threads = shift_over(block_threads);
     const std::uint32_t items = shift_over(geometry.items);
     Tiling2D tiling{};
@@ -160,7 +180,7 @@ Tiling2D Tiler2D::tiling_for(const Geometry& geometry, int max_turns) const {
     if (plan_->row_length != 0) add_reduction(tiling, geometry);
     // A thread whose first item is early has none, so its items must be in one column.
     if (const Step& output = plan_->steps.back();
-        output.kind == Kind::output && tiling.goes_down != 0 &&
+        output.kind == Kind::output && tiling.goes_down != 0 && !has_spans_ &&
         (planes_ > 1
              ? (cache_line >> tiling.tile_cols) <= static_cast<std::uint64_t>(size_of(output.type))
              : tiling.tile_cols == threads)) {

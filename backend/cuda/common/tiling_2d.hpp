@@ -34,6 +34,10 @@ public:
 
     /// Puts a thread's items in rows that follow each other, unless many threads would be idle.
     bool try_neighbouring_rows();
+    /// Or in a span of one row, if the outputs are contiguous there. A column of the Tiling2D is
+    /// then a span, and its `line_length` that of a row.
+    bool try_spans();
+    bool has_spans() const { return has_spans_; }
 
     /// The address of a step's first element, or for a position its value.
     std::uint64_t start_of(const Step& step) const;
@@ -48,7 +52,9 @@ public:
 
     bool goes_through_planes() const { return goes_through_; }
 
-    Tiling2D tiling_for(const Geometry& geometry, int max_turns = 1) const;
+    Tiling2D tiling_for(const Geometry& geometry, int max_turns = 1) const {
+        return has_spans_ ? in_spans(geometry, max_turns) : of_elements(geometry, max_turns);
+    }
     std::int64_t tiles_of(const Tiling2D& tiling) const {
         const std::int64_t deep = tiles_over(planes_, tiling.tile_planes);
         return tiles_over(tiling.cols + tiling.early_cols, tiling.tile_cols) *
@@ -62,6 +68,8 @@ private:
     double cost_of(std::uint32_t tile_rows, std::uint32_t tile_cols, bool is_deep) const;
     /// Of a rectangle of 2^`area` elements.
     std::uint32_t tile_cols(std::uint32_t area, bool is_deep) const;
+    Tiling2D of_elements(const Geometry& geometry, int max_turns) const;
+    Tiling2D in_spans(const Geometry& geometry, int max_turns) const;
     void add_reduction(Tiling2D& tiling, const Geometry& geometry) const;
 
     const Plan* plan_;
@@ -71,7 +79,7 @@ private:
     bool reduces_rows_ = false; ///< of the tiling
     bool goes_through_ = false; ///< a thread's items are in as many planes
     bool keeps_column_ = false; ///< they are in one column, whatever the geometry
-    bool has_neighbouring_rows_ = false;
+    bool has_neighbouring_rows_ = false, has_spans_ = false;
     std::int64_t planes_ = 1, rows_ = 0, cols_ = 0;
 };
 

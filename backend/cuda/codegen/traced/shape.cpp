@@ -47,7 +47,7 @@ void lay_tree(TracedShape& shape, const TracedJob& job) {
     const bool scans = job.form != TracedJob::Form::reduce;
     const int held = varying_words_of(job.parts[TracedJob::operand]);
     const int length = rounded_up(job.lines.length, 1 << 30);
-    shape.items = std::min({held <= 3    ? 16
+    shape.items = std::min({held <= 4    ? 16
                             : held <= 6  ? 8
                             : held <= 16 ? 4
                                          : 2,
