@@ -130,6 +130,12 @@ template <detail::image Image, detail::operand Y, detail::operand X,
         detail::fill_of<detail::element_of<Image>>(outside));
 }
 
+/// The same with zeros round it.
+template <detail::image Image, detail::operand Y, detail::operand X, detail::interpolation How>
+[[nodiscard]] auto sample(const Image& image, const Y& y, const X& x, How how) {
+    return gpu::sample(image, y, x, detail::filling<int>{}, how);
+}
+
 /// The image with so many rows and columns, lazily. To shrink it much, blur it first.
 template <detail::image Image, detail::interpolation How = detail::bilinear_t>
 [[nodiscard]] auto resize(const Image& image, detail::count rows, detail::count cols,
@@ -166,6 +172,11 @@ template <detail::image Image, detail::read_rule Rule = detail::filling<int>,
     constexpr int down = detail::rank_of<Image> == 2 ? -2 : -3;
     return gpu::warp_affine(image, map, shape{image.extent(down), image.extent(down + 1)}, outside,
                             how);
+}
+/// The same with zeros round it.
+template <detail::image Image, detail::interpolation How>
+[[nodiscard]] auto warp_affine(const Image& image, const affine& map, How how) {
+    return gpu::warp_affine(image, map, detail::filling<int>{}, how);
 }
 
 } // namespace gpu

@@ -33,6 +33,9 @@ template <class X, class Taps> constexpr void require_taps_of_rank() {
                   "gpu: the taps need the rank of the values, or an axis such as gpu::along(-1)");
 }
 
+template <class Taps>
+concept host_taps = !device_value<Taps> && range_of<Taps, double>;
+
 /// Second-order sections on the host, and the type that they came in.
 template <class T> struct sections {
     std::vector<double> numbers;
@@ -79,7 +82,7 @@ template <class X> using spectrum_of = std::complex<real_of<filtered<element_of<
             gpuvec_convolve, detail::argument(x), detail::argument(taps), nullptr,              \
             static_cast<std::int32_t>(mode), std::uint32_t{flags});                             \
     }                                                                                           \
-    template <class X, detail::sequence Taps, detail::axis_of<X> Axis>                          \
+    template <class X, detail::sequence Taps, detail::axis_or_number<X> Axis>                   \
     [[nodiscard]] auto name(const X& x, const Taps& taps, Axis lines, conv mode = conv::full) { \
         const std::int32_t number = detail::number_of(lines);                                   \
         return detail::lazy_result<detail::sum_of_products<X, Taps>, detail::rank_of<X>>(       \
@@ -94,6 +97,13 @@ GPUVEC_WITH_TAPS(correlate, GPUVEC_CORRELATE)
 
 #undef GPUVEC_WITH_TAPS
 
+template <class X, detail::host_taps Taps = std::initializer_list<double>, class... Rest>
+void convolve(const X&, const Taps&, Rest...) = delete; // put the taps in a gpu::vector
+template <class X, detail::host_taps Taps = std::initializer_list<double>, class... Rest>
+void correlate(const X&, const Taps&, Rest...) = delete; // put the taps in a gpu::vector
+template <class X, detail::host_taps Taps = std::initializer_list<double>, class... Rest>
+void filter(const X&, const Taps&, Rest...) = delete; // put the taps in a gpu::vector
+
 /// A correlation of the shape of `x`, as scipy.ndimage.correlate.
 template <detail::collection X, detail::collection Taps,
           detail::read_rule Rule = detail::reflecting>
@@ -104,7 +114,7 @@ template <detail::collection X, detail::collection Taps,
         detail::fill_of<detail::element_of<X>>(outside));
 }
 /// The same with a vector of taps along an axis.
-template <class X, detail::sequence Taps, detail::axis_of<X> Axis,
+template <class X, detail::sequence Taps, detail::axis_or_number<X> Axis,
           detail::read_rule Rule = detail::reflecting>
 [[nodiscard]] auto filter(const X& x, const Taps& taps, Axis lines, const Rule& outside = {}) {
     const std::int32_t number = detail::number_of(lines);
@@ -204,6 +214,9 @@ template <detail::collection X, detail::sequence Window, detail::axis_of<X> Axis
     return gpu::welch(x, window, window.size() - window.size() / 2, lines);
 }
 
+template <class X, std::integral Number, class... Rest>
+void welch(const X&, Number, Rest...) = delete; // give a window: gpu::hann(256, gpu::periodic)
+
 /// A raised cosine, lazily: symmetric, or else gpu::periodic.
 template <class T = double, std::same_as<periodic_t>... Form>
 [[nodiscard]] expr<T> hann(detail::count size, Form... /*form*/) {
@@ -242,6 +255,9 @@ template <detail::collection X, detail::axis_of<X> Axis = along<1>>
     return detail::lazy_result<detail::floating<detail::element_of<X>>, detail::rank_of<X>>(
         gpuvec_unwrap, detail::argument(x), period, detail::number_of(lines));
 }
+template <detail::collection X, std::integral Number>
+    requires(detail::rank_of<X> > 1)
+void unwrap(const X&, Number) = delete; // an axis is gpu::along(1), and a period 360.0
 /// The same for angles in radians.
 template <detail::collection X, detail::axis_of<X> Axis = along<1>>
 [[nodiscard]] auto unwrap(const X& x, Axis lines = along(-1)) {

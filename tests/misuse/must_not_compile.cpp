@@ -17,6 +17,7 @@
 #include <gpu/gpu.hpp>
 #ifndef STATEMENT
 #include <gpu/fft.hpp>
+#include <gpu/image.hpp>
 #include <gpu/interop/dlpack.hpp>
 #include <gpu/linalg.hpp>
 #elif defined(COMPLEX)

@@ -126,6 +126,18 @@ TEST_CASE("rolling sums do not drift, or remember an outlier") {
                    false);
 }
 
+TEST_CASE("long windows keep their digits, and large values do not overflow") {
+    const gpu::vector<float> level(4, 0.1F), top{3e38F, 3e38F};
+    CHECK(gpu::max(gpu::abs(gpu::filter(level, gpu::vector(10'000, 1e-4F)) - 0.1F)) < 1e-7);
+    CHECK(gpu::max(gpu::abs(gpu::gaussian_filter(gpu::vector{1.F, 2.F, 4.F, 8.F}, 1e5) - 3.75)) <
+          1e-6);
+    CHECK_ELEMENTS(gpu::rolling_mean(top, 2), float, 3e38F);
+    CHECK_ELEMENTS(gpu::rolling_mean(gpu::vector(40, 0x1p126F), 40), float, 0x1p126F);
+    CHECK_ELEMENTS(gpu::uniform_filter(top, 2), float, 3e38F, 3e38F);
+    CHECK_ELEMENTS(gpu::interp(level - level, gpu::vector{-3e38F, 3e38F}, gpu::vector{0.F, 1.F}),
+                   float, 0.5, 0.5, 0.5, 0.5);
+}
+
 TEST_CASE("a NaN stays within the windows that hold it") {
     gpu::vector<float> x = noise<float>(1, 1000);
     x[500] = test::nan;
@@ -166,6 +178,11 @@ TEST_CASE("transforms give the NaNs and infinities of direct sums, in a graph to
                        (gpu::isnan(y) & gpu::isnan(direct))));
         CHECK(gpu::count(gpu::isfinite(y)) == 30'000 - 2001 - 2901);
     }
+    const gpu::vector<c64> z = gpu::make_complex(x, gpu::flip(x)), turns = noise<c64>(2, 2001);
+    const gpu::vector<c64> sums = gpu::correlate(z, turns, gpu::conv::same),
+                           exact = gpu::filter(z, turns, gpu::boundary::fill(0));
+    CHECK(gpu::equal(gpu::isnan(gpu::imag(sums)), gpu::isnan(gpu::imag(exact))));
+    CHECK(gpu::equal(gpu::real(sums) == inf, gpu::real(exact) == inf));
     const gpu::vector<float> huge(30'000, 1e36F);
     CHECK(gpu::max(gpu::abs(
               gpu::convolve(huge, gpu::vector(1024, 0.25F), gpu::conv::valid) / 256e36F - 1)) <
@@ -226,6 +243,8 @@ TEST_CASE("bad taps, windows, sections and sample points are refused by name") {
     CHECK_ERROR(gpu::sosfilt({high_pass(0.1)}, x, state), size_mismatch, "must be 1 x 2");
     CHECK_ERROR(gpu::resample_poly(x, 0, 1), invalid_argument, "`up` is 0");
     CHECK_ERROR(gpu::stft(x, longer, 1), size_mismatch, "a window of 4 is longer");
+    CHECK_ERROR(gpu::welch(x, none), invalid_argument, "the window is empty");
+    CHECK_ERROR(gpu::resize(gpu::matrix<float>(), 2, 2), invalid_argument, "the image is empty");
     CHECK_ERROR(gpu::welch(x, x, 0), invalid_argument, "the hop is 0");
     CHECK_ERROR(gpu::kaiser(5, 1e4), invalid_argument, "beta is 10000");
     CHECK_ERROR(gpu::unwrap(x, 0), invalid_argument, "the period is 0");

@@ -8,6 +8,7 @@ import numpy as np
 from scipy import ndimage, signal
 
 Case = tuple[str, Any]
+Operands = list[tuple[Any, int]]  # the arguments of `noise`, and an axis
 
 HEAD = """// Printed by tests/support/scipy_values.py.
 #include "support/digest.hpp"
@@ -20,7 +21,7 @@ using namespace gpu;
 // clang-format off
 """
 
-RULES = {
+RULES: dict[str, dict[str, Any]] = {
     "reflect": {"mode": "reflect"},
     "mirror": {"mode": "mirror"},
     "clamp": {"mode": "nearest"},
@@ -41,7 +42,7 @@ def noise(kind: str, seed: int, *shape: int) -> Case:
 
 
 def convolved(long: bool) -> Iterator[Case]:
-    pairs = [
+    pairs: list[tuple[Any, Any]] = [
         (("double", 1, 40), ("double", 2, 1)),
         (("double", 1, 2049), ("double", 2, 64)),
         (("float", 1, 2047), ("float", 2, 63)),
@@ -85,6 +86,10 @@ def filters() -> Iterator[Case]:
         yield f"gaussian_filter({tiny}, 3, {end}", ndimage.gaussian_filter(b, 3, **mode)
         yield f"sobel({tiny}, 0, {end}", ndimage.sobel(b, 0, **mode)
         yield f"uniform_filter({tiny}, {{40, 2}}, {end}", ndimage.uniform_filter(b, (40, 2), **mode)
+        yield (
+            f"minimum_filter({tiny} + 4, {{2, 40}}, {end}",
+            ndimage.minimum_filter(b + 4, (2, 40), **mode),
+        )
         expected = ndimage.median_filter(a, 5, axes=(0, 1), **mode)
         yield f"median_filter({x}, 5, along(0, 1), {end}", expected
     yield f"gaussian_filter({x}, 2, along(0, 1))", ndimage.gaussian_filter(a, 2, axes=(0, 1))
@@ -92,13 +97,15 @@ def filters() -> Iterator[Case]:
     yield f"sobel({x}, 1)", ndimage.sobel(a, 1)
     each_colour = np.stack([ndimage.sobel(a[..., colour], 1) for colour in range(3)], -1)
     yield f"sobel({x}, 1, along(0, 1))", each_colour
+    short, s = noise("double", 1, 16)
+    yield f"gaussian_filter({short}, 9)", ndimage.gaussian_filter(s, 9)
     (z, c), (waves, w) = noise("c128", 1, 9, 10), noise("c128", 2, 3, 3)
     yield f"filter({z}, {waves})", ndimage.correlate(c, w)
     yield f"gaussian_filter({z}, 1.5)", ndimage.gaussian_filter(c, 1.5)
     yield f"uniform_filter({z}, 4)", ndimage.uniform_filter(c, 4)
     for kind in ("u16", "float"):
         x, a = noise(kind, 1, 45, 260)
-        for size in ((2, 2), (3, 3), (7, 6), (10, 11), (33, 1), (1, 100)):
+        for size in ((2, 2), (3, 3), (7, 6), (9, 9), (10, 11), (33, 1), (1, 100)):
             for name in ("uniform", "minimum", "maximum", "median"):
                 expected = getattr(ndimage, name + "_filter")(a, size)
                 yield f"{name}_filter({x}, {{{size[0]}, {size[1]}}})", expected
@@ -117,10 +124,12 @@ def signals() -> Iterator[Case]:
     designs = [signal.butter(8, 0.2, output="sos"), signal.cheby1(11, 1, 0.9, "high", output="sos")]
     for sos in designs:
         rows = ", ".join("{" + ", ".join(map(repr, row)) + "}" for row in sos.tolist())
-        for values, axis in [(("double", 1, 4097), 0), (("c128", 1, 2, 200, 3), 1)]:
+        operands: Operands = [(("double", 1, 4097), 0), (("c128", 1, 2, 200, 3), 1)]
+        for values, axis in operands:
             x, a = noise(*values)
             yield f"sosfilt({{{rows}}}, {x}, {axis})", signal.sosfilt(sos, a, axis)
-    for values, axis in [(("double", 1, 500), 0), (("c128", 1, 7, 3), 0), (("i16", 1, 2, 99), 1)]:
+    operands = [(("double", 1, 500), 0), (("c128", 1, 7, 3), 0), (("i16", 1, 2, 99), 1)]
+    for values, axis in operands:
         x, a = noise(*values)
         for up, down in ((3, 1), (1, 4), (160, 147), (4, 6), (2, 2)):
             yield (
@@ -142,7 +151,8 @@ def signals() -> Iterator[Case]:
 
 
 def spectra() -> Iterator[Case]:
-    for values, axis in [(("double", 1, 999), 0), (("c128", 1, 70, 2), 0), (("i16", 1, 2, 99), 1)]:
+    operands: Operands = [(("double", 1, 999), 0), (("c128", 1, 70, 2), 0), (("i16", 1, 2, 99), 1)]
+    for values, axis in operands:
         x, a = noise(*values)
         for size, hop in ((32, 8), (15, 4), (16, 21)):
             arguments = f"{x}, hann({size}, periodic), {hop}, along({axis})"

@@ -12,6 +12,8 @@ void require_operands(const Call& call, Type type, const Node& value, const Node
     if (taps.shape.size == 0) call.refuse("the taps are empty");
     if (type == Type::boolean || is_half(type))
         call.refuse(name_of(type), " cannot hold a sum of products");
+    if (is_integer(type) && !(is_integer(value.type) && is_integer(taps.type)))
+        call.refuse("an operand is floating, and ", name_of(type), " is not");
     if (!is_complex(type) && (is_complex(value.type) || is_complex(taps.type)))
         call.refuse("an operand is complex, and ", name_of(type), " is not");
 }
@@ -30,11 +32,11 @@ Expr directly(const Call& call, Type type, const Expr& value, const Expr& taps, 
               const Outside& outside) {
     const Shape& window = taps->shape;
     const Expr stored = call.in_memory(taps);
-    const auto real_sum = [&](const Expr& part, const Expr& weights, Expr total = {}) {
+    const auto real_sum = [&](const Expr& part, const Expr& weights, const Expr& start = {}) {
         const auto weight = [&](std::int64_t number) {
             return mapped(weights, box(coordinates_in(window, number), {}));
         };
-        return weighted_sum(call, part_of(type), part, window, weight, std::move(total));
+        return weighted_sum(call, part_of(type), part, window, weight, start);
     };
     if (!is_complex(value->type)) {
         const Expr source = padded(call, value, halo, outside, window.size);
@@ -83,6 +85,11 @@ Expr convolve(const Call& call, Type type, Expr value, Expr taps, ConvolutionMod
         value->shape.size < taps->shape.size)
         std::swap(value, taps);
     taps = with_precision(type, flipped(taps));
+    // Taps further from the middle than the data is long meet only zeros.
+    for (int axis = -taps->shape.rank; axis < 0 && mode == ConvolutionMode::same; ++axis)
+        if (const std::int64_t size = value->shape[axis], count = taps->shape[axis];
+            size > 0 && count > 2 * size)
+            taps = sliced_value(taps, {axis, count / 2 - (size - 1), 2 * size - 1});
 
     const Halo halo = halo_for(call, mode, value->shape, taps->shape);
     const Outside zeros{Boundary::fill, integer(0)};
@@ -91,8 +98,8 @@ Expr convolve(const Call& call, Type type, Expr value, Expr taps, ConvolutionMod
         return full(type, places_of(taps->shape, longer->shape), zeros.fill);
     if (!is_integer(type) && are_transforms_faster(longer->shape, taps->shape)) {
         try {
-            return by_transforms(
-                call, type, lazily_padded(call, with_precision(type, value), halo, zeros), taps);
+            const Expr own = with_precision(type, value);
+            return cast(by_transforms(call, lazily_padded(call, own, halo, zeros), taps), type);
         } catch (const Error& error) { // the driver alone must do
             if (error.status() != GPUVEC_LIBRARY_MISSING) throw;
         }

@@ -26,8 +26,33 @@ Expr along_axis(const Call& call, WindowStatistic statistic, Type type, const Ex
                                                       : Op::add;
     if (statistic != WindowStatistic::mean)
         return cast(rolled(call, op, widened(type), value, axis, size), type);
-    const Expr sum = rolled(call, op, widened(type), value, axis, size);
-    return cast(for_parts(sum, [size](const Term& part) -> Expr { return part / size; }), type);
+    // Scaled down by a power of two, the sum cannot overflow.
+    const double scale =
+        is_integer(value->type) ? 1 : std::ldexp(1, -static_cast<int>(shift_over(size)));
+    return for_parts(cast(value, widened(type)), [&](const Term& part) {
+        const Term sum = rolled(call, op, part->type, scale == 1 ? part : part * scale, axis, size);
+        return cast(sum / (static_cast<double>(size) * scale), part_of(type));
+    });
+}
+
+/// Past so many elements either way, a rule brings nothing new to a line.
+std::int64_t useful_reach(Boundary rule, std::int64_t size) {
+    return folds(rule) && rule != Boundary::clamp ? period_of(rule, size) : size;
+}
+
+/// A weight that lies further out is added to a nearer one which meets the same element.
+std::vector<double> gaussian_weights(double sigma, std::int64_t radius, Boundary rule,
+                                     std::int64_t size) {
+    const std::int64_t reach = std::min(radius, useful_reach(rule, size));
+    const bool repeats = folds(rule) && rule != Boundary::clamp && reach < radius;
+    std::vector<double> weights(static_cast<std::size_t>(2 * reach + 1));
+    for (std::int64_t place = -radius; place <= radius; ++place)
+        weights[static_cast<std::size_t>(
+            reach + (repeats ? place % reach : std::clamp(place, -reach, reach)))] +=
+            std::exp(-0.5 * std::pow(static_cast<double>(place) / sigma, 2));
+    const double total = std::accumulate(weights.begin(), weights.end(), 0.0);
+    for (double& weight : weights) weight /= total;
+    return weights;
 }
 
 /// With real weights from the host, of which those that are 0 are left out.
@@ -78,11 +103,14 @@ Expr window_filter(const Call& call, WindowStatistic statistic, Type type, Expr 
                       window, std::array{window.size / 2},
                       [](const Fields& found) { return found[0]; });
     for (int axis = -window.rank; axis < 0; ++axis) {
-        if (window[axis] == 1) continue;
-        const Halo halo = Halo::centring(window_along(window, axis, window[axis]));
-        value =
-            padded(call, value, halo, outside, reads_to_roll(window[axis]) == 1 ? 1 : window.size);
-        value = along_axis(call, statistic, type, value, axis, window[axis]);
+        const std::int64_t size =
+            statistic == WindowStatistic::mean
+                ? window[axis]
+                : std::min(window[axis], 2 * useful_reach(outside.rule, value->shape[axis]) + 1);
+        if (size == 1) continue;
+        const Halo halo = Halo::centring(window_along(window, axis, size));
+        value = padded(call, value, halo, outside, reads_to_roll(size) == 1 ? 1 : window.size);
+        value = along_axis(call, statistic, type, value, axis, size);
     }
     return cast(std::move(value), type);
 }
@@ -95,11 +123,7 @@ Expr gaussian_filter(const Call& call, Type type, const Expr& value, int axis, d
         call.refuse_as(GPUVEC_LIMIT_EXCEEDED, "sigma is ", sigma, ", past the limit of a million");
     const std::int64_t radius = std::llround(sigmas_each_side * sigma);
     if (radius == 0 || value->shape.size == 0) return value;
-    std::vector<double> weights;
-    for (std::int64_t place = -radius; place <= radius; ++place)
-        weights.push_back(std::exp(-0.5 * std::pow(static_cast<double>(place) / sigma, 2)));
-    const double total = std::accumulate(weights.begin(), weights.end(), 0.0);
-    for (double& weight : weights) weight /= total;
+    const std::vector weights = gaussian_weights(sigma, radius, outside.rule, value->shape[axis]);
     return weighted_along(call, type, value, axis, weights, outside, std::ssize(weights));
 }
 

@@ -98,9 +98,11 @@ Expr interp(const Call& call, Type type, const Expr& places, const Expr& points,
     const Term below = (next - 1).with(Op::maximum, 0), above = next.with(Op::minimum, count - 1);
     const auto at = WindowTable::at_known;
     const Term left = at(table, below), right = at(table, above);
+    const Term scale = where((right - left).with(Op::isinf), Term(constant(key, 0.5)), 1);
     // Beyond the ends both are one point, and only a NaN has a share.
-    const Term share = where(left < right, (x - left) / (right - left),
-                             where(equals(x, x), Term(constant(key, 0.0)), x));
+    const Term share =
+        where(left < right, (x * scale - left * scale) / (right * scale - left * scale),
+              where(equals(x, x), Term(constant(key, 0.0)), x));
     return reshaped(blend(cast(at(heights, below), type), cast(at(heights, above), type), share),
                     places->shape);
 }

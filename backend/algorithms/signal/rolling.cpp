@@ -145,17 +145,22 @@ Expr rolled(const Call& call, Op op, Type type, const Expr& value, int axis, std
                    ? scanned(materialise_if_heavy(value))
                    : in_pieces(call, type, value, window, max_size, scanned);
     }
-    return fold_windows(
-        call, value, window, [&](const Term& total, const Term& element, std::int64_t) -> Expr {
-            return total ? total.with(op, cast(element, type)) : cast(element, type);
-        });
+    Term total = cast(element_of_windows(value, window, 0), type);
+    for (std::int64_t number = 1; number < size; ++number)
+        total = total.with(op, cast(element_of_windows(value, window, number), type));
+    return total;
 }
 
 Expr ranked(const Call& call, Type type, const Expr& value, const Shape& window,
             std::span<const std::int64_t> ranks, const std::function<Expr(const Fields&)>& finish) {
     if (window.size <= largest_network) {
-        const Expr result = cast(finish(by_network(value, window, ranks)), type);
-        return window.size <= 9 ? result : call.in_memory(result);
+        const auto of = [&](const Expr& part) {
+            return cast(finish(by_network(part, window, ranks)), type);
+        };
+        // The CPU cuts a long network into kernels, which pass many values for each element.
+        if (window.size > 64 && call.device.facts().kind == GPUVEC_DEVICE_CPU)
+            return in_pieces(call, type, value, window, chunk_sizes.piece / 256, of);
+        return window.size <= 9 ? of(value) : call.in_memory(of(value));
     }
     // A piece needs some twelve words for each of its elements.
     const std::int64_t max_size = chunk_sizes.piece / 8;

@@ -52,6 +52,8 @@ Expr sample(const Call& call, const Sampler& sampler, const Expr& image, Expr y,
     for (int axis = -grid.rank; axis < 0; ++axis) builder.keep(axis);
     if (source.rank > 2) builder.add(static_cast<std::uint64_t>(source[-1]));
     const IndexMap spread = builder.finish();
+    if (spread.shape.size > 0 && source.size == 0 && folds(sampler.outside.rule))
+        call.refuse("the image is empty: its shape is ", source);
     if (source.rank > 2)
         for (Expr& place : places) place = mapped_within_limits(place, spread, &call.device);
 

@@ -15,8 +15,8 @@ class Frames {
 public:
     Frames(const Call& call, Type type, const Expr& value, const Expr& window, std::uint64_t hop,
            int axis)
-        : size(window->shape.size), hop(checked_extent(call, hop, "the hop")), call_(call),
-          type_(type), axis_(axis), is_real_(!is_complex(value->type)) {
+        : size(window->shape.size), hop(checked_extent(call, size == 0 ? 1 : hop, "the hop")),
+          call_(call), type_(type), axis_(axis), is_real_(!is_complex(value->type)) {
         if (!is_complex(type))
             call.refuse("the spectrum needs a complex type, not ", name_of(type));
         if (size == 0) call.refuse("the window is empty");

@@ -127,33 +127,33 @@ Expr element_of_windows(const Expr& value, const Shape& window, std::int64_t num
     return mapped(value, box(coordinates_in(window, number), places_of(window, value->shape)));
 }
 
-Expr fold_windows(const Call& call, const Expr& value, const Shape& window, const WindowStep& step,
-                  Expr total) {
-    constexpr std::int64_t in_registers = 64;
-    View so_far;
-    for (std::int64_t number = 0; number < window.size; ++number) {
-        if (total && number % in_registers == 0) {
-            if (so_far.buffer) assign(so_far, *total, true);
-            else so_far = call.evaluated(*total);
-            total = make_leaf(so_far);
-        }
-        total = step(total, element_of_windows(value, window, number), number);
-    }
-    if (!so_far.buffer) return total;
-    // Finishing now lets go of the value, which would otherwise be a second temporary.
-    assign(so_far, *total, true);
-    return make_leaf(so_far);
-}
-
 Expr weighted_sum(const Call& call, Type type, const Expr& value, const Shape& window,
-                  const std::function<Expr(std::int64_t)>& weight, Expr total) {
-    const auto add = [&](const Term& sum, const Term& element, std::int64_t number) -> Expr {
-        const Expr factor = weight(number);
-        if (!factor) return sum;
-        const Term own = cast(element, type);
-        return sum ? own.with(Op::fma, factor, sum) : own * factor;
+                  const std::function<Expr(std::int64_t)>& weight, const Expr& start) {
+    constexpr std::int64_t in_registers = 64;
+    const auto some_from = [&](std::int64_t first) -> Term {
+        Term sum;
+        for (std::int64_t number = first; number < std::min(first + in_registers, window.size);
+             ++number) {
+            const Expr factor = weight(number);
+            if (!factor) continue;
+            const Term own = cast(element_of_windows(value, window, number), type);
+            sum = sum ? own.with(Op::fma, factor, sum) : own * factor;
+        }
+        return sum;
     };
-    return fold_windows(call, value, window, add, std::move(total));
+    if (window.size <= in_registers)
+        return start ? some_from(0) + call.in_memory(start) : some_from(0);
+    // Added up in float, many passes would lose their last digits.
+    const bool is_long = type == Type::f32 && window.size > in_registers * in_registers;
+    const View total = evaluate(*(start ? some_from(0) + start : some_from(0)),
+                                is_long ? Type::f64 : type, call.device);
+    for (std::int64_t first = in_registers; first < window.size; first += in_registers) {
+        Expr sum = some_from(first);
+        if (!sum) continue;
+        sum = Term(make_leaf(total)) + sum;
+        assign(total, *sum, true);
+    }
+    return cast(make_leaf(total), type);
 }
 
 Expr in_pieces(const Call& call, Type type, const Expr& value, const Shape& window,

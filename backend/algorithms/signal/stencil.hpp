@@ -47,14 +47,9 @@ PerAxis coordinates_in(const Shape& window, std::int64_t number);
 /// Of each window, the element with that number.
 Expr element_of_windows(const Expr& value, const Shape& window, std::int64_t number);
 
-/// `total = step(total, element, number)` through each window. A null `total` has seen none yet.
-using WindowStep = std::function<Expr(const Term&, const Term&, std::int64_t)>;
-Expr fold_windows(const Call& call, const Expr& value, const Shape& window, const WindowStep& step,
-                  Expr total = {});
-
 /// In the real `type`. `weight(number)` has rank 0, or is null to leave that element out.
 Expr weighted_sum(const Call& call, Type type, const Expr& value, const Shape& window,
-                  const std::function<Expr(std::int64_t)>& weight, Expr total = {});
+                  const std::function<Expr(std::int64_t)>& weight, const Expr& start = {});
 
 /// For work whose temporaries would outgrow the array: `compute` takes overlapping pieces of about
 /// `max_size` elements, and gives the results of their windows.

@@ -21,6 +21,12 @@ Type type_for(const Operands& operands, int32_t number, const Expr& value) {
     return type;
 }
 
+Outside beyond_edges(Operands& operands, int32_t boundary, const gpuvec_operand* fill) {
+    if (boundary == GPUVEC_BOUNDARY_CHECK)
+        operands.refuse("it reads beyond the edges, so GPUVEC_BOUNDARY_CHECK will not do");
+    return operands.outside(boundary, fill);
+}
+
 /// In the rank of the values.
 Expr taps_for(Operands& operands, const Shape& values, const gpuvec_operand* taps,
               const int32_t* axis) {
@@ -82,7 +88,7 @@ Sampler sampler_for(Operands& operands, int32_t interpolation, int32_t type, con
         operands.choice<Interpolation>(interpolation, GPUVEC_BILINEAR, "an interpolation");
     const Type own =
         how == Interpolation::nearest ? checked_type(type) : type_for(operands, type, image);
-    return {how, own, operands.outside(boundary, fill)};
+    return {how, own, beyond_edges(operands, boundary, fill)};
 }
 
 } // namespace
@@ -107,7 +113,7 @@ gpuvec_status gpuvec_filter(int32_t type, const gpuvec_operand* values, const gp
     return compute_into(expr, "filter", [&](Operands& operands) {
         const Expr value = operands.collection(values, "values");
         const Expr weights = taps_for(operands, value->shape, taps, axis);
-        const Outside outside = operands.outside(boundary, fill);
+        const Outside outside = beyond_edges(operands, boundary, fill);
         return filter(operands.call(), checked_type(type), value, weights, outside);
     });
 }
@@ -127,7 +133,7 @@ gpuvec_status gpuvec_window_filter(int32_t statistic, int32_t type, const gpuvec
                                    gpuvec_expr** expr) {
     return compute_into(expr, name_for(statistic, true), [&](Operands& operands) {
         const Expr value = operands.collection(values, "values");
-        const Outside outside = operands.outside(boundary, fill);
+        const Outside outside = beyond_edges(operands, boundary, fill);
         const Call call = operands.call();
         if (statistic == GPUVEC_REDUCE_SUM) call.refuse("a filter gives a mean, and no sum");
         Shape window = window_along(value->shape, -1, 1);
@@ -147,7 +153,7 @@ gpuvec_status gpuvec_gaussian_filter(int32_t type, const gpuvec_operand* values,
                                      gpuvec_expr** expr) {
     return compute_into(expr, "gaussian_filter", [&](Operands& operands) {
         Expr value = operands.collection(values, "values");
-        const Outside outside = operands.outside(boundary, fill);
+        const Outside outside = beyond_edges(operands, boundary, fill);
         const Type own = type_for(operands, type, value);
         for (const double* sigma = &required(sigmas, "sigmas");
              const int axis : listed_axes(operands, value->shape, axes, axis_count))
@@ -161,7 +167,7 @@ gpuvec_status gpuvec_sobel(int32_t type, const gpuvec_operand* values, int32_t a
                            const gpuvec_operand* fill, gpuvec_expr** expr) {
     return compute_into(expr, "sobel", [&](Operands& operands) {
         const Expr value = operands.collection(values, "values");
-        const Outside outside = operands.outside(boundary, fill);
+        const Outside outside = beyond_edges(operands, boundary, fill);
         const Type own = type_for(operands, type, value);
         std::vector<int> others = listed_axes(operands, value->shape, axes, axis_count);
         const int across = operands.axis_of(value->shape, axis);
