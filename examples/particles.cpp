@@ -35,7 +35,7 @@ int main() try {
         flying = gpu::select(y >= 0, flying);
     }
 
-    gpu::sort(landed, [](auto a, auto b) { return a[&Ball::x] > b[&Ball::x]; });
+    gpu::sort(landed, [](const auto& a, const auto& b) { return a[&Ball::x] > b[&Ball::x]; });
     const Ball best = landed[0];
     std::cout << landed.size() << " landed, the furthest at " << best.x << " m from "
               << best.degrees << " degrees\n";

@@ -207,8 +207,9 @@ record "the edges example finds the outlines, and not the noise" draws "$1" edge
     expect("the count of missed pixels", missed, 0, 3)
     expect("the count of stray pixels", stray, 0, 3)'
 
-# A sine has half of its amplitude in each of two bins. At 3 s the tone has reached 2 kHz.
+# A sine has half of its amplitude in each of two bins. At 3 s the tone has reached 2 kHz, and
+# it loses a decibel by moving within a segment.
 record "the spectrogram example loses its whistle, and keeps its tone" draws "$1" spectrogram P6 760 257 '
     expect("the whistle", figure(1, 1), decibels(0.5), 0.02)
     expect("what is left of it", figure(1, 2) < -70, 1, 0)
-    expect("the blue of the tone", byte[3 * (128 * width + 384 + 187) + 2], 255 * (3 * (1 + decibels(0.25) / 80) - 2), 8)'
+    expect("the blue of the tone", byte[3 * (128 * width + 384 + 187) + 2], 255 * (3 * (1 + decibels(0.25) / 80) - 2), 12)'

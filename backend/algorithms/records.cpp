@@ -61,6 +61,7 @@ std::vector<Expr> upload_records(const Call& call, const RecordLayout& layout,
     const View words = words_of(call, layout, size);
     upload(words, host);
     std::vector<Placed> pieces;
+    pieces.reserve(static_cast<std::size_t>(words.shape.cols));
     for (std::int64_t column = 0; column < words.shape.cols; ++column)
         pieces.push_back({make_leaf(column_of(words, column)), column * size_of(words.type)});
     const auto part_at = [&pieces](std::int64_t offset, Type type) {

@@ -89,10 +89,10 @@ void merge_sort(const TracedJob& job, const Host& host) {
         const std::int64_t whole = job.size / (2 * width);
         const auto work = [&](int /*part*/, std::int64_t begin, std::int64_t end) {
             const Merger merger(job, host);
-            for (std::int64_t pair = begin, count = 0; pair < end; pair += count) {
-                count =
-                    std::clamp<std::int64_t>(std::min(end, whole) - pair, 1, Merger::max_merges);
-                merger.merge(pass, pair, count);
+            for (std::int64_t first = begin, pairs = 0; first < end; first += pairs) {
+                pairs =
+                    std::clamp<std::int64_t>(std::min(end, whole) - first, 1, Merger::max_merges);
+                merger.merge(pass, first, pairs);
             }
         };
         in_parts(parts_for(job.size, 16), blocks_for(job.size, 2 * width), work, 1);

@@ -93,8 +93,8 @@ private:
                 const Words from{
                     static_cast<std::byte*>(const_cast<void*>(operand_.staged(field++, 0, first))),
                     to.bytes};
-                for_each([to, from](std::int64_t index, std::int64_t slot) {
-                    to.set(slot, from, index);
+                for_each([to, from](std::int64_t source, std::int64_t slot) {
+                    to.set(slot, from, source);
                 });
             }
         });

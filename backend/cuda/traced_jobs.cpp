@@ -58,6 +58,7 @@ void run_merges(Plan plan, const TracedShape& shape, const Queue& queue) {
     const Scratch spare(queue, room * 4 * shape.words), splits(queue, (2 * tiles + 1) * 8);
     splits.fill_with_zeros();
     std::vector<std::uint64_t> others;
+    others.reserve(outputs.size());
     for (auto next = reinterpret_cast<std::uintptr_t>(spare.data()); const Step* output : outputs)
         others.push_back(std::exchange(next, next + room * size_of(output->type)));
     const auto change_sides = [&] {

@@ -76,8 +76,8 @@ void scatter(Target&& target, const Indices& indices, const X& x, Rule /*outside
     const auto write = [&](const auto& values) {
         std::apply(
             [&]<detail::writable... Views>(Views&&... views) {
-                gpuvec_array* const arrays[] = {
-                    detail::array_of(views)...}; // NOLINT(*-avoid-c-arrays)
+                // NOLINTNEXTLINE(*-avoid-c-arrays)
+                gpuvec_array* const arrays[] = {detail::array_of(views)...};
                 detail::check(gpuvec_scatter_records(arrays, detail::argument(indices),
                                                      detail::arguments_of(values), sizeof...(Views),
                                                      Rule::rule));

@@ -91,9 +91,10 @@ template <class Keys, class... Rest> void sort_columns(Keys& keys, Rest&... rest
     std::apply(
         [&](const auto&... views) {
             gpuvec_array* const arrays[] = {array_of(views)...}; // NOLINT(*-avoid-c-arrays)
+            gpuvec_array* const* const columns = &arrays[0];
             with_ordering<Keys>(by, detail::ordering_in(rest...),
                                 [&](const gpuvec_function* less, std::int32_t direction) {
-                                    check(gpuvec_sort_with(less, arrays, sizeof...(views),
+                                    check(gpuvec_sort_with(less, columns, sizeof...(views),
                                                            count_in<decltype(by)>, direction));
                                 });
         },

@@ -205,7 +205,7 @@ TEST_CASE("a stencil's inputs share their loads, along a span and down a column"
             std::uint32_t sum = trial.input(type, 1, width);
             for (int tap = 1; tap < 12; ++tap) {
                 const std::uint32_t next = trial.input(type, 1, width);
-                trial.plan.steps[next].bits = tap * gap * size_of(type);
+                trial.plan.steps[next].bits = std::int64_t{tap} * gap * size_of(type);
                 sum = trial.add(
                     {Kind::operation, Op::add, bits_of(compute_type_of(type)), 2, {sum, next}});
             }

@@ -14,7 +14,7 @@ namespace {
 std::vector<i64> stable_order(std::size_t size, const auto& less) {
     std::vector<i64> order(size);
     std::iota(order.begin(), order.end(), 0);
-    std::ranges::stable_sort(order, less);
+    std::ranges::sort(order, [&](i64 i, i64 j) { return less(i, j) || (i < j && !less(j, i)); });
     return order;
 }
 

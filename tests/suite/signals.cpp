@@ -15,9 +15,14 @@ using Sections = std::vector<std::array<double, 6>>;
 
 /// A second-order Butterworth high-pass, at that share of the sampling rate.
 std::array<double, 6> high_pass(double cutoff) {
-    const double k = std::tan(std::numbers::pi * cutoff), gain = 1 / (1 + std::sqrt(2) * k + k * k);
-    return {
-        gain, -2 * gain, gain, 1, 2 * (k * k - 1) * gain, (1 - std::sqrt(2) * k + k * k) * gain};
+    const double k = std::tan(std::numbers::pi * cutoff),
+                 gain = 1 / (1 + std::numbers::sqrt2 * k + k * k);
+    return {gain,
+            -2 * gain,
+            gain,
+            1,
+            2 * (k * k - 1) * gain,
+            (1 - std::numbers::sqrt2 * k + k * k) * gain};
 }
 
 /// SciPy's loop, with coefficients of T.

@@ -13,7 +13,7 @@ Expr in_order(const Term& a, const Term& b, Direction direction);
 std::vector<View> distinct_columns(const Call& call, std::span<const View> columns);
 
 /// The first `key_count` columns hold the keys, of which the first leads.
-void sort_in_place(const Call& call, std::span<const View> columns, Direction direction,
+void sort_in_place(const Call& call, std::span<const View> given, Direction direction,
                    std::size_t key_count = 1);
 View sorted(const Call& call, const Expr& value, Direction direction);
 

@@ -40,8 +40,9 @@ Expr directly(const Call& call, Type type, const Expr& value, const Expr& taps, 
     };
     if (!is_complex(value->type)) {
         const Expr source = padded(call, value, halo, outside, window.size);
-        return cast(for_parts(stored, [&](const Expr& part) { return real_sum(source, part); }),
-                    type);
+        return cast(
+            for_parts(stored, [&](const Expr& weights) { return real_sum(source, weights); }),
+            type);
     }
     // Stored apart, each part's neighbours are next to each other.
     int next = 0;

@@ -36,8 +36,8 @@ public:
         }
         if (!is_alike) spectrum_ = spectrum_of(is_complex(type_) ? taps_.with(Op::conj) : taps_);
         Expr sums = spectrum_of(piece) * spectrum_.with(Op::conj);
-        for (auto axis = axes_.rbegin(); axis != axes_.rend(); ++axis)
-            sums = along(*axis, true, sums);
+        for (std::size_t left = axes_.size(); left > 0; --left)
+            sums = along(axes_[left - 1], true, sums);
         return mapped(sums, box({}, places_of(window_, piece->shape)));
     }
 
@@ -133,7 +133,7 @@ Expr by_transforms(const Call& call, const Expr& value, const Expr& taps) {
     Correlator correlator(call, stored);
     const auto of_piece = [&](const Expr& piece) -> Expr {
         if (!Current<Graph>::get()) {
-            const Term sums = correlator.of(piece);
+            Term sums = correlator.of(piece);
             if (call.read_integer(all(call, sums.with(Op::isfinite))) != 0) return sums;
         }
         return with_special_values(call, call.in_memory(piece), stored);

@@ -87,7 +87,7 @@ Expr rolling(const Call& call, WindowStatistic statistic, Type type, const Expr&
     const std::array middle{window.size / 2, window.size / 2 - 1};
     return ranked(call, type, source, window, std::span(middle).first(2 - size % 2),
                   [type](const Fields& found) -> Expr {
-                      const Term a = cast(found[0], widened(type));
+                      Term a = cast(found[0], widened(type));
                       if (found.size() == 1) return a;
                       const Term b = cast(found[1], a->type), sum = a + b;
                       return where(sum.with(Op::isinf), a * 0.5 + b * 0.5, sum * 0.5);

@@ -46,6 +46,7 @@ Expr rolled_by_scans(const Call& call, Op op, Type type, const Expr& value, int 
 /// Batcher's merge exchange. Only the steps that lead to a wanted rank are ever computed.
 Fields by_network(const Expr& value, const Shape& window, std::span<const std::int64_t> ranks) {
     std::vector<Term> all;
+    all.reserve(static_cast<std::size_t>(window.size));
     for (std::int64_t number = 0; number < window.size; ++number)
         all.emplace_back(widened(element_of_windows(value, window, number)));
     const std::size_t top = std::bit_ceil(all.size()) / 2;

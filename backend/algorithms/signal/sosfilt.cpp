@@ -257,10 +257,10 @@ std::array<Expr, 2> sosfilt(const Call& call, Type type, std::span<const double>
     std::array<Fields, 2> parts;
     for (std::size_t next = 0; const Expr& part : all_parts(fields))
         parts.at(is_complex(type) ? next++ % 2 : 0).push_back(part);
-    auto own = parts.begin();
+    std::size_t own = 0;
     value = materialise_if_heavy(is_complex(type) ? cast(value, type) : value);
     value = for_parts(value, [&](Expr signal) {
-        for (std::span left(*own++); !left.empty();) {
+        for (std::span left(parts.at(own++)); !left.empty();) {
             const std::span some = left.first(std::min(left.size(), 2 * sections_at_once));
             const std::span rows = std::span(rounded).last(3 * left.size()).first(3 * some.size());
             signal = Cascade(call, part_of(type), rows).of(signal, axis, some, gives_state);

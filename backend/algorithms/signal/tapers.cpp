@@ -15,8 +15,8 @@ Term bessel_ratio(double beta, const Term& share) {
     for (double order = 1; terms.back() > total * 0x1p-60; ++order)
         total += terms.emplace_back(terms.back() * std::pow(beta / (2 * order), 2));
     Term sum = constant(Type::f64, 0.0);
-    for (auto term = terms.rbegin(); term != terms.rend(); ++term)
-        sum = share.with(Op::fma, sum, Term::alike(*term));
+    for (; !terms.empty(); terms.pop_back())
+        sum = share.with(Op::fma, sum, Term::alike(terms.back()));
     return sum / total;
 }
 
@@ -34,7 +34,7 @@ Expr taper(Taper kind, std::int64_t size, bool is_periodic, double beta) {
     const Term place = position.with(Op::minimum, period - position) / period;
     if (kind == Taper::kaiser) return bessel_ratio(beta, 4 * place * (1 - place));
     const Term sine = (place * std::numbers::pi).with(Op::sin), hann = sine * sine;
-    if (kind == Taper::hann) return hann;
+    if (kind == Taper::hann) return sine * sine;
     return kind == Taper::hamming ? 0.08 + 0.92 * hann : hann * (0.36 + 0.64 * hann);
 }
 

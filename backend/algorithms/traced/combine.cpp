@@ -126,7 +126,8 @@ Columns reduce_by_key_with(const Call& call, TracedWork work, Expr keys) {
     return results;
 }
 
-Columns segment_reduce_with(const Call& call, const Function& op, TracedWork work, Expr offsets) {
+Columns segment_reduce_with(const Call& call, const Function& op, const TracedWork& work,
+                            Expr offsets) {
     const std::int64_t size = work.shape().size;
     const Type index = index_type_for(size);
     offsets = call.in_memory(std::move(offsets));

@@ -17,6 +17,7 @@ Columns scan_with(const Call& call, TracedWork work, int axis);
 Columns scan_by_key_with(const Call& call, TracedWork work, Expr keys);
 /// The results, and then the first key of each run. Waits.
 Columns reduce_by_key_with(const Call& call, TracedWork work, Expr keys);
-Columns segment_reduce_with(const Call& call, const Function& op, TracedWork work, Expr offsets);
+Columns segment_reduce_with(const Call& call, const Function& op, const TracedWork& work,
+                            Expr offsets);
 
 } // namespace gpuvec

@@ -62,6 +62,7 @@ Fields cast_like(Fields value, std::span<const Expr> types) {
 
 Lines lines_along(const Shape& shape, int axis) {
     const std::int64_t inner = shape.dense_strides()[axis];
+    // NOLINTNEXTLINE(*.DivideZero): the shape is not empty
     return {shape.size / shape[axis] / inner, shape[axis], inner};
 }
 

@@ -29,10 +29,10 @@ public:
     Fields scan(const Fields& x, const Fields& before, const Columns& outs) const {
         if (!is_large(x)) return scan_chunk(kept(x), before, outs);
         const auto [left, right] = halves_of(x);
-        const Fields earlier = scan(sliced(x, left), before, sliced(outs, left));
-        const Fields later =
-            scan(sliced(x, right), kept(combined(before, earlier)), sliced(outs, right));
-        return kept(combined(earlier, later));
+        const Fields first = scan(sliced(x, left), before, sliced(outs, left));
+        const Fields second =
+            scan(sliced(x, right), kept(combined(before, first)), sliced(outs, right));
+        return kept(combined(first, second));
     }
 
 private:

@@ -214,9 +214,10 @@ gpuvec_status gpuvec_sort_with(const gpuvec_function* less, gpuvec_array* const*
         Operands operands(count == key_count ? "sort" : "sort_by_key");
         // First, or the sort itself would count as a write within the function.
         const Trace trace = less ? ended_trace(operands, less) : Trace{};
-        Columns views{operands.target(required(columns, "columns"), "columns")};
-        for (const gpuvec_array* column :
-             std::span(columns + 1, operands.columns(std::max(count, 0) - 1, 0)))
+        const std::size_t all =
+            count > 1 ? 1 + operands.columns(count - 1, 0) : operands.columns(count, 1);
+        Columns views;
+        for (const gpuvec_array* column : std::span(&required(columns, "columns"), all))
             views.push_back(operands.target(column, "columns"));
         const auto keys =
             static_cast<std::size_t>(operands.choice(key_count, count, "a number of keys"));

@@ -38,6 +38,7 @@ gpuvec_status gpuvec_write_records(gpuvec_array* const* fields, const uint64_t* 
         const std::vector<Expr> values =
             upload_records(call, layout, types, host, static_cast<std::int64_t>(size));
         std::vector<const Node*> sources;
+        sources.reserve(values.size());
         for (const Expr& value : values) sources.push_back(value.get());
         assign_to_arrays(fields, sources, {}, flags);
     });
@@ -49,6 +50,7 @@ gpuvec_status gpuvec_read_records(const gpuvec_operand* fields, const uint64_t* 
         Operands operands("copy_to");
         const std::vector<Expr> values = operands.list(fields, count, "fields", &Operands::vector);
         std::vector<Type> types;
+        types.reserve(values.size());
         for (const Expr& value : values) types.push_back(value->type);
         const Call call = operands.call();
         const RecordLayout layout = checked_records(call, types, offsets, record_bytes, host, size);

@@ -18,7 +18,7 @@ std::vector<Follower> runs_of(const Plan& plan, std::vector<std::uint16_t> input
     const auto family = [&](std::uint16_t index) {
         const Step& step = plan.steps[index];
         return std::tuple(step.type, step.stride, step.width, step.pitch, step.jump,
-                          step.bits % item_step(step));
+                          step.bits % std::max<std::uint64_t>(item_step(step), 1));
     };
     std::ranges::sort(inputs, {}, [&](std::uint16_t index) {
         return std::pair(family(index), plan.steps[index].bits);
@@ -27,7 +27,8 @@ std::vector<Follower> runs_of(const Plan& plan, std::vector<std::uint16_t> input
     for (std::size_t next = 1, leader = 0; next < inputs.size(); ++next) {
         const Step& step = plan.steps[inputs[next]];
         const auto items_from = [&](std::size_t other) {
-            return (step.bits - plan.steps[inputs[other]].bits) / item_step(step);
+            return (step.bits - plan.steps[inputs[other]].bits) /
+                   std::max<std::uint64_t>(item_step(step), 1);
         };
         if (family(inputs[next]) == family(inputs[leader]) && items_from(next - 1) <= max_gap &&
             items_from(leader) <= max_distance)
@@ -53,8 +54,7 @@ std::int64_t likely_row_length(const Plan& plan, std::span<const std::uint16_t> 
 } // namespace
 
 std::vector<Follower> followers_of(const Plan& plan, std::optional<Tiler2D>& tiler) {
-    constexpr std::int64_t min_size = 1024;
-    if (plan.steps.size() <= 2 * min_followers || plan.size < min_size) return {};
+    if (plan.steps.size() <= 2 * min_followers) return {};
     std::vector<std::uint16_t> inputs;
     for (std::uint16_t index = 0; const Step& step : plan.steps) {
         if (step.kind == Kind::loop || step.kind == Kind::random) return {};

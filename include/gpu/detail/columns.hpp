@@ -33,7 +33,7 @@ Wanted& field_for(T Record::* member, Fields& fields) {
 /// What a comparator of structs gets for each of two.
 template <class Record, class Fields> class record_parameter {
 public:
-    explicit record_parameter(const Fields& fields) : fields_(fields) {}
+    explicit record_parameter(Fields fields) : fields_(std::move(fields)) {}
 
     template <class T> expr<T> operator[](T Record::* member) const {
         return detail::field_for<const expr<T>>(member, fields_);
@@ -122,8 +122,7 @@ public:
     }
 
     /// One struct, checked. It can be assigned as a whole. Reading and writing both wait.
-    const reference
-    operator[](count index) { // NOLINT(*-const-return-type): so that p[i].x = 1 is refused
+    const reference operator[](count index) { // NOLINT(*-const-return-type): refuses p[i].x = 1
         if constexpr (std::is_const_v<Element>) return slice(index, 1).to_host()[0];
         else return record_reference<Record>(slice(index, 1));
     }

@@ -80,7 +80,8 @@ class trace<First, types<As...>, Second, types<Bs...>> {
 public:
     explicit trace(const Second& values) {
         constexpr std::int32_t numbers[] = {type_number<As>..., type_number<Bs>...};
-        check(gpuvec_function_begin(arguments_of(values), count_in<Second>, numbers, size, &handle_,
+        constexpr std::int32_t value_count = count_in<Second>;
+        check(gpuvec_function_begin(arguments_of(values), value_count, numbers, size, &handle_,
                                     handles_));
         owner_ = access::make<expr<int, 0>>(handle_);
     }

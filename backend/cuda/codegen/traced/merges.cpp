@@ -102,6 +102,7 @@ private:
         });
         const Value slot = Planes::address_of(thread_);
         std::vector<Values> items;
+        items.reserve(static_cast<std::size_t>(shape_.items));
         for (int item = 0; item < shape_.items; ++item)
             items.push_back(slots_.read(types_, slot, item * traced_threads));
         parts_.write(
@@ -125,6 +126,7 @@ private:
             });
         });
         std::vector<Values> items;
+        items.reserve(static_cast<std::size_t>(shape_.items));
         for (int item = 0; item < shape_.items; ++item) {
             const Value index = thread_ + item * traced_threads;
             items.push_back(element(choose(index < middle, left, right) + convert(Type::i64, index),
@@ -140,6 +142,7 @@ private:
     void sort_items(const Value& own, const Value& count) const {
         const Value slot = Planes::address_of(thread_ * shape_.items), room = count - own;
         std::vector<Values> items;
+        items.reserve(static_cast<std::size_t>(shape_.items));
         for (int item = 0; item < shape_.items; ++item)
             items.push_back(slots_.read(types_, slot, item));
         repeat((shape_.items + 1) / 2, [&](const Value& /*round*/) {

@@ -94,6 +94,7 @@ private:
     void store_tile(const Mover& mover, const Value& number) const {
         const Value slot = mover.slot + half_of(number);
         std::vector<Values> states;
+        states.reserve(static_cast<std::size_t>(shape_.items));
         for (int item = 0; item < shape_.items; ++item)
             states.push_back(
                 slots_.read(parts_.types_of(TracedJob::finish), slot, item * mover.slot_spacing));
@@ -112,6 +113,7 @@ private:
             while_loop([&] { return Value(steps) <= left; },
                        [&] {
                            std::vector<Values> operands;
+                           operands.reserve(static_cast<std::size_t>(steps));
                            for (int step = 0; step < steps; ++step)
                                operands.push_back(slots_.read(parts_.types_of(TracedJob::operand),
                                                               slot, step * to_next));

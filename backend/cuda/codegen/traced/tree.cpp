@@ -296,6 +296,7 @@ private:
         const Planes traded{4 * nodes_.entries * shape_.words, 0};
         for (std::size_t field = 0; field < finished[0].size(); ++field) {
             std::vector<Values> words;
+            words.reserve(finished.size());
             for (const Values& item : finished) words.push_back(to_words({item[field]}));
             for (std::size_t word = 0; word < words[0].size(); ++word) {
                 for (int item = 0; const Values& each : words)
