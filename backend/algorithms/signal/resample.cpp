@@ -95,7 +95,9 @@ Expr interp(const Call& call, Type type, const Expr& places, const Expr& points,
     const Expr table = call.contiguous(cast(points, key)), heights = call.in_memory(values);
     const Term x = call.contiguous(flattened(cast(places, key)));
     const Term next = make_leaf(search_rising(call, table, x, FaultSource::interp));
-    const Term below = (next - 1).with(Op::maximum, 0), above = next.with(Op::minimum, count - 1);
+    // A search that reports the points leaves any index.
+    const Term below = (next - 1).with(Op::clamp, integer(0), integer(count - 1));
+    const Term above = next.with(Op::clamp, integer(0), integer(count - 1));
     const auto at = WindowTable::at_known;
     const Term left = at(table, below), right = at(table, above);
     const Term scale = where((right - left).with(Op::isinf), Term(constant(key, 0.5)), 1);
