@@ -29,6 +29,7 @@ void run(const SetJob& job, const Host& host);
 void run(const ScatterJob& job, const Host& host);
 void run(const LeaderJob& job, const Host& host);
 void run(const CountJob& job, const Host& host);
+void run(const RollingJob& job, const Host& host);
 void recur(const TracedJob& job, const Host& host);
 void merge_sort(const TracedJob& job, const Host& host);
 inline void run(const TracedJob& job, const Host& host) {

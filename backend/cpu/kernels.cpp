@@ -188,13 +188,21 @@ void gather(void* out, const void* a, const void* /*b*/, const void* c, std::int
             std::int64_t /*extra*/) {
     const Table table = *static_cast<const Table*>(c);
     const auto* elements = static_cast<const Stored<type>*>(table.data);
+    const auto* indices = static_cast<const Index*>(a);
+    auto* result = static_cast<Stored<compute_type_of(type)>*>(out);
+    using Unsigned = std::make_unsigned_t<Index>;
+    const auto end = static_cast<Unsigned>(
+        ops::minimum(table.size, std::uint64_t{1} << (8 * sizeof(Index) - 1)));
+    if (table.stride == 1 &&
+        !any_of(0, count, [=](auto i) { return static_cast<Unsigned>(indices[i]) >= end; }))
+        // NOLINTNEXTLINE(*-signed-char-misuse)
+        return for_each(count, [=](auto i) { result[i] = elements[indices[i]]; });
     for (std::int64_t i = 0; i < count; ++i) {
-        const std::int64_t index = static_cast<const Index*>(a)[i];
+        const std::int64_t index = indices[i];
         const bool is_inside = static_cast<std::uint64_t>(index) < table.size;
         if (!is_inside) report(table.fault, FaultSource::gather, index, table.size);
         // NOLINTNEXTLINE(*-signed-char-misuse)
-        static_cast<Stored<compute_type_of(type)>*>(out)[i] =
-            is_inside ? elements[index * table.stride] : 0;
+        result[i] = is_inside ? elements[index * table.stride] : 0;
     }
 }
 

@@ -11,6 +11,7 @@ cpu_sources = files(
   'pool.cpp',
   'nth.cpp',
   'reduce.cpp',
+  'rolling.cpp',
   'rows.cpp',
   'run_sums.cpp',
   'scan.cpp',

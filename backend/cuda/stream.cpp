@@ -109,7 +109,13 @@ void CudaStream::run(const Job& job) {
                       job.fault,
                       engine_.multiprocessors_,
                       limits.shared_bytes};
-    std::visit([&queue](const auto& work) { cuda::run(work, queue); }, job.work);
+    std::visit(
+        [&queue]<class Work>(const Work& work) {
+            if constexpr (std::is_same_v<Work, RollingJob>)
+                fail(GPUVEC_INTERNAL, "a GPU was given the CPU's job");
+            else cuda::run(work, queue);
+        },
+        job.work);
 }
 
 void CudaStream::upload(std::byte* to, const HostRows& host, std::uint64_t bytes) {

@@ -3,6 +3,7 @@
 
 #include "ir/jobs.hpp"
 #include "ir/library_jobs.hpp"
+#include "ir/rolling_job.hpp"
 #include "ir/traced_job.hpp"
 
 #include <variant>
@@ -11,9 +12,9 @@ namespace gpuvec {
 
 struct Job {
     std::variant<ReduceJob, SiblingsJob, TransposeJob, SelectJob, ScanJob, SortJob, RowSortJob,
-                 NthJob, SearchJob, MergeJob, SetJob, ScatterJob, LeaderJob, CountJob, TracedJob,
-                 FourierJob, MultiplyJob, LuJob, LuSolveJob, CholeskyJob, QrJob, ReflectJob,
-                 EighJob, EigJob, SvdJob>
+                 NthJob, SearchJob, MergeJob, SetJob, ScatterJob, LeaderJob, CountJob, RollingJob,
+                 TracedJob, FourierJob, MultiplyJob, LuJob, LuSolveJob, CholeskyJob, QrJob,
+                 ReflectJob, EighJob, EigJob, SvdJob>
         work;
     Fault* fault = nullptr; ///< where it notes a bad index
 

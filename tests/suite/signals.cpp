@@ -3,8 +3,10 @@
 
 #include <gpu/image.hpp>
 
+#include <algorithm>
 #include <cmath>
 #include <numbers>
+#include <numeric>
 
 using namespace test;
 using gpu::along;
@@ -129,6 +131,32 @@ TEST_CASE("rolling sums do not drift, or remember an outlier") {
     CHECK_ELEMENTS(gpu::rolling_median(gpu::vector{3e38F, 3e38F, 1.0F}, 2), float, 3e38F, 1.5e38F);
     CHECK_ELEMENTS(gpu::rolling_max(gpu::vector{false, true, false, false}, 2), bool, true, true,
                    false);
+}
+
+TEST_CASE_TEMPLATE("long rolling windows give what sorting each one does", T, u8, int, float) {
+    // The last case is long enough for the CPU to cut it into pieces, and share those out.
+    const std::array<std::size_t, 3> cases[]{
+        {1, 82, 82}, {3, 500, 83}, {5, 299, 100}, {2, large_size(), 257}};
+    for (const auto& [rows, length, size] : cases) {
+        const std::vector<T> host = host_noise<T>(3, rows * length);
+        const gpu::matrix<T> x(host, gpu::shape{rows, length});
+        const auto sums = gpu::rolling_sum(x, size).to_host();
+        const auto least = gpu::rolling_min(x, size).to_host();
+        const auto greatest = gpu::rolling_max(x, size).to_host();
+        const auto medians = gpu::rolling_median(x, size).to_host();
+        const std::size_t places = length - size + 1;
+        REQUIRE(medians.size() == rows * places);
+        std::size_t wrong = 0;
+        for (std::size_t i = 0; i < medians.size(); i += 1 + places / 1000) {
+            const T* first = &host[i / places * length + i % places];
+            std::vector<double> window(first, first + size);
+            std::ranges::sort(window);
+            wrong += static_cast<double>(sums[i]) != std::reduce(window.begin(), window.end()) ||
+                     least[i] != window.front() || greatest[i] != window.back() ||
+                     medians[i] != (window[(size - 1) / 2] + window[size / 2]) / 2;
+        }
+        CHECK(wrong == 0);
+    }
 }
 
 TEST_CASE("long windows keep their digits, and large values do not overflow") {

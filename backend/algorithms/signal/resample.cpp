@@ -16,6 +16,8 @@
 namespace gpuvec {
 namespace {
 
+constexpr std::int64_t max_unrolled = 32;
+
 /// A sinc under a Kaiser window, with a gain of `up`, and then zeros up to a multiple of `up`.
 Expr low_pass(const Call& call, Type type, std::int64_t half, std::int64_t rate, std::int64_t up) {
     const std::int64_t size = 2 * half + 1;
@@ -70,14 +72,24 @@ Expr resample_poly(const Call& call, Type type, const Expr& value, std::uint64_t
     // In the signal with `up` times the rate, only each `up`th element is not zero.
     const Term centre = Term(coordinates(index, shape, axis)) * down + half;
     const Term latest = (centre / up + (rounds - 1)) * stride + offsets_in(lines, index);
+    // Unrolled, the terms share their indices, and each reads from a later start.
+    const std::int64_t together = rounds <= max_unrolled ? rounds : 1,
+                       reach = (together - 1) * stride;
     const OpenLoop loop =
-        open_loop(static_cast<std::uint64_t>(rounds), {full(type, shape, integer(0))});
+        open_loop(static_cast<std::uint64_t>(rounds / together), {full(type, shape, integer(0))});
     const Term round = cast(loop.round, index);
-    const Term tap = WindowTable::at_known(taps, centre % up + round * up);
-    const Expr sample = cast(
-        WindowTable::at_known(flattened(call.contiguous(longer)), latest - round * stride), type);
-    const Term term = for_parts(sample, [&tap](const Expr& part) -> Expr { return tap * part; });
-    return call.in_memory(close_loop(loop, {}, {term + loop.state[0]})[0]);
+    const Term phase = centre % up + round * up, earliest = latest - (round * stride + reach);
+    const Expr samples = flattened(call.contiguous(longer));
+    const auto from = [](const Expr& table, std::int64_t start, const Term& indices) {
+        return WindowTable::at_known(part_of(table, start, table->shape.size - start), indices);
+    };
+    Term sum = loop.state[0];
+    for (std::int64_t number = 0; number < together; ++number) {
+        const Term tap = from(taps, number * up, phase);
+        sum = sum + for_parts(cast(from(samples, reach - number * stride, earliest), type),
+                              [&tap](const Expr& part) -> Expr { return tap * part; });
+    }
+    return call.in_memory(close_loop(loop, {}, {sum})[0]);
 }
 
 Expr interp(const Call& call, Type type, const Expr& places, const Expr& points,

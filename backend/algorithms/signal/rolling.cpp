@@ -16,6 +16,23 @@ namespace {
 
 constexpr std::int64_t longest_direct = 32, largest_network = 81;
 
+bool rolls_in_turn(const Call& call) { return call.device.facts().kind == GPUVEC_DEVICE_CPU; }
+
+/// Along the last axis, as a RollingJob. With no `op`, the `ranks` fall by one.
+Fields in_turn(const Call& call, std::optional<Op> op, const Expr& lines, std::int64_t size,
+               std::span<const std::int64_t> ranks = {}) {
+    const Expr in = call.contiguous(cast(lines, compute_type_of(widened(lines->type))));
+    const Shape places = places_of(window_along(in->shape, -1, size), in->shape);
+    const Columns out = allocate_like(call, Fields(op ? 1 : ranks.size(), in), places);
+    {
+        Command command(call.device);
+        command.run({RollingJob{op, in->type, command.read(in), command.write(out[0]),
+                                in->shape.cols, size, places.size, op ? 0 : ranks[0],
+                                out.size() > 1 ? command.write(out[1]) : nullptr}});
+    }
+    return leaves_of(out);
+}
+
 /// Van Herk's method. With the axis cut into blocks of a window's size, each window is the end of
 /// one block and the beginning of the next.
 Expr rolled_by_scans(const Call& call, Op op, Type type, const Expr& value, int axis,
@@ -136,6 +153,10 @@ Expr rolled(const Call& call, Op op, Type type, const Expr& value, int axis, std
         return by_parts(value, [&](const Expr& part) {
             return rolled(call, op, part_of(type), part, axis, size);
         });
+    if (size > longest_direct && axis == -1 && rolls_in_turn(call))
+        return in_pieces(call, type, value, window, chunk_sizes.piece / 32, [&](const Expr& piece) {
+            return in_turn(call, op, cast(piece, type), size)[0];
+        });
     if (size > longest_direct) {
         // Bytes are scanned as words.
         const std::int64_t max_size = type == compute_type_of(type) ? INT64_MAX : chunk_sizes.piece;
@@ -163,8 +184,8 @@ Expr ranked(const Call& call, Type type, const Expr& value, const Shape& window,
             return in_pieces(call, type, value, window, chunk_sizes.piece / 256, of);
         return window.size <= 9 ? of(value) : call.in_memory(of(value));
     }
-    // A piece needs some twelve words for each of its elements.
-    const std::int64_t max_size = chunk_sizes.piece / 8;
+    // Partitions need some twelve words for each element, and heaps do best in the cache.
+    const std::int64_t max_size = chunk_sizes.piece / (rolls_in_turn(call) ? 32 : 8);
     for (int axis = -window.rank; axis < 0; ++axis) {
         if (window[axis] != window.size) continue;
         return in_pieces(call, type, value, window, max_size, [&](const Expr& piece) {
@@ -172,7 +193,10 @@ Expr ranked(const Call& call, Type type, const Expr& value, const Shape& window,
                 return mapped(array, arranged(array->shape, GPUVEC_MOVEAXIS, from_and_to));
             };
             const Expr lines = call.contiguous(moved(piece, {axis, -1}));
-            return moved(finish(by_partitions(call, lines, window.size, ranks)), {-1, axis});
+            return moved(finish(rolls_in_turn(call)
+                                    ? in_turn(call, {}, lines, window.size, ranks)
+                                    : by_partitions(call, lines, window.size, ranks)),
+                         {-1, axis});
         });
     }
     return in_pieces(
