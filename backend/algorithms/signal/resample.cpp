@@ -71,25 +71,29 @@ Expr resample_poly(const Call& call, Type type, const Expr& value, std::uint64_t
 
     // In the signal with `up` times the rate, only each `up`th element is not zero.
     const Term centre = Term(coordinates(index, shape, axis)) * down + half;
-    const Term latest = (centre / up + (rounds - 1)) * stride + offsets_in(lines, index);
-    // Unrolled, the terms share their indices, and each reads from a later start.
-    const std::int64_t together = rounds <= max_unrolled ? rounds : 1,
-                       reach = (together - 1) * stride;
-    const OpenLoop loop =
-        open_loop(static_cast<std::uint64_t>(rounds / together), {full(type, shape, integer(0))});
-    const Term round = cast(loop.round, index);
-    const Term phase = centre % up + round * up, earliest = latest - (round * stride + reach);
-    const Expr samples = flattened(call.contiguous(longer));
-    const auto from = [](const Expr& table, std::int64_t start, const Term& indices) {
-        return WindowTable::at_known(part_of(table, start, table->shape.size - start), indices);
+    const Term whole = centre / up, phase = centre - whole * up;
+    const Term earliest = whole * stride + offsets_in(lines, index);
+    const auto product = [](const Term& tap, const Expr& sample) -> Term {
+        return for_parts(sample, [&tap](const Expr& part) -> Expr { return tap * part; });
     };
-    Term sum = loop.state[0];
-    for (std::int64_t number = 0; number < together; ++number) {
-        const Term tap = from(taps, number * up, phase);
-        sum = sum + for_parts(cast(from(samples, reach - number * stride, earliest), type),
-                              [&tap](const Expr& part) -> Expr { return tap * part; });
+    const auto at = WindowTable::at_known;
+    const Expr samples = flattened(call.contiguous(longer));
+    Term sum = full(type, shape, integer(0));
+    if (rounds > max_unrolled) {
+        const OpenLoop loop = open_loop(static_cast<std::uint64_t>(rounds), {sum});
+        const Term round = cast(loop.round, index);
+        sum = product(at(taps, phase + round * up),
+                      cast(at(samples, earliest + (rounds - 1 - round) * stride), type));
+        return call.in_memory(close_loop(loop, {}, {sum + loop.state[0]})[0]);
     }
-    return call.in_memory(close_loop(loop, {}, {sum})[0]);
+    // Unrolled, the terms share their indices, and each table begins at another place.
+    const auto from = [](const Expr& table, std::int64_t start) {
+        return part_of(table, start, table->shape.size - start);
+    };
+    for (std::int64_t round = 0; round < rounds; ++round)
+        sum = sum + product(at(from(taps, round * up), phase),
+                            cast(at(from(samples, (rounds - 1 - round) * stride), earliest), type));
+    return call.in_memory(sum);
 }
 
 Expr interp(const Call& call, Type type, const Expr& places, const Expr& points,
