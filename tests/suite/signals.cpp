@@ -135,7 +135,7 @@ TEST_CASE("rolling sums do not drift, or remember an outlier") {
 
 TEST_CASE_TEMPLATE("long rolling windows give what sorting each one does", T, u8, int, float) {
     // The last case is long enough for the CPU to cut it into pieces, and share those out.
-    const std::array<std::size_t, 3> cases[]{
+    const std::vector<std::array<std::size_t, 3>> cases{
         {1, 82, 82}, {3, 500, 83}, {5, 299, 100}, {2, large_size(), 257}};
     for (const auto& [rows, length, size] : cases) {
         const std::vector<T> host = host_noise<T>(3, rows * length);
