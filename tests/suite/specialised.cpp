@@ -57,7 +57,7 @@ TEST_SUITE_BEGIN("large gpu");
 
 TEST_CASE("a specialised kernel gives the interpreter's bits, at any size and with any scalars") {
     for (const Program& program : programs()) {
-        u64 compiled = 0;
+        std::array<u64, 2> compiled{};
         for (const int size : {1003, 2, 17, 256, 2048, 4099, 16'385, 300'007, 1 << 20}) {
             INFO(std::string(program.name), " at ", size);
             const JitScope off(jit_mode::off);
@@ -66,8 +66,9 @@ TEST_CASE("a specialised kernel gives the interpreter's bits, at any size and wi
             gpu::set_jit(jit_mode::sync);
             CHECK(program.run(size).to_host() == interpreted);
             CHECK(usage().specialised_launches > launches);
-            if (compiled != 0) CHECK(usage().specialisations == compiled);
-            compiled = usage().specialisations;
+            u64& so_far = compiled.at(size < program.deferred_from ? 0 : 1);
+            if (so_far != 0) CHECK(usage().specialisations == so_far);
+            so_far = usage().specialisations;
         }
     }
 }

@@ -216,7 +216,7 @@ std::vector<Program> programs() {
             {"segments of floats", segments<float>},
             {"segments of doubles", segments<double>},
             {"loops", loops},
-            {"short lines", short_lines},
+            {"short lines", short_lines, 1 << 13},
             {"a selection of floats", selection<float>},
             {"a selection of doubles", selection<double>},
             {"long reductions", long_reductions},

@@ -11,6 +11,8 @@ struct Program {
     const char* name;
     /// On about `size` elements. The results come as the bits of doubles.
     std::function<gpu::vector<std::uint64_t>(int size)> run;
+    /// From this size its reductions wait to share a kernel, which makes another program.
+    int deferred_from = 0;
 };
 
 std::vector<Program> programs();
