@@ -72,11 +72,14 @@ template <class T> auto members_of(T& record) {
 
 template <class... Ts> std::tuple<Ts...> without_references(const std::tuple<Ts&...>&);
 
+template <class Members> inline constexpr bool are_elements = false;
+template <class... Ts>
+inline constexpr bool are_elements<std::tuple<Ts&...>> = (element<Ts> && ...);
+
 template <class T>
 concept flat_aggregate =
     std::is_trivially_copyable_v<T> && std::is_standard_layout_v<T> && requires(T& record) {
-        requires[]<class... Ts>(const std::tuple<Ts&...>*) { return (element<Ts> && ...); }
-        (static_cast<decltype(detail::members_of(record, counted<number_count<T>()>{}))*>(nullptr));
+        requires are_elements<decltype(detail::members_of(record, counted<number_count<T>()>{}))>;
     };
 
 /// A tuple of the types of its members.

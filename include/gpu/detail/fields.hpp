@@ -7,13 +7,17 @@
 
 namespace gpu::detail {
 
+/// Not a lambda in the concept, which nvcc cannot compile.
+template <class X, std::size_t... each>
+constexpr bool holds_operands(std::index_sequence<each...> /*places*/) {
+    return sizeof...(each) > 0 && (operand<std::tuple_element_t<each, X>> && ...);
+}
+
 /// A std::tuple, pair or array of operands.
 template <class X>
 concept tuple_of_operands = !operand<X> && requires {
     std::tuple_size<X>::value;
-} && []<std::size_t... each>(std::index_sequence<each...>) {
-    return sizeof...(each) > 0 && (operand<std::tuple_element_t<each, X>> && ...);
-}(std::make_index_sequence<std::tuple_size<X>::value>{});
+} && detail::holds_operands<X>(std::make_index_sequence<std::tuple_size<X>::value>{});
 
 template <class X>
 concept one_or_several = operand<X> || tuple_of_operands<X>;
