@@ -19,13 +19,19 @@ View allocate_bytes(const Command& command, std::int64_t bytes) {
     return View::allocate(command.device(), Type::u8, Shape::vector(bytes));
 }
 
+/// For each element.
+std::int64_t output_bytes(const Plan& plan) {
+    std::int64_t bytes = 0;
+    for (const Step& step : plan.steps)
+        if (step.kind == Kind::output) bytes += size_of(step.type);
+    return bytes;
+}
+
 /// Temporaries hold one chunk of the elements. They get a small share of the result's memory, and
 /// more where fewer elements would leave a GPU idle, or cost little beside their launches.
 std::int64_t chunk_for(const Plan& whole, const Split& split) {
-    constexpr std::int64_t busy_elements = 1 << 19, fewest_elements = 1 << 17, share = 16;
-    std::int64_t result = 0;
-    for (const Step& step : whole.steps)
-        if (step.kind == Kind::output) result += whole.size * size_of(step.type);
+    constexpr std::int64_t busy_elements = 1 << 19, fewest_elements = 1 << 15, share = 16;
+    const std::int64_t result = whole.size * output_bytes(whole);
     const std::int64_t each = std::max<std::int64_t>(split.scratch_per_element, 1);
     const std::int64_t wanted =
         std::max({result / share / each, std::min(result / each, busy_elements), fewest_elements});
@@ -66,10 +72,7 @@ View run_chunks(const Plan& whole, const Split& split, Command& command) {
 /// The sub-kernels write a spare copy of the outputs, which one last kernel stores.
 void run_through_spare(const Plan& whole, Split& split, Command& command) {
     const std::int64_t length = in_whole_units(whole.size);
-    std::int64_t bytes = 0;
-    for (const Step& step : whole.steps)
-        if (step.kind == Kind::output) bytes += length * size_of(step.type);
-    const View spare = allocate_bytes(command, bytes);
+    const View spare = allocate_bytes(command, length * output_bytes(whole));
 
     Plan storing(std::pmr::new_delete_resource());
     storing.size = whole.size;

@@ -88,6 +88,18 @@ TEST_CASE("tables: joins match a map on the host, whether keys are dense or far 
     }
 }
 
+TEST_CASE("tables: a join is right for each number of partners that a key may have") {
+    const auto many = drawn_from(multiples<int>(50, 0, 1), 5000);
+    for (std::size_t most = 2; most <= 5; ++most) {
+        // Key k has k % (most + 1) partners, and then every key has `most`.
+        std::vector<int> uneven;
+        for (int key = 0; key < 45; ++key) uneven.insert(uneven.end(), key % (most + 1), key);
+        std::shuffle(uneven.begin(), uneven.end(), std::mt19937(2));
+        check_join(many, uneven);
+        check_join(many, table<int>(50 * most, [](auto i) { return i % 50; }));
+    }
+}
+
 TEST_CASE("tables: keys that share a bucket are still told apart") {
     // Their products with the golden ratio of 2^32 are 0, 1, 2 and so on.
     constexpr u32 inverse = 0x144c'bc89;
@@ -102,6 +114,7 @@ TEST_CASE("tables: a join is right whether or not its samples are like the rest"
     check_join(cycle, {3, 1, 2, 9});
     check_join(cycle, {3, 0, 2, 9});
     check_join(cycle, {3, 0, 2, 1});
+    check_join(cycle, {3, 0, 2, 1, 0, 1, 2, 3});
 }
 
 TEST_CASE("tables: keys of unlike types are compared by value") {

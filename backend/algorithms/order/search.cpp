@@ -150,10 +150,6 @@ View offsets_of_keys(const Call& call, Expr sorted, std::int64_t count) {
     return call.converted(search_sorted(call, std::move(sorted), numbers, false), type);
 }
 
-View segment_numbers(const Call& call, Expr ends, std::int64_t size) {
-    return search_sorted(call, std::move(ends), make_position(index_type_for(size), size), true);
-}
-
 Expr first_true(const Call& call, const Expr& mask) {
     const std::int64_t size = mask->shape.size;
     if (size == 0) return integer(0);

@@ -20,8 +20,6 @@ View search_sorted(const Call& call, Expr sorted, Expr keys, bool after_equals);
 /// Where each number from 0 to `count` begins among ascending integers, in the narrowest index
 /// type.
 View offsets_of_keys(const Call& call, Expr sorted, std::int64_t count);
-/// The reverse: for each of `size` elements, the number of its segment, given where those end.
-View segment_numbers(const Call& call, Expr ends, std::int64_t size);
 
 /// The index of the first element that is not zero, or else the size: an int64 of rank 0.
 Expr first_true(const Call& call, const Expr& mask);

@@ -7,6 +7,7 @@
 #include "algorithms/order/sort.hpp"
 #include "algorithms/reduce/reduce.hpp"
 #include "algorithms/segmented/groups.hpp"
+#include "algorithms/segmented/runs.hpp"
 #include "expr/sources.hpp"
 
 namespace gpuvec {
@@ -41,7 +42,8 @@ View group_labels(const Call& call, Type type, const Grouping& grouping) {
     }
     View labels = call.evaluated(*full(type, Shape::vector(size), integer(0)));
     if (groups.count > 0)
-        scatter(call, labels, grouping.indices, make_leaf(segment_numbers(call, groups.ends, size)),
+        scatter(call, labels, grouping.indices,
+                make_leaf(segment_numbers(call, index_type_for(groups.count), groups.ends, size)),
                 Boundary::check, false);
     return labels;
 }

@@ -1,11 +1,13 @@
 #include "algorithms/segmented/join.hpp"
 
+#include "algorithms/index/movements.hpp"
 #include "algorithms/index/scatter.hpp"
 #include "algorithms/index/select.hpp"
 #include "algorithms/order/search.hpp"
 #include "algorithms/order/sort.hpp"
 #include "algorithms/reduce/reduce.hpp"
 #include "algorithms/segmented/key_index.hpp"
+#include "algorithms/segmented/runs.hpp"
 #include "algorithms/segmented/scan.hpp"
 #include "exec/materialise.hpp"
 #include "expr/sources.hpp"
@@ -20,7 +22,9 @@ std::vector<Expr> checked_key(const Call& call, std::span<const Expr> parts) {
     std::vector<Expr> flat;
     for (const Expr& part : parts) {
         call.require_ordered(part->type);
-        call.require_same_shape(*parts[0], *part);
+        if (part->shape != parts[0]->shape)
+            refuse_shapes(call.name, parts[0]->shape, part->shape,
+                          "the parts of one table's key must have the same shape");
         flat.push_back(flattened(part));
     }
     return flat;
@@ -49,33 +53,76 @@ struct Forecast {
 
 Forecast forecast(const Call& call, const Expr& mask) {
     constexpr std::int64_t samples = 1 << 14;
-    const std::int64_t size = mask->shape.size, spacing = size / samples - 1;
+    const std::int64_t size = mask->shape.size, spacing = (size / samples - 1) | 1;
     if (spacing < 16) return {size, false};
     const IndexMap some = IndexMap::slice(mask->shape, 0, 0, size / spacing, spacing);
     const std::int64_t found = count_true(call, mapped_within_limits(mask, some, &call.device));
     return {(found + found / 16 + 64) * spacing, found == size / spacing};
 }
 
-/// If no two right keys are equal, the join is one selection.
-std::optional<Pairs> join_to_one(const Call& call, const Slots& slots) {
-    const std::int64_t size = slots.right->shape.size;
-    if (size > slots.count) return {};
-    const Term owners =
-        by_right_slots(call, slots, Type::i32, make_position(Type::i32, size), integer(-1));
-    if (count_true(call, owners >= 0) < size) return {};
-    const Term partner = make_gather(owners, slots.left, true);
+/// `owners` has `width` places for each slot: its right indices in order, and then -1s. The join is
+/// a selection among the places of the left keys' slots.
+Pairs select_pairs(const Call& call, const Expr& owners, std::int64_t width, const Expr& left) {
+    const std::int64_t size = left->shape.size * width;
+    const Term place = make_position(index_type_for(size), size);
+    const Term partner = make_gather(
+        owners,
+        width == 1 ? Term(left)
+                   : Term(repeat(call, left, static_cast<std::uint64_t>(width))) * width +
+                         cast(place % width, Type::i32),
+        true);
     const Expr has_one = partner >= 0;
-    const std::array columns{make_position(Type::i64, partner->shape.size),
+    const std::array columns{cast(width == 1 ? place : place / width, Type::i64),
                              cast(partner, Type::i64)};
     const Forecast expected = forecast(call, has_one);
     // Where every key has a partner, as a foreign key does, there is nothing to select.
     if (expected.seems_all_true) {
         const View right = call.evaluated(*columns[1]);
         if (call.read_integer(bounds(call, make_leaf(right)).min) >= 0)
-            return Pairs{call.evaluated(*columns[0]), right};
+            return {call.evaluated(*columns[0]), right};
     }
     const std::vector<View> kept = select(call, has_one, columns, {.likely = expected.likely});
-    return Pairs{kept[0], kept[1]};
+    return {kept[0], kept[1]};
+}
+
+/// If no two right keys are equal, they need no sort.
+std::optional<Pairs> join_to_one(const Call& call, const Slots& slots) {
+    const std::int64_t size = slots.right->shape.size;
+    if (size > slots.count) return {};
+    const Term owners =
+        by_right_slots(call, slots, Type::i32, make_position(Type::i32, size), integer(-1));
+    if (count_true(call, owners >= 0) < size) return {};
+    return select_pairs(call, owners, 1, slots.left);
+}
+
+/// The right indices in the order of their slots, and where those of each slot begin.
+struct Stretches {
+    Expr indices, starts;
+};
+
+Stretches stretches_of(const Call& call, Expr right, std::int64_t slot_count) {
+    const std::int64_t size = right->shape.size;
+    std::array ranked{call.evaluated(*std::exchange(right, {})),
+                      call.evaluated(*make_position(index_type_for(size), size))};
+    sort_in_place(call, ranked, Direction::ascending);
+    return {make_leaf(ranked[1]),
+            make_leaf(offsets_of_keys(call, make_leaf(ranked[0]), slot_count))};
+}
+
+/// If each slot has a few right keys at most, and a table of those is small beside the left keys.
+std::optional<Pairs> join_to_few(const Call& call, const Slots& slots, const Stretches& right) {
+    constexpr std::int64_t max_width = 4;
+    const std::int64_t width =
+        call.read_integer(bounds(call, diff(call, right.starts->type, right.starts)).max);
+    const std::int64_t size = slots.count * std::min(width, max_width);
+    if (width > max_width || size > std::min<std::int64_t>(slots.left->shape.size, INT32_MAX))
+        return {};
+    const Term place = make_position(Type::i32, size), slot = place / width;
+    const Term rank = Term(make_gather(right.starts, slot, true)) + place % width;
+    const Term is_taken = rank < make_gather(right.starts, slot + 1, true);
+    const Expr owners =
+        where(is_taken, make_gather(right.indices, where(is_taken, rank, 0), true), -1);
+    return select_pairs(call, call.in_memory(owners), width, slots.left);
 }
 
 /// Waits for the number of pairs, which is added up in double, where it cannot wrap.
@@ -90,38 +137,29 @@ std::int64_t affordable_pairs(const Call& call, const Expr& counts) {
     return static_cast<std::int64_t>(pairs);
 }
 
-/// The right indices are sorted by slot, and each left key is repeated over its slot's stretch.
-Pairs join_to_many(const Call& call, Slots slots) {
-    const std::int64_t size = slots.right->shape.size;
-    const Type index = index_type_for(size);
-    std::array ranked{call.evaluated(*std::exchange(slots.right, {})),
-                      call.evaluated(*make_position(index, size))};
-    sort_in_place(call, ranked, Direction::ascending);
-    const Expr starts =
-        make_leaf(offsets_of_keys(call, make_leaf(std::exchange(ranked[0], {})), slots.count));
-
-    std::array stretches{call.allocate(index, slots.left->shape.size),
-                         call.allocate(index, slots.left->shape.size)};
+/// Each left key is repeated over its slot's stretch.
+Pairs join_to_many(const Call& call, Expr left_slots, const Stretches& right) {
+    const Type index = right.starts->type;
+    std::array own{call.allocate(index, left_slots->shape.size),
+                   call.allocate(index, left_slots->shape.size)};
     {
-        const Term slot = std::exchange(slots.left, {});
-        const Term stop = make_gather(starts, slot + 1, true);
-        const Term count = stop - make_gather(starts, slot, true);
-        assign_together(stretches, std::array{stop.get(), count.get()}, {});
+        const Term slot = std::exchange(left_slots, {});
+        const Term stop = make_gather(right.starts, slot + 1, true);
+        const Term count = stop - make_gather(right.starts, slot, true);
+        assign_together(own, std::array{stop.get(), count.get()}, {});
     }
-    const std::int64_t pairs = affordable_pairs(call, make_leaf(stretches[1]));
+    const std::int64_t pairs = affordable_pairs(call, make_leaf(own[1]));
     if (pairs == 0) return no_pairs(call);
 
     // Each temporary goes as soon as it can, so that just one is left beside the result.
-    const Type type = index_type_for(std::max(pairs, size));
-    Expr ends = make_leaf(scan(call, Op::add, type, make_leaf(std::exchange(stretches[1], {}))));
-    const View left = segment_numbers(call, ends, pairs);
+    const Type type = index_type_for(std::max(pairs, right.indices->shape.size));
+    Expr ends = make_leaf(scan(call, Op::add, type, make_leaf(std::exchange(own[1], {}))));
     const Expr shifts =
-        call.in_memory(Term(cast(make_leaf(std::exchange(stretches[0], {})), type)) - ends);
-    ends = {};
+        call.in_memory(Term(cast(make_leaf(std::exchange(own[0], {})), type)) - ends);
+    const View left = segment_numbers(call, Type::i64, std::move(ends), pairs);
     const Term place =
         Term(make_gather(shifts, make_leaf(left), true)) + make_position(type, pairs);
-    return {left,
-            evaluate(*make_gather(make_leaf(ranked[1]), place, true), Type::i64, call.device)};
+    return {left, evaluate(*make_gather(right.indices, place, true), Type::i64, call.device)};
 }
 
 } // namespace
@@ -131,7 +169,9 @@ Pairs join(const Call& call, std::span<const Expr> left, std::span<const Expr> r
     if (a[0]->shape.size == 0 || b[0]->shape.size == 0) return no_pairs(call);
     Slots slots = slots_of(call, a, b);
     if (const std::optional<Pairs> pairs = join_to_one(call, slots)) return *pairs;
-    return join_to_many(call, std::move(slots));
+    const Stretches stretches = stretches_of(call, std::move(slots.right), slots.count);
+    if (const std::optional<Pairs> pairs = join_to_few(call, slots, stretches)) return *pairs;
+    return join_to_many(call, std::move(slots.left), stretches);
 }
 
 View is_in(const Call& call, std::span<const Expr> keys, std::span<const Expr> table) {

@@ -96,6 +96,14 @@ std::array<View, 2> reduce_by_key(const Call& call, Op op, Type type, Expr keys,
             segment_reduce(call, op, type, std::move(value), make_leaf(found.offsets))};
 }
 
+// That is the number of segments that end at or before it.
+View segment_numbers(const Call& call, Type type, Expr ends, std::int64_t size) {
+    const View marks =
+        call.evaluated(*full(index_type_for(ends->shape.size), Shape::vector(size), integer(0)));
+    scatter(call, marks, std::move(ends), integer(1), Boundary::skip, true);
+    return scan(call, Op::add, type, make_leaf(marks));
+}
+
 Expr repeat_each(const Call& call, Expr value, Expr times, int axis) {
     call.require_integers(*times, "counts");
     if (times->kind == Kind::constant) return repeat(call, value, integer_bits(*times), axis);
@@ -119,11 +127,8 @@ Expr repeat_each(const Call& call, Expr value, Expr times, int axis) {
     if (value->shape.size == 0)
         return full(value->type, value->shape.with_checked_extent("gpu::repeat", axis, size),
                     integer(0));
-    // An element's index is the number of runs that end at or before it.
-    const Type type = index_type_for(times->shape.size);
-    const View marks = call.evaluated(*full(type, Shape::vector(size), integer(0)));
-    scatter(call, marks, ends, integer(1), Boundary::skip, true);
-    return take(call, value, make_leaf(scan(call, Op::add, type, make_leaf(marks))), axis);
+    const View indices = segment_numbers(call, index_type_for(times->shape.size), ends, size);
+    return take(call, value, make_leaf(indices), axis);
 }
 
 View segment_reduce(const Call& call, Op op, Type type, Expr value, Expr offsets) {

@@ -24,6 +24,9 @@ std::array<View, 2> reduce_by_key(const Call& call, Op op, Type type, Expr keys,
 
 View segment_reduce(const Call& call, Op op, Type type, Expr value, Expr offsets);
 
+/// For each of `size` elements, the number of its segment, given where those end.
+View segment_numbers(const Call& call, Type type, Expr ends, std::int64_t size);
+
 /// The reverse of `runs`: each element as often as `times` says. Waits if that is a vector.
 Expr repeat_each(const Call& call, Expr value, Expr times, int axis);
 

@@ -181,19 +181,24 @@ CsrArrays from_triplets(const Call& call, Type type, const Shape& shape, Triplet
 }
 
 CsrArrays compressed(const Call& call, Type type, const Shape& shape, Triplets given) {
-    if (given.values->shape.size == 0) return empty_csr(call, type, shape.rows);
-    std::array entries{
+    const std::int64_t size = given.values->shape.size;
+    if (size == 0) return empty_csr(call, type, shape.rows);
+    // Indices stand in for the values, because a sort needs two of each column.
+    std::array ranked{
         call.evaluated(*(Term(cast(given.i, index_type_for(shape.size))) * shape.cols + given.j)),
-        evaluate(*given.values, type, call.device)};
-    given = {};
-    sort_in_place(call, entries, Direction::ascending);
-    const Runs found = runs(call, make_leaf(std::exchange(entries[0], {})));
+        call.evaluated(*make_position(index_type_for(size), size))};
+    given.i = given.j = {};
+    sort_in_place(call, ranked, Direction::ascending);
+    Expr in_order = cast(make_gather(call.in_memory(std::move(given.values)),
+                                     make_leaf(std::exchange(ranked[1], {})), true),
+                         type);
+    const Runs found = runs(call, make_leaf(std::exchange(ranked[0], {})));
     const std::int64_t count = found.firsts.shape.size;
     sparse_extent(call, static_cast<std::uint64_t>(count), "entries");
     const View values =
-        count == entries[1].shape.size
-            ? entries[1]
-            : segment_reduce(call, Op::add, type, make_leaf(entries[1]), make_leaf(found.offsets));
+        count == size ? call.evaluated(*in_order)
+                      : segment_reduce(call, Op::add, type, in_order, make_leaf(found.offsets));
+    in_order = {};
     const Term place = make_leaf(found.firsts);
     return vouched_for(call,
                        {offsets_of_keys(call, cast(place / shape.cols, Type::i32), shape.rows),
@@ -202,7 +207,7 @@ CsrArrays compressed(const Call& call, Type type, const Shape& shape, Triplets g
 }
 
 Expr rows_of_entries(const Call& call, const Csr& a) {
-    return make_leaf(segment_numbers(call, part_of(a.offsets, 1, a.rows), a.entries()));
+    return make_leaf(segment_numbers(call, Type::i32, part_of(a.offsets, 1, a.rows), a.entries()));
 }
 
 View to_dense(const Call& call, const Csr& a) {
@@ -210,15 +215,16 @@ View to_dense(const Call& call, const Csr& a) {
     View dense = call.evaluated(*full(a.values->type, shape, integer(0)));
     if (a.entries() > 0)
         scatter(call, dense.part(0, shape.size),
-                Term(rows_of_entries(call, a)) * a.cols + a.columns, a.values, Boundary::skip,
-                false);
+                Term(cast(rows_of_entries(call, a), index_type_for(shape.size))) * a.cols +
+                    a.columns,
+                a.values, Boundary::skip, false);
     return dense;
 }
 
 // The sort is stable, so the old rows rise within each new one.
 CsrArrays transposed(const Call& call, const Csr& a) {
     if (a.entries() == 0) return empty_csr(call, a.values->type, a.cols);
-    const Expr rows = call.in_memory(cast(rows_of_entries(call, a), Type::i32));
+    const Expr rows = rows_of_entries(call, a);
     std::array ranked{call.evaluated(*a.columns),
                       call.evaluated(*make_position(Type::i32, a.entries()))};
     sort_in_place(call, ranked, Direction::ascending);

@@ -132,7 +132,7 @@ private:
     /// Lists every product as a triplet.
     CsrArrays by_sorting(const Csr& band, std::int64_t products) const {
         const Expr ends = make_leaf(scan(call_, Op::add, Type::i32, partners(band.columns)));
-        const Expr source = make_leaf(segment_numbers(call_, ends, products));
+        const Expr source = make_leaf(segment_numbers(call_, Type::i32, ends, products));
         const auto repeated = [&](Expr of_entries) -> Term {
             return make_gather(call_.in_memory(std::move(of_entries)), source, true);
         };
