@@ -28,6 +28,10 @@ Expr mapped(const Expr& value, const IndexMap& map,
 /// Of each element, none of which is negative. The type holds them and their number.
 Expr offsets_in(const Layout& layout, Type type);
 
+inline Expr sliced(const Expr& value, const Slice& slice) {
+    return mapped(value, IndexMap::slice(value->shape, slice));
+}
+
 inline Expr transposed(const Expr& value) {
     return mapped(value, IndexMap::transpose(value->shape));
 }

@@ -6,6 +6,12 @@
 
 namespace gpuvec {
 
+/// Some positions along an axis, which counts from the end.
+struct Slice {
+    int axis;
+    std::int64_t first, count, step = 1;
+};
+
 /// The element at (i, j, ...) is the source's at origin + i * step(-rank) + j * step(1 - rank) +
 /// ...
 struct IndexMap {
@@ -33,6 +39,11 @@ struct IndexMap {
     /// `axis` counts from the first.
     static IndexMap slice(const Shape& source, std::int32_t axis, std::uint64_t first,
                           std::uint64_t count, std::int64_t stride);
+    static IndexMap slice(const Shape& source, const Slice& part) {
+        return slice(source, source.rank + part.axis,
+                     static_cast<std::uint64_t>(part.count == 0 ? 0 : part.first),
+                     static_cast<std::uint64_t>(part.count), part.step);
+    }
     static IndexMap block(const Shape& source, std::uint64_t row, std::uint64_t col,
                           std::uint64_t rows, std::uint64_t cols);
     /// `which` is GPUVEC_ROW, GPUVEC_COLUMN or GPUVEC_DIAGONAL.
@@ -45,6 +56,10 @@ struct IndexMap {
 
 inline View mapped(const View& source, const IndexMap& map) {
     return source.with(map.applied_to(source));
+}
+
+inline View sliced(const View& source, const Slice& slice) {
+    return mapped(source, IndexMap::slice(source.shape, slice));
 }
 
 inline View transposed(const View& source) {

@@ -33,6 +33,9 @@ enum class Axis : std::uint8_t {
     both = per_row | per_column
 };
 
+/// The axis that rows or columns run along, counted from the end.
+constexpr int axis_along(Axis lines) { return lines == Axis::per_row ? -1 : -2; }
+
 inline constexpr int max_rank = GPUVEC_MAX_AXES;
 void require_rank_within_limit(std::string_view caller, std::size_t rank);
 

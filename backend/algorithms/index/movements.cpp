@@ -84,11 +84,6 @@ Expr stretched(const Call& call, const Expr& value, std::uint64_t times, int axi
     return read.of(value);
 }
 
-IndexMap part_along(const Shape& shape, int axis, std::int64_t first, std::int64_t count) {
-    return IndexMap::slice(shape, shape.rank + axis, static_cast<std::uint64_t>(first),
-                           static_cast<std::uint64_t>(count), 1);
-}
-
 } // namespace
 
 Expr shift(const Call& call, const Expr& value, const PerAxis& distance, const Outside& outside) {
@@ -125,7 +120,8 @@ Expr diff(const Call& call, Type type, const Expr& value, int axis) {
     const std::int64_t count = std::max<std::int64_t>(shape[axis] - 1, 0);
     const Expr source = materialise_if_reread(value, 2);
     const auto from = [&](std::int64_t first) {
-        return mapped_within_limits(source, part_along(shape, axis, first, count), &call.device);
+        return mapped_within_limits(source, IndexMap::slice(shape, {axis, first, count}),
+                                    &call.device);
     };
     return apply(Op::subtract, type, from(shape[axis] - count), from(0));
 }
@@ -145,7 +141,7 @@ Expr concat_along(const Call& call, Type type, std::span<const Expr> parts, int 
     if (parts.size() > max_lazy_parts) {
         const View out = View::allocate(call.device, type, shape);
         for (const Expr& part : parts) {
-            assign(mapped(out, part_along(shape, axis, first, part->shape[axis])), *part, false);
+            assign(sliced(out, {axis, first, part->shape[axis]}), *part, false);
             first += part->shape[axis];
         }
         return make_leaf(out);

@@ -34,17 +34,13 @@ Term interpolated(const Term& a, const Term& b, const Term& t) {
     return where(t > 0, where(near.with(Op::isfinite), near, a * (1 - t) + b * t), a);
 }
 
-Expr rows_of(const Expr& matrix, std::int64_t first, std::int64_t count) {
-    return mapped(matrix, IndexMap::slice(matrix->shape, 0, first, count, 1));
-}
-
 Neighbours by_sorting(const Call& call, const Expr& matrix, const Term& below) {
     Expr ordered = make_leaf(sorted_lines_in_any_layout(call, matrix, Direction::ascending));
     if (call.axis == Axis::per_row) ordered = transposed(ordered);
     const auto rows_at = [&](const Term& rows) {
         return take(call, ordered, cast(rows, Type::i64), -2, {Boundary::clamp, {}});
     };
-    return {rows_at(below), rows_at(below + 1), rows_of(ordered, ordered->shape.rows - 1, 1)};
+    return {rows_at(below), rows_at(below + 1), sliced(ordered, {-2, ordered->shape.rows - 1, 1})};
 }
 
 Neighbours by_selecting(const Call& call, const Expr& matrix, std::span<const double> shares) {
@@ -75,8 +71,8 @@ Neighbours by_selecting(const Call& call, const Expr& matrix, std::span<const do
         command.run(job(command, nullptr));
     }
     const Expr all = make_leaf(found);
-    return {rows_of(all, 0, count), rows_of(all, count, count),
-            rows_of(all, found.shape.rows - 1, 1)};
+    return {sliced(all, {-2, 0, count}), sliced(all, {-2, count, count}),
+            sliced(all, {-2, all->shape.rows - 1, 1})};
 }
 
 } // namespace

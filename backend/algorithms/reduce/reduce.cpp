@@ -26,13 +26,10 @@ Expr complex_product(const Call& call, Expr value) {
         const std::int64_t pairs = shape.cols / 2;
         const View half =
             View::allocate(call.device, value->type, Shape::matrix(shape.rows, shape.cols - pairs));
-        const auto every_other = [&](std::int64_t first, std::int64_t count) {
-            return mapped(value, IndexMap::slice(shape, 1, first, count, 2));
-        };
-        assign(mapped(half, IndexMap::slice(half.shape, 1, 0, pairs, 1)),
-               *(Term(every_other(0, pairs)) * every_other(1, pairs)), true);
-        assign(mapped(half, IndexMap::slice(half.shape, 1, pairs, shape.cols % 2, 1)),
-               *every_other(2 * pairs, shape.cols % 2), true);
+        assign(sliced(half, {-1, 0, pairs}),
+               *(Term(sliced(value, {-1, 0, pairs, 2})) * sliced(value, {-1, 1, pairs, 2})), true);
+        assign(sliced(half, {-1, pairs, shape.cols % 2}),
+               *sliced(value, {-1, 2 * pairs, shape.cols % 2}), true);
         value = make_leaf(half);
     }
     return reshaped(make_leaf(call.evaluated(*value)), result);
@@ -120,10 +117,9 @@ Expr log_sum_exp(const Call& call, Type type, Expr value) {
     const Term shift = where(largest.with(Op::isfinite), largest, 0);
     // The largest adds exactly 1, which would swamp a small rest.
     const Type index_type = index_type_for(x->shape.size);
-    const Term index =
-        call.axis == Axis::none
-            ? reshaped(make_position(index_type, x->shape.size), x->shape)
-            : coordinates(index_type, x->shape, call.axis == Axis::per_row ? -1 : -2);
+    const Term index = call.axis == Axis::none
+                           ? reshaped(make_position(index_type, x->shape.size), x->shape)
+                           : coordinates(index_type, x->shape, axis_along(call.axis));
     const Term is_other = index.with(Op::not_equal, best.field(Type::i64));
     const Term rest =
         total(call, Op::add, Type::f64, where(is_other, (x - shift).with(Op::exp), 0));

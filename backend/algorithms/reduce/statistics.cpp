@@ -18,10 +18,8 @@ Type type_for_moments(Type type, std::int64_t length) {
 }
 
 Expr piece_of_lines(const Call& call, const Expr& value, std::int64_t first, std::int64_t count) {
-    const Expr lines =
-        call.axis == Axis::none ? reshaped(value, Shape::vector(value->shape.size)) : value;
-    const int axis = call.axis == Axis::per_row ? 1 : 0;
-    return mapped(lines, IndexMap::slice(lines->shape, axis, first, count, 1));
+    if (call.axis == Axis::none) return sliced(flattened(value), {-1, first, count});
+    return sliced(value, {axis_along(call.axis), first, count});
 }
 
 } // namespace

@@ -90,7 +90,7 @@ Expr convolve(const Call& call, Type type, Expr value, Expr taps, ConvolutionMod
     for (int axis = -taps->shape.rank; axis < 0 && mode == ConvolutionMode::same; ++axis)
         if (const std::int64_t size = value->shape[axis], count = taps->shape[axis];
             size > 0 && count > 2 * size)
-            taps = sliced_value(taps, {axis, count / 2 - (size - 1), 2 * size - 1});
+            taps = sliced(taps, {axis, count / 2 - (size - 1), 2 * size - 1});
 
     const Halo halo = halo_for(call, mode, value->shape, taps->shape);
     const Outside zeros{Boundary::fill, integer(0)};

@@ -47,17 +47,17 @@ Expr rolled_by_scans(const Call& call, Op op, Type type, const Expr& value, int 
     const auto in_blocks = [&](std::int64_t first) {
         const std::int64_t missing = std::max<std::int64_t>(first + blocks * size - length, 0);
         const Expr longer = pad(call, value, axis, 0, missing, {Boundary::clamp, {}});
-        return reshaped(sliced_value(longer, {axis, first, blocks * size}), cut);
+        return reshaped(sliced(longer, {axis, first, blocks * size}), cut);
     };
     const Slice backwards{-2, size - 1, size, -1};
     // An extreme may meet an element twice, and so needs no identity.
     const View total = op == Op::add ? scan_along(call, op, type, in_blocks(size), -2, integer(0))
                                      : scan_along(call, op, type, in_blocks(size - 1), -2, {});
     const Expr ends =
-        make_leaf(scan_along(call, op, type, sliced_value(in_blocks(0), backwards), -2, {}));
-    const Expr joined = Term(sliced_value(ends, backwards)).with(op, make_leaf(total));
+        make_leaf(scan_along(call, op, type, sliced(in_blocks(0), backwards), -2, {}));
+    const Expr joined = Term(sliced(ends, backwards)).with(op, make_leaf(total));
     assign(total, *joined, true);
-    return sliced_value(make_leaf(total.reshaped(whole)), {axis, 0, places});
+    return sliced(make_leaf(total.reshaped(whole)), {axis, 0, places});
 }
 
 /// Batcher's merge exchange. Only the steps that lead to a wanted rank are ever computed.
@@ -90,7 +90,7 @@ Fields by_sorting(const Call& call, const Expr& value, const Shape& window,
     const Expr sorted = make_leaf(sorted_lines(call.along(Axis::per_row),
                                                table.at(starts + distances), Direction::ascending));
     const auto at = [&](std::int64_t rank) -> Term {
-        return widened(reshaped(sliced_value(sorted, {-1, rank, 1}), places));
+        return widened(reshaped(sliced(sorted, {-1, rank, 1}), places));
     };
     const Term last = at(window.size - 1); // where a NaN goes
     Fields found;

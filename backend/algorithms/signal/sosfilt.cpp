@@ -124,13 +124,12 @@ public:
         if (chunks > 1) starts = true_starts(cut, starts);
         if (advances) {
             const Slice last{-3, chunks - 1, 1};
-            const Expr tail =
-                sliced_value(sliced_value(cut, last), {-2, 0, length - last.first * steps});
+            const Expr tail = sliced(sliced(cut, last), {-2, 0, length - last.first * steps});
             std::ranges::copy(last_states(tail, sliced(starts, last)), state.begin());
             for (Expr& field : state) field = reshaped(field, value->shape.with_extent(axis, 1));
         }
         const View out = run(TracedJob::Form::recur, cut, starts, 0, 1)[0];
-        return sliced_value(make_leaf(out.reshaped(longer->shape)), {axis, 0, length});
+        return sliced(make_leaf(out.reshaped(longer->shape)), {axis, 0, length});
     }
 
 private:

@@ -95,7 +95,7 @@ Expr welch(const Call& call, Type type, const Expr& value, const Expr& window, s
         chunk_sizes.piece / std::max<std::int64_t>(all->shape.size / count, 1), 1);
     Term sum;
     for (std::int64_t first = 0; first < count; first += at_once) {
-        const Term some = sliced_value(all, {axis - 1, first, std::min(at_once, count - first)});
+        const Term some = sliced(all, {axis - 1, first, std::min(at_once, count - first)});
         const Term means = reduced_along(call, some, -1, [&](const Call& lines, Expr matrix) {
             return mean(lines, some->type, std::move(matrix));
         });

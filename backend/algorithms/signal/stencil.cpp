@@ -33,8 +33,8 @@ View stored_with_halo(const Call& call, const Expr& value, const Halo& halo,
             const Expr source =
                 outside.rule == Boundary::fill
                     ? outside.fill
-                    : sliced_value(pad(call, make_leaf(done), axis, before, after, outside), edge);
-            assign(sliced(Columns{wider}, edge)[0], *source, true);
+                    : sliced(pad(call, make_leaf(done), axis, before, after, outside), edge);
+            assign(sliced(wider, edge), *source, true);
         }
         done = wider;
     }
@@ -53,8 +53,8 @@ void fill_pieces(const View& out, const Expr& value, const Shape& window, std::i
         return assign(out, *result, true);
     }
     for (const Slice& half : {Slice{cut, 0, extent / 2}, Slice{cut, extent / 2, (extent + 1) / 2}})
-        fill_pieces(sliced(Columns{out}, half)[0],
-                    sliced_value(value, {cut, half.first, half.count + window[cut] - 1}), window,
+        fill_pieces(sliced(out, half),
+                    sliced(value, {cut, half.first, half.count + window[cut] - 1}), window,
                     max_size, compute);
 }
 

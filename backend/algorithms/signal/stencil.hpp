@@ -20,9 +20,6 @@ Shape window_along(const Shape& array, int axis, std::int64_t extent);
 /// The shape of the results.
 Shape places_of(const Shape& window, const Shape& array);
 
-inline Expr sliced_value(const Expr& value, const Slice& slice) {
-    return sliced(Fields{value}, slice)[0];
-}
 /// The part of that shape which begins at `first`.
 IndexMap box(const PerAxis& first, const Shape& shape);
 

@@ -3,25 +3,16 @@
 #include "expr/rearrange.hpp"
 
 namespace gpuvec {
-namespace {
-
-IndexMap map_of(const Slice& slice, const Shape& source) {
-    return IndexMap::slice(source, source.rank + slice.axis,
-                           static_cast<std::uint64_t>(slice.count == 0 ? 0 : slice.first),
-                           static_cast<std::uint64_t>(slice.count), slice.step);
-}
-
-} // namespace
 
 Fields sliced(const Fields& value, const Slice& slice) {
     Fields parts;
-    for (const Expr& field : value) parts.push_back(mapped(field, map_of(slice, field->shape)));
+    for (const Expr& field : value) parts.push_back(sliced(field, slice));
     return parts;
 }
 
 Columns sliced(const Columns& columns, const Slice& slice) {
     Columns parts;
-    for (const View& column : columns) parts.push_back(mapped(column, map_of(slice, column.shape)));
+    for (const View& column : columns) parts.push_back(sliced(column, slice));
     return parts;
 }
 

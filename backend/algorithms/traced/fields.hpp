@@ -7,12 +7,6 @@ namespace gpuvec {
 
 using Columns = std::vector<View>;
 
-/// Some positions along an axis, which counts from the end.
-struct Slice {
-    int axis;
-    std::int64_t first, count, step = 1;
-};
-
 Fields sliced(const Fields& value, const Slice& slice);
 Columns sliced(const Columns& columns, const Slice& slice);
 

@@ -39,7 +39,7 @@ gpuvec_status gpuvec_scan_axis(int32_t op, int32_t type, const gpuvec_operand* v
             const Expr value = operands.lines(values, axis);
             const Expr start = init ? operands.scalar(init, "init") : Expr{};
             return scan_along(operands.call(), operands.combiner(op), checked_type(type), value,
-                              operands.axis() == Axis::per_row ? -1 : -2, start);
+                              axis_along(operands.axis()), start);
         });
 }
 

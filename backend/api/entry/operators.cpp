@@ -121,9 +121,8 @@ gpuvec_status gpuvec_reduce_with(const gpuvec_function* op, const gpuvec_operand
         const AsLines lines = operands.along(shape, named);
         if (named.size() > 1)
             for (Expr& field : work.operand) field = lines.matrix(field);
-        const int axis = named.size() == 1                    ? operands.axis_of(shape, named[0])
-                         : lines.call().axis == Axis::per_row ? -1
-                                                              : -2;
+        const int axis =
+            named.size() == 1 ? operands.axis_of(shape, named[0]) : axis_along(lines.call().axis);
         Columns totals = reduce_with(call, std::move(work), axis);
         for (View& total : totals) total = lines.reduced(total, flags != 0);
         hand_over(totals, results, operands.axis());
