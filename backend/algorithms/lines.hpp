@@ -3,11 +3,19 @@
 #pragma once
 
 #include "algorithms/operands.hpp"
+#include "expr/rearrange.hpp"
 #include "memory/axes.hpp"
 
 #include <optional>
 
 namespace gpuvec {
+
+/// Of a shape that is not empty. The axis counts from the end.
+inline Lines lines_along(const Shape& shape, int axis) {
+    const std::int64_t inner = shape.dense_strides()[axis];
+    // NOLINTNEXTLINE(*.DivideZero): the shape is not empty
+    return {shape.size / shape[axis] / inner, shape[axis], inner};
+}
 
 class AsLines {
 public:
@@ -36,5 +44,13 @@ private:
     Shape shape_, matrix_;
     AxisSet axes_;
 };
+
+/// `reduce(call, matrix)` along those axes, which stay with size 1.
+template <class Reduce>
+Term reduced_along(const Call& call, std::span<const std::int32_t> axes, const Expr& value,
+                   const Reduce& reduce) {
+    const AsLines lines(call, value->shape, AxisSet(call.name, value->shape.rank, axes));
+    return reshaped(reduce(lines.call(), lines.matrix(value)), lines.reduced_shape(true));
+}
 
 } // namespace gpuvec

@@ -1,5 +1,6 @@
 #include "algorithms/records.hpp"
 
+#include "algorithms/fields.hpp"
 #include "exec/transfer.hpp"
 
 namespace gpuvec {
@@ -90,15 +91,13 @@ void download_records(const Call& call, const RecordLayout& layout, std::span<co
     }
     const View words = words_of(call, layout, fields[0]->shape.size);
     for (std::int64_t column = 0; column < words.shape.cols;) {
-        std::vector<View> outs;
-        std::vector<Expr> values;
-        std::vector<const Node*> nodes;
+        Columns outs;
+        Fields values;
         for (; column < words.shape.cols && outs.size() < GPUVEC_MAX_COLUMNS; ++column) {
             outs.push_back(column_of(words, column));
             values.push_back(bytes_at(pieces, column * size_of(words.type), words.type));
-            nodes.push_back(values.back().get());
         }
-        assign_together(outs, nodes, {});
+        store_fields(std::move(outs), values);
     }
     download(host, *make_leaf(words), 0, words.shape.size, call.device);
 }

@@ -1,5 +1,6 @@
 #include "algorithms/order/sort.hpp"
 
+#include "algorithms/fields.hpp"
 #include "algorithms/index/gather.hpp"
 #include "algorithms/index/select.hpp"
 #include "algorithms/order/sort_lines.hpp"
@@ -62,17 +63,13 @@ void sort_copies(const Call& call, std::span<const View> columns, std::size_t ke
     if (copies.size() < columns.size())
         copies.push_back(call.evaluated(*make_position(index_type_for(size), size)));
     sort_by_each(call, copies, key_count, direction);
-    std::vector<Expr> results;
-    std::vector<const Node*> nodes;
-    for (auto copy = copies.begin(); const View& column : columns) {
+    Fields results;
+    for (auto copy = copies.begin(); const View& column : columns)
         results.push_back(make_leaf(
             is_wide(column)
                 ? call.evaluated(*gather(call, make_leaf(column), make_leaf(copies.back())))
                 : *copy++));
-        nodes.push_back(&*results.back());
-    }
-    std::vector<View> outs(columns.begin(), columns.end());
-    assign_together(outs, nodes, {});
+    store_fields({columns.begin(), columns.end()}, results);
 }
 
 Ranking first_of(const Call& call, const Ranking& all, std::int64_t count) {

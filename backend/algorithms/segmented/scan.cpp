@@ -1,6 +1,7 @@
 #include "algorithms/segmented/scan.hpp"
 
 #include "algorithms/index/movements.hpp"
+#include "algorithms/lines.hpp"
 #include "algorithms/reduce/combiners.hpp"
 #include "algorithms/segmented/runs.hpp"
 #include "algorithms/staging.hpp"
@@ -64,9 +65,7 @@ View scan_along(const Call& call, Op op, Type type, Expr value, int axis, Expr i
     require_combiner(call, op, type);
     const Shape shape = value->shape;
     if (shape.size == 0) return View::allocate(call.device, type, shape);
-    const std::int64_t inner = shape.dense_strides()[axis];
-    return scan_lines(call, op, type, std::move(value), std::move(init),
-                      {shape.size / shape[axis] / inner, shape[axis], inner});
+    return scan_lines(call, op, type, std::move(value), std::move(init), lines_along(shape, axis));
 }
 
 } // namespace gpuvec

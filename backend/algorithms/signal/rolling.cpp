@@ -2,6 +2,7 @@
 
 #include "algorithms/index/movements.hpp"
 #include "algorithms/index/scatter.hpp"
+#include "algorithms/lines.hpp"
 #include "algorithms/order/sort_lines.hpp"
 #include "algorithms/segmented/scan.hpp"
 #include "exec/chunks.hpp"

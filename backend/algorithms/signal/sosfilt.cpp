@@ -4,6 +4,7 @@
 #include "algorithms/signal/sosfilt.hpp"
 
 #include "algorithms/index/movements.hpp"
+#include "algorithms/lines.hpp"
 #include "algorithms/segmented/scan.hpp"
 #include "algorithms/signal/stencil.hpp"
 #include "algorithms/traced/recur.hpp"

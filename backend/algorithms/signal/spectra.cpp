@@ -60,14 +60,6 @@ private:
     bool is_real_;
 };
 
-/// `reduce(call, matrix)` along one axis, which stays with size 1.
-template <class Reduce>
-Term reduced_along(const Call& call, const Expr& value, std::int32_t axis, const Reduce& reduce) {
-    const AsLines lines(call, value->shape, AxisSet(call.name, value->shape.rank, {&axis, 1}));
-    return reshaped(call.in_memory(reduce(lines.call(), lines.matrix(value))),
-                    lines.reduced_shape(true));
-}
-
 } // namespace
 
 Expr stft(const Call& call, Type type, const Expr& value, const Expr& window, std::uint64_t hop,
@@ -96,15 +88,16 @@ Expr welch(const Call& call, Type type, const Expr& value, const Expr& window, s
     Term sum;
     for (std::int64_t first = 0; first < count; first += at_once) {
         const Term some = sliced(all, {axis - 1, first, std::min(at_once, count - first)});
-        const Term means = reduced_along(call, some, -1, [&](const Call& lines, Expr matrix) {
-            return mean(lines, some->type, std::move(matrix));
-        });
+        const Term means =
+            reduced_along(call, std::array{-1}, some, [&](const Call& lines, Expr matrix) {
+                return lines.in_memory(mean(lines, some->type, std::move(matrix)));
+            });
         const Term bins = frames.spectra(some - means, weights);
         const Term re = cast(component(bins, 0), Type::f64),
                    im = cast(component(bins, 1), Type::f64);
-        const Term own =
-            reduced_along(call, re * re + im * im, axis - 1, [](const Call& lines, Expr matrix) {
-                return total(lines, Op::add, Type::f64, std::move(matrix));
+        const Term own = reduced_along(
+            call, std::array{axis - 1}, re * re + im * im, [](const Call& lines, Expr matrix) {
+                return lines.in_memory(total(lines, Op::add, Type::f64, std::move(matrix)));
             });
         sum = sum ? Term(call.in_memory(sum + own)) : own;
     }

@@ -2,8 +2,8 @@
 // rank, with 1 along the axes that it does not span. Only whole windows give a result.
 #pragma once
 
+#include "algorithms/fields.hpp"
 #include "algorithms/index/boundary.hpp"
-#include "algorithms/traced/fields.hpp"
 #include "base/rounding.hpp"
 #include "expr/rearrange.hpp"
 

@@ -1,7 +1,7 @@
 // A user's function, which was called once with expressions, as one that takes any others.
 #pragma once
 
-#include "algorithms/operands.hpp"
+#include "algorithms/fields.hpp"
 #include "expr/loop.hpp"
 
 #include <functional>
@@ -9,15 +9,8 @@
 
 namespace gpuvec {
 
-/// One value of an algorithm that takes tuples. They have one shape, or rank 0.
-using Fields = std::vector<Expr>;
 /// Its arguments come end to end.
 using Operator = std::function<Fields(const Fields&)>;
-
-inline Fields joined(Fields first, std::span<const Expr> second) {
-    first.insert(first.end(), second.begin(), second.end());
-    return first;
-}
 
 class Function {
 public:

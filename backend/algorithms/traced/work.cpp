@@ -1,5 +1,6 @@
 #include "algorithms/traced/work.hpp"
 
+#include "algorithms/lines.hpp"
 #include "algorithms/staging.hpp"
 #include "command/graph.hpp"
 #include "lower/planner.hpp"

@@ -1,7 +1,7 @@
 // One use of a user's function, and running it as a device's own job.
 #pragma once
 
-#include "algorithms/traced/fields.hpp"
+#include "algorithms/traced/function.hpp"
 
 namespace gpuvec {
 

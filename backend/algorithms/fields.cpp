@@ -1,4 +1,4 @@
-#include "algorithms/traced/fields.hpp"
+#include "algorithms/fields.hpp"
 
 #include "expr/rearrange.hpp"
 
@@ -49,12 +49,6 @@ Fields cast_like(Fields value, std::span<const Expr> types) {
     for (auto like = types.begin(); Expr & field : value)
         field = cast(std::move(field), (*like++)->type);
     return value;
-}
-
-Lines lines_along(const Shape& shape, int axis) {
-    const std::int64_t inner = shape.dense_strides()[axis];
-    // NOLINTNEXTLINE(*.DivideZero): the shape is not empty
-    return {shape.size / shape[axis] / inner, shape[axis], inner};
 }
 
 } // namespace gpuvec
