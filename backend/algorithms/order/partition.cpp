@@ -1,6 +1,8 @@
 #include "algorithms/order/partition.hpp"
 
 #include "algorithms/order/sort.hpp"
+#include "algorithms/staging.hpp"
+#include "expr/rearrange.hpp"
 
 namespace gpuvec {
 namespace {
@@ -10,15 +12,37 @@ Expr nth_smallest(const Call& call, Expr value, std::int64_t k) {
     const std::int64_t size = value->shape.size;
     if (!NthJob::takes(size, 1))
         return make_leaf(sorted(call, value, Direction::ascending).part(k, 1).reshaped({}));
-    value = call.contiguous(std::move(value));
-    const View found = call.allocate(value->type, 3);
-    Command command(call.device);
-    command.run({NthJob{
-        value->type, command.read(value), command.write(found), 1, size, size, 1, {k}, nullptr}});
-    return make_leaf(found.part(0, 1).reshaped({}));
+    const View found =
+        nth_of_rows(call, reshaped(std::move(value), Shape::matrix(1, size)), {&k, 1});
+    return make_leaf(found.with({}));
 }
 
 } // namespace
+
+View nth_of_rows(const Call& call, Expr rows, std::span<const std::int64_t> indices) {
+    const Shape shape = rows->shape;
+    const auto count = static_cast<int>(indices.size());
+    View found = View::allocate(call.device, rows->type, Shape::matrix(2 * count + 1, shape.rows));
+    const auto job = [&](Command& command, const Plan* plan) {
+        NthJob nth{rows->type,
+                   plan ? nullptr : command.read(rows),
+                   command.write(found),
+                   shape.rows,
+                   shape.cols,
+                   shape.size,
+                   count,
+                   {},
+                   plan};
+        std::ranges::copy(indices, nth.indices);
+        return Job{nth};
+    };
+    if (!try_fusing(call, rows, job)) {
+        rows = call.contiguous(std::move(rows));
+        Command command(call.device);
+        command.run(job(command, nullptr));
+    }
+    return found;
+}
 
 View partitioned(const Call& call, const Expr& value, std::uint64_t k) {
     call.require_ordered(value->type);

@@ -1,9 +1,9 @@
 #include "algorithms/order/quantile.hpp"
 
 #include "algorithms/index/gather.hpp"
+#include "algorithms/order/partition.hpp"
 #include "algorithms/order/sort_lines.hpp"
 #include "algorithms/reduce/reduce.hpp"
-#include "algorithms/staging.hpp"
 #include "exec/materialise.hpp"
 #include "exec/transfer.hpp"
 #include "expr/sources.hpp"
@@ -46,33 +46,14 @@ Neighbours by_sorting(const Call& call, const Expr& matrix, const Term& below) {
 Neighbours by_selecting(const Call& call, const Expr& matrix, std::span<const double> shares) {
     Expr rows =
         widened(call.axis == Axis::per_row ? matrix : transposed(materialise_if_heavy(matrix)));
-    const Shape shape = rows->shape;
-    const auto count = static_cast<int>(shares.size());
-    const View found =
-        View::allocate(call.device, rows->type, Shape::matrix(2 * count + 1, shape.rows));
-    const auto job = [&](Command& command, const Plan* plan) {
-        NthJob nth{rows->type,
-                   plan ? nullptr : command.read(rows),
-                   command.write(found),
-                   shape.rows,
-                   shape.cols,
-                   shape.size,
-                   count,
-                   {},
-                   plan};
-        std::ranges::transform(shares, nth.indices, [&shape](double share) {
-            return static_cast<std::int64_t>(share * static_cast<double>(shape.cols - 1));
-        });
-        return Job{nth};
-    };
-    if (!try_fusing(call, rows, job)) {
-        rows = call.contiguous(std::move(rows));
-        Command command(call.device);
-        command.run(job(command, nullptr));
-    }
-    const Expr all = make_leaf(found);
+    const auto last = static_cast<double>(rows->shape.cols - 1);
+    std::vector<std::int64_t> indices;
+    indices.reserve(shares.size());
+    for (const double share : shares) indices.push_back(static_cast<std::int64_t>(share * last));
+    const std::int64_t count = std::ssize(indices);
+    const Expr all = make_leaf(nth_of_rows(call, std::move(rows), indices));
     return {sliced(all, {-2, 0, count}), sliced(all, {-2, count, count}),
-            sliced(all, {-2, all->shape.rows - 1, 1})};
+            sliced(all, {-2, 2 * count, 1})};
 }
 
 } // namespace
