@@ -1,6 +1,7 @@
 #include "algorithms/operands.hpp"
 
 #include "exec/transfer.hpp"
+#include "expr/sources.hpp"
 
 namespace gpuvec {
 
@@ -20,6 +21,10 @@ void Call::require_ordered(Type type) const {
 void Call::require_integers(const Node& value, std::string_view what) const {
     if (!is_integer(value.type))
         refuse("the ", what, " are ", name_of(value.type), ", but must be integers");
+}
+
+View Call::zeros(Type type, const Shape& shape) const {
+    return evaluated(*full(type, shape, integer(0)));
 }
 
 Expr Call::in_memory(Expr value) const {

@@ -22,6 +22,7 @@ struct Call {
     Scheduler* scheduler = nullptr; ///< if its reductions may be deferred
 
     Call along(Axis other) const { return {name, device, other}; }
+    bool is_on_cpu() const { return device.facts().kind == GPUVEC_DEVICE_CPU; }
 
     template <class... Parts>
     [[noreturn]] void refuse_as(gpuvec_status status, const Parts&... parts) const {
@@ -40,6 +41,7 @@ struct Call {
     View allocate(Type type, std::int64_t size) const {
         return View::allocate(device, type, Shape::vector(size));
     }
+    View zeros(Type type, const Shape& shape) const;
     View evaluated(const Node& value) const { return evaluate(value, value.type, device); }
     /// `view` itself if it has that type, and otherwise a copy that does.
     View converted(View view, Type type) const {

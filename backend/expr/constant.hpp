@@ -3,7 +3,11 @@
 
 #include "expr/node.hpp"
 
+#include <limits>
+
 namespace gpuvec {
+
+inline constexpr double no_number = std::numeric_limits<double>::quiet_NaN();
 
 /// `value` cast to `type`, by the same rules as an element on a device.
 Expr constant(Type type, std::int64_t value);

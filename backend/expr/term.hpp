@@ -57,6 +57,10 @@ GPUVEC_OPERATOR(|, logical_or)
 
 template <class Other> Term equals(const Term& a, const Other& b) { return a.with(Op::equal, b); }
 
+inline Term conjugated(const Term& value) {
+    return is_complex(value->type) ? value.with(Op::conj) : value;
+}
+
 template <class Other> Term where(const Term& condition, const Term& a, const Other& b) {
     return apply(Op::where, a->type, Expr(condition), Expr(a), a.alike(b));
 }

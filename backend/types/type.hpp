@@ -89,6 +89,13 @@ constexpr Type complex_of(Type type) {
     return widened(part_of(type)) == Type::f32 ? Type::c64 : Type::c128;
 }
 
+/// Double, or complex double for a complex type.
+constexpr Type double_of(Type type) { return is_complex(type) ? Type::c128 : Type::f64; }
+/// Float if both are float or narrower floating types, and otherwise double.
+constexpr Type floating_for(Type a, Type b) {
+    return widened(a) == Type::f32 && widened(b) == Type::f32 ? Type::f32 : Type::f64;
+}
+
 /// Narrow integers and bool are computed as int32, extended by their own sign.
 constexpr Type compute_type_of(Type type) { return size_of(type) < 4 ? Type::i32 : type; }
 constexpr bool is_compute_type(Type type) { return size_of(type) >= 4; }

@@ -22,7 +22,10 @@ constexpr bool folds(Boundary rule) {
     return rule != Boundary::check && rule != Boundary::fill && rule != Boundary::skip;
 }
 
-/// After how many indices a rule that wraps, reflects or mirrors repeats itself.
+/// Whether it wraps, reflects or mirrors.
+constexpr bool has_period(Boundary rule) { return folds(rule) && rule != Boundary::clamp; }
+
+/// After how many indices such a rule repeats itself.
 constexpr std::int64_t period_of(Boundary rule, std::int64_t size) {
     if (rule == Boundary::wrap || size == 1) return size;
     return rule == Boundary::reflect ? 2 * size : 2 * size - 2;

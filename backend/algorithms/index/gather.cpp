@@ -95,6 +95,10 @@ Expr gather(const Call& call, Expr table, Expr indices, const Outside& outside) 
     return where(inside, gather(call, std::move(table), where(inside, indices, 0)), outside.fill);
 }
 
+Expr gather_inside(const Expr& table, Expr indices) {
+    return make_gather(table, cast(std::move(indices), index_type_for(table->shape.size)), true);
+}
+
 Expr gather_at(const Call& call, const Expr& value, std::span<Expr> indices,
                const Outside& outside) {
     const Shape& source = value->shape;

@@ -39,6 +39,8 @@ private:
 
 /// From a vector, which is stored first.
 Expr gather(const Call& call, Expr table, Expr indices, const Outside& outside = {});
+/// From a stored vector, at indices that cannot be outside it.
+Expr gather_inside(const Expr& table, Expr indices);
 /// With indices for each axis, which broadcast together.
 Expr gather_at(const Call& call, const Expr& value, std::span<Expr> indices,
                const Outside& outside);

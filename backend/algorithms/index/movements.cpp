@@ -60,7 +60,7 @@ Expr slid(const Call& call, const Expr& value, const Shape& shape, const PerAxis
 
 /// A distance that shifts alike, and is no longer than the axis.
 std::int64_t shortest(std::int64_t distance, std::int64_t size, Boundary rule) {
-    if (!folds(rule) || rule == Boundary::clamp) return std::clamp(distance, -size, size);
+    if (!has_period(rule)) return std::clamp(distance, -size, size);
     const std::int64_t period = period_of(rule, size);
     distance = (distance % period + period) % period;
     return distance < size ? distance : distance - period;

@@ -24,8 +24,7 @@ Expr leaders_of(const Call& call, const Expr& indices) {
     if (size == 1) return make_position(Type::i64, 1);
     // At most half full.
     const auto bits = static_cast<int>(std::bit_width(static_cast<std::uint64_t>(2 * size - 1)));
-    const View table =
-        call.evaluated(*full(Type::u64, Shape::vector(std::int64_t{1} << bits), integer(0)));
+    const View table = call.zeros(Type::u64, Shape::vector(std::int64_t{1} << bits));
     const View leaders = call.allocate(Type::i64, size);
     Command command(call.device);
     command.run({LeaderJob{read_indices(command, indices), command.update<ops::u64>(table), bits,
@@ -50,9 +49,7 @@ void store_at(const Call& call, const Destination& to, Expr value, bool adds) {
 
 /// Hardware adds atomically only in 32 and 64 bits, and in float a large total drops each small
 /// value.
-Type sum_type_for(Type type) {
-    return is_integer(type) ? compute_type_of(type) : is_complex(type) ? Type::c128 : Type::f64;
-}
+Type sum_type_for(Type type) { return is_integer(type) ? compute_type_of(type) : double_of(type); }
 
 /// Adds to a wider copy of the target, or of just those elements that the indices name.
 void add_widely(const Call& call, const Destination& to, Expr value) {

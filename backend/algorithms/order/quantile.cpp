@@ -80,8 +80,7 @@ View quantiles(const Call& call, Type type, const Expr& value, std::span<const d
     const Shape shape = Shape::checked_matrix(text("gpu::", call.name), shares.size(),
                                               result_shape(call, value->shape).size);
     if (length == 0 || shape.size == 0)
-        return call.evaluated(
-            *full(type, shape, constant(type, std::numeric_limits<double>::quiet_NaN())));
+        return call.evaluated(*full(type, shape, constant(type, no_number)));
 
     const Term index = Term(on_device(call, shares)) * (length - 1);
     const Term below = index.with(Op::floor);

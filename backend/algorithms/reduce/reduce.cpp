@@ -135,10 +135,10 @@ Expr norm(const Call& call, Type type, Expr value) {
             call, summed(reduce_parts(call, Reduction::squares, value), squares_of).root(), type);
     }
     // A double has the range for the squares of any other type.
-    const bool has_parts = is_complex(value->type);
-    const Term wide = cast(std::move(value), has_parts ? Type::c128 : Type::f64);
+    const Type in_double = double_of(value->type);
+    const Term wide = cast(std::move(value), in_double);
     const Term squares =
-        total(call, Op::add, Type::f64, has_parts ? wide.with(Op::abs2) : wide * wide);
+        total(call, Op::add, Type::f64, is_complex(wide->type) ? wide.with(Op::abs2) : wide * wide);
     return settled(call, squares.with(Op::sqrt), type);
 }
 

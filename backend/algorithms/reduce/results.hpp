@@ -6,8 +6,6 @@
 
 namespace gpuvec {
 
-inline constexpr double no_number = std::numeric_limits<double>::quiet_NaN();
-
 inline bool has_empty_lines(const Call& call, const Shape& shape) {
     return reduced_length(call, shape) == 0;
 }

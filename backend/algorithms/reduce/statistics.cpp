@@ -14,7 +14,7 @@ using WideMoments = reductions::LongMoments<double>;
 /// Past this length, the moments of 64 bits take over.
 Type type_for_moments(Type type, std::int64_t length) {
     if (is_long(type) || length <= reductions::exact_integers) return type;
-    return is_integer(type) ? Type::i64 : is_complex(type) ? Type::c128 : Type::f64;
+    return is_integer(type) ? Type::i64 : double_of(type);
 }
 
 Expr piece_of_lines(const Call& call, const Expr& value, std::int64_t first, std::int64_t count) {

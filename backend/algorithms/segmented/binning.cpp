@@ -144,10 +144,7 @@ Expr bin_numbers(const Call& call, Expr value, Expr edges) {
     const std::int64_t bins = edges->shape.size - 1;
     if (bins < 1) call.refuse("there are no bins: it takes two edges to make one");
     const bool is_exact = is_integer(value->type) && is_integer(edges->type);
-    const Type type = is_exact ? edges->type
-                      : widened(value->type) == Type::f32 && widened(edges->type) == Type::f32
-                          ? Type::f32
-                          : Type::f64;
+    const Type type = is_exact ? edges->type : floating_for(value->type, edges->type);
     // With an infinity after it, a last edge that is NaN is out of order like any other.
     const std::array ended{edges, constant(Type::f64, std::numeric_limits<double>::infinity())};
     edges = is_exact ? call.contiguous(std::move(edges)) : make_leaf(concat(call, type, ended));

@@ -39,7 +39,7 @@ View group_labels(const Call& call, Type type, const Grouping& grouping) {
         call.require_same_size(grouping.labels->shape.size, size);
         return evaluate(*grouping.labels, type, call.device);
     }
-    View labels = call.evaluated(*full(type, Shape::vector(size), integer(0)));
+    View labels = call.zeros(type, Shape::vector(size));
     if (groups.count > 0)
         scatter(call, labels, grouping.indices, make_leaf(segment_numbers(call, groups.ends, size)),
                 Boundary::check, false);
@@ -73,8 +73,7 @@ View group_variance(const Call& call, Type type, const Expr& value, std::uint64_
     const Term sums = make_leaf(group_reduce(call, Op::add, Type::f64, squares, grouping));
     const Term divisor = groups.ends - groups.begins -
                          static_cast<std::int64_t>(std::min<std::uint64_t>(ddof, max_elements));
-    return evaluate(*where(divisor > 0, sums / divisor, std::numeric_limits<double>::quiet_NaN()),
-                    type, call.device);
+    return evaluate(*where(divisor > 0, sums / divisor, no_number), type, call.device);
 }
 
 View group_quantile(const Call& call, Type type, const Expr& value, double share,

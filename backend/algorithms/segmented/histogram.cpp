@@ -8,9 +8,8 @@
 namespace gpuvec {
 namespace {
 
-View zeros(const Call& call, Type type, std::uint64_t size) {
-    const Shape shape = Shape::vector(checked_size(text("gpu::", call.name), size));
-    return call.evaluated(*full(type, shape, integer(0)));
+View empty_bins(const Call& call, Type type, std::uint64_t count) {
+    return call.zeros(type, Shape::vector(checked_size(text("gpu::", call.name), count)));
 }
 
 void count_into(const Call& call, const View& counts, Binned binned, FaultSource fault_source) {
@@ -36,7 +35,8 @@ View tally(const Call& call, Type type, Expr keys, const Expr& weights, std::uin
         }));
     }
     // Floats are added in double, since a bin's total would soon dwarf each weight.
-    View totals = zeros(call, weights && is_floating(widened(type)) ? Type::f64 : Type::i64, bins);
+    View totals =
+        empty_bins(call, weights && is_floating(widened(type)) ? Type::f64 : Type::i64, bins);
     if (weights || bins == 0)
         scatter(call, totals, std::move(keys),
                 !weights ? integer(1)
@@ -60,7 +60,7 @@ View histogram(const Call& call, Type type, const Expr& value, const Expr& weigh
         return tally(call, type,
                      cast(bin_numbers(binned), index_type_for(static_cast<std::int64_t>(bins))),
                      weights, bins, FaultSource::none);
-    View counts = zeros(call, Type::i64, bins);
+    View counts = empty_bins(call, Type::i64, bins);
     count_into(call, counts, std::move(binned), FaultSource::none);
     return call.converted(std::move(counts), type);
 }

@@ -23,10 +23,6 @@ Expr with_precision(Type type, const Expr& value) {
     return cast(value, is_complex(value->type) ? type : part_of(type));
 }
 
-Expr conjugated(const Term& value) {
-    return is_complex(value->type) ? value.with(Op::conj) : value;
-}
-
 /// The sum of each window's elements times the taps, none of which is conjugated.
 Expr directly(const Call& call, Type type, const Expr& value, const Expr& taps, const Halo& halo,
               const Outside& outside) {

@@ -34,7 +34,7 @@ public:
             is_alike &= lengths_[axis] == fast_length(piece->shape[axis]);
             lengths_.set(axis, fast_length(piece->shape[axis]));
         }
-        if (!is_alike) spectrum_ = spectrum_of(is_complex(type_) ? taps_.with(Op::conj) : taps_);
+        if (!is_alike) spectrum_ = spectrum_of(conjugated(taps_));
         Expr sums = spectrum_of(piece) * spectrum_.with(Op::conj);
         for (std::size_t left = axes_.size(); left > 0; --left)
             sums = along(axes_[left - 1], true, sums);
@@ -108,8 +108,7 @@ Expr with_special_values(const Call& call, const Expr& piece, const Term& taps) 
         const Term balance = is_complex(sums->type) ? component(balances, next++) : balances;
         const Term endless = cast(balance * std::numeric_limits<double>::infinity(), sum->type);
         return where(is_number & equals(balance.with(Op::abs).with(Op::rint), infinities),
-                     where(equals(infinities, 0), sum.with(Op::ldexp, scale), endless),
-                     std::numeric_limits<double>::quiet_NaN());
+                     where(equals(infinities, 0), sum.with(Op::ldexp, scale), endless), no_number);
     });
 }
 
@@ -139,8 +138,7 @@ Expr by_transforms(const Call& call, const Expr& value, const Expr& taps) {
         return with_special_values(call, call.in_memory(piece), stored);
     };
     // A CPU transforms what fits its caches several times faster.
-    const std::int64_t wanted =
-        chunk_sizes.piece / (call.device.facts().kind == GPUVEC_DEVICE_CPU ? 32 : 2);
+    const std::int64_t wanted = chunk_sizes.piece / (call.is_on_cpu() ? 32 : 2);
     return in_pieces(call, value->type, value, taps->shape, std::max(wanted, 16 * taps->shape.size),
                      of_piece);
 }

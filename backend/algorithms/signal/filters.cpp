@@ -38,14 +38,14 @@ Expr along_axis(const Call& call, WindowStatistic statistic, Type type, const Ex
 
 /// Past so many elements either way, a rule brings nothing new to a line.
 std::int64_t useful_reach(Boundary rule, std::int64_t size) {
-    return folds(rule) && rule != Boundary::clamp ? period_of(rule, size) : size;
+    return has_period(rule) ? period_of(rule, size) : size;
 }
 
 /// A weight that lies further out is added to a nearer one which meets the same element.
 std::vector<double> gaussian_weights(double sigma, std::int64_t radius, Boundary rule,
                                      std::int64_t size) {
     const std::int64_t reach = std::min(radius, useful_reach(rule, size));
-    const bool repeats = folds(rule) && rule != Boundary::clamp && reach < radius;
+    const bool repeats = has_period(rule) && reach < radius;
     std::vector<double> weights(static_cast<std::size_t>(2 * reach + 1));
     for (std::int64_t place = -radius; place <= radius; ++place)
         weights[static_cast<std::size_t>(
@@ -91,9 +91,7 @@ Expr rolling(const Call& call, WindowStatistic statistic, Type type, const Expr&
     require_suitable(call, statistic, type, value);
     if (static_cast<std::int64_t>(size) <= 0)
         call.refuse("the size of the window is ", count_text(size), "; it must be at least 1");
-    if (size > static_cast<std::uint64_t>(value->shape[axis]))
-        call.refuse_as(GPUVEC_SIZE_MISMATCH, "a window of ", size, " is longer than the ",
-                       value->shape[axis], " elements along axis ", value->shape.rank + axis);
+    require_window_within(call, size, value->shape, axis);
     const Shape window = window_along(value->shape, axis, static_cast<std::int64_t>(size));
     if (value->shape.size == 0) return full(type, places_of(window, value->shape), integer(0));
     const Expr source = padded(call, value, {}, {}, reads_to_roll(window.size));

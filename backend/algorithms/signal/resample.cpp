@@ -76,7 +76,7 @@ Expr resample_poly(const Call& call, Type type, const Expr& value, std::uint64_t
     const auto product = [](const Term& tap, const Expr& sample) -> Term {
         return for_parts(sample, [&tap](const Expr& part) -> Expr { return tap * part; });
     };
-    const auto at = WindowTable::at_known;
+    const auto at = gather_inside;
     const Expr samples = flattened(call.contiguous(longer));
     Term sum = full(type, shape, integer(0));
     if (rounds > max_unrolled) {
@@ -104,17 +104,15 @@ Expr interp(const Call& call, Type type, const Expr& places, const Expr& points,
         call.refuse_as(GPUVEC_SIZE_MISMATCH, "there are ", count, " sample points and ",
                        values->shape.size, " values");
     for (const Type each : {places->type, points->type}) call.require_ordered(each);
-    const Type key = widened(places->type) == Type::f32 && widened(points->type) == Type::f32 &&
-                             part_of(type) == Type::f32
-                         ? Type::f32
-                         : Type::f64;
+    const Type key =
+        part_of(type) == Type::f32 ? floating_for(places->type, points->type) : Type::f64;
     const Expr table = call.contiguous(cast(points, key)), heights = call.in_memory(values);
     const Term x = call.contiguous(flattened(cast(places, key)));
     const Term next = make_leaf(search_rising(call, table, x, FaultSource::interp));
     // A search that reports the points leaves any index.
     const Term below = (next - 1).with(Op::clamp, integer(0), integer(count - 1));
     const Term above = next.with(Op::clamp, integer(0), integer(count - 1));
-    const auto at = WindowTable::at_known;
+    const auto at = gather_inside;
     const Term left = at(table, below), right = at(table, above);
     const Term scale = where((right - left).with(Op::isinf), Term(constant(key, 0.5)), 1);
     // Beyond the ends both are one point, and only a NaN has a share.

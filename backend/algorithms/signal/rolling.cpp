@@ -17,7 +17,7 @@ namespace {
 
 constexpr std::int64_t longest_direct = 32, largest_network = 81;
 
-bool rolls_in_turn(const Call& call) { return call.device.facts().kind == GPUVEC_DEVICE_CPU; }
+bool rolls_in_turn(const Call& call) { return call.is_on_cpu(); }
 
 /// Along the last axis, as a RollingJob. With no `op`, the `ranks` fall by one.
 Fields in_turn(const Call& call, std::optional<Op> op, const Expr& lines, std::int64_t size,
@@ -106,7 +106,7 @@ Fields by_partitions(const Call& call, const Expr& lines, std::int64_t size,
                      std::span<const std::int64_t> ranks) {
     const std::int64_t count = lines->shape.size;
     const Type type = index_type_for(count + 1);
-    const auto at = WindowTable::at_known;
+    const auto at = gather_inside;
     const Ranking order = ranking(call, flattened(lines), Direction::ascending);
     const Term position = make_position(type, count);
     View keys = call.allocate(type, count), next = call.allocate(type, count);
@@ -181,7 +181,7 @@ Expr ranked(const Call& call, Type type, const Expr& value, const Shape& window,
             return cast(finish(by_network(part, window, ranks)), type);
         };
         // The CPU cuts a long network into kernels, which pass many values for each element.
-        if (window.size > 64 && call.device.facts().kind == GPUVEC_DEVICE_CPU)
+        if (window.size > 64 && call.is_on_cpu())
             return in_pieces(call, type, value, window, chunk_sizes.piece / 256, of);
         return window.size <= 9 ? of(value) : call.in_memory(of(value));
     }

@@ -26,8 +26,7 @@ struct Between {
         share = where(place.with(Op::isinf), Term(constant(place->type, 0.0)), place - whole);
         if (sampler.interpolation == Interpolation::nearest) whole = whole + (share >= 0.5);
         // Further out all is alike, unless the image repeats.
-        const Boundary rule = sampler.outside.rule;
-        const bool repeats = folds(rule) && rule != Boundary::clamp;
+        const bool repeats = has_period(sampler.outside.rule);
         const Type index = repeats ? Type::i64 : index_type_for(size + 2);
         const std::int64_t reach = repeats ? max_elements : size + 1;
         low = Term(saturate(whole, index)).with(Op::clamp, integer(-reach), integer(reach));

@@ -21,9 +21,7 @@ public:
             call.refuse("the spectrum needs a complex type, not ", name_of(type));
         if (size == 0) call.refuse("the window is empty");
         if (is_complex(window->type)) call.refuse("the window is complex; it must be real");
-        if (size > value->shape[axis])
-            call.refuse_as(GPUVEC_SIZE_MISMATCH, "a window of ", size, " is longer than the ",
-                           value->shape[axis], " elements along axis ", value->shape.rank + axis);
+        require_window_within(call, static_cast<std::uint64_t>(size), value->shape, axis);
         require_rank_within_limit(text("gpu::", call.name), value->shape.rank + 1U);
     }
 

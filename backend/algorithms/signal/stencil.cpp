@@ -68,6 +68,12 @@ std::int64_t checked_extent(const Call& call, std::uint64_t extent, std::string_
     return static_cast<std::int64_t>(extent);
 }
 
+void require_window_within(const Call& call, std::uint64_t size, const Shape& array, int axis) {
+    if (size > static_cast<std::uint64_t>(array[axis]))
+        call.refuse_as(GPUVEC_SIZE_MISMATCH, "a window of ", size, " is longer than the ",
+                       array[axis], " elements along axis ", array.rank + axis);
+}
+
 Shape window_along(const Shape& array, int axis, std::int64_t extent) {
     Shape window = array;
     for (int each = -array.rank; each < 0; ++each) window = window.with_extent(each, 1);
@@ -103,7 +109,7 @@ Expr lazily_padded(const Call& call, Expr value, const Halo& halo, const Outside
     return value;
 }
 
-bool has_fast_gathers(const Call& call) { return call.device.facts().kind != GPUVEC_DEVICE_CPU; }
+bool has_fast_gathers(const Call& call) { return !call.is_on_cpu(); }
 
 std::int64_t max_gathers(const Call& call) { return has_fast_gathers(call) ? 9 : 1; }
 
@@ -170,10 +176,6 @@ WindowTable::WindowTable(const Call& call, const Expr& value, const Shape& windo
     const Type type = index_type_for(value->shape.size);
     starts = offsets_in({places_of(window, value->shape), 0, strides}, type);
     distances = offsets_in({window, 0, strides}, type);
-}
-
-Expr WindowTable::at_known(const Expr& table, Expr indices) {
-    return make_gather(table, cast(std::move(indices), index_type_for(table->shape.size)), true);
 }
 
 } // namespace gpuvec

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "algorithms/fields.hpp"
-#include "algorithms/index/boundary.hpp"
+#include "algorithms/index/gather.hpp"
 #include "base/rounding.hpp"
 #include "expr/rearrange.hpp"
 
@@ -14,6 +14,9 @@ inline constexpr std::int64_t max_window_extent = std::int64_t{1} << 24;
 
 /// Throws if `extent` is 0 or too large. `what` names it.
 std::int64_t checked_extent(const Call& call, std::uint64_t extent, std::string_view what);
+
+/// Throws if a window of `size` elements is longer than that axis.
+void require_window_within(const Call& call, std::uint64_t size, const Shape& array, int axis);
 
 /// A window along one axis of such an array.
 Shape window_along(const Shape& array, int axis, std::int64_t extent);
@@ -59,9 +62,7 @@ Expr in_pieces(const Call& call, Type type, const Expr& value, const Shape& wind
 struct WindowTable {
     WindowTable(const Call& call, const Expr& value, const Shape& window);
 
-    Expr at(const Term& offsets) const { return at_known(elements, offsets); }
-    /// From a stored vector, at indices that cannot be outside it.
-    static Expr at_known(const Expr& table, Expr indices);
+    Expr at(const Term& offsets) const { return gather_inside(elements, offsets); }
 
     Expr elements;
     Term starts, distances;

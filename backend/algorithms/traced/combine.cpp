@@ -134,7 +134,7 @@ Columns segment_reduce_with(const Call& call, const Function& op, const TracedWo
     // Negative for an empty segment. Finding these also checks the offsets.
     const Term lasts =
         make_leaf(segment_reduce(call, Op::maximum, index, make_position(index, size), offsets));
-    const View heads = call.evaluated(*full(Type::boolean, work.shape(), integer(0)));
+    const View heads = call.zeros(Type::boolean, work.shape());
     scatter(call, heads, offsets, integer(1), Boundary::skip, false);
     Fields totals = gathered(call, scan_from_heads(call, work, make_leaf(heads)), lasts);
     if (!work.start.empty()) totals = work.function(joined(work.start, totals));
@@ -143,7 +143,7 @@ Columns segment_reduce_with(const Call& call, const Function& op, const TracedWo
     Term is_empty = lasts < 0;
     if (of_empty.empty()) {
         // A scatter past its target reports an empty one. Reading what it wrote passes that on.
-        const View checked = call.evaluated(*full(Type::boolean, Shape::vector(1), integer(0)));
+        const View checked = call.zeros(Type::boolean, Shape::vector(1));
         const Term numbers = make_position(Type::i64, lasts->shape.size);
         scatter(call, checked, where(is_empty, numbers + 1, 0), integer(0), Boundary::check, false,
                 FaultSource::empty_segment);

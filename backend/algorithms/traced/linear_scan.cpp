@@ -53,9 +53,7 @@ Fields compose(const Fields& both) {
 
 View linear_scan(const Call& call, Type type, Expr a, Expr b, int axis) {
     if (type == Type::boolean) call.refuse("bool cannot hold a sum or a product");
-    const Type wide = is_integer(type)   ? compute_type_of(type)
-                      : is_complex(type) ? Type::c128
-                                         : Type::f64;
+    const Type wide = is_integer(type) ? compute_type_of(type) : double_of(type);
     // A gain keeps the digits that it comes with.
     Fields value{cast(cast(std::move(b), type), wide), cast(std::move(a), wide)};
     prepare_to_broadcast(call.name, value);
