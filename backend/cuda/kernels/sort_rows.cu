@@ -82,21 +82,21 @@ __global__ __launch_bounds__(network_threads) void merge_runs(const RunMerge<Ord
     }
 }
 
-void sort_in_tiles(const RowSortJob& job, const Operand& keys, std::int64_t skipped,
-                   std::int64_t rows, const Sorted& out) {
+template <class Rank>
+void sort_in_tiles(const RowSortJob& job, Ranks<Rank> ranks, const Operand& keys,
+                   std::int64_t skipped, std::int64_t rows, const Sorted& out) {
     const auto shift =
         static_cast<int>(shift_over(std::min<std::int64_t>(job.length, network_tile)));
     const auto across = static_cast<int>(blocks_for(job.length, network_tile));
-    with_ranks(job, [&]<class Rank>(Ranks<Rank> ranks) {
-        keys.launch(
-            sort_stored_tiles<Rank>, blocks_for(rows, network_tile >> shift) * across,
-            network_threads,
-            {nullptr, ranks, out, skipped, rows, static_cast<int>(job.length), across, shift});
-    });
+    keys.launch(sort_stored_tiles<Rank>, blocks_for(rows, network_tile >> shift) * across,
+                network_threads,
+                {nullptr, ranks, out, skipped, rows, static_cast<int>(job.length), across, shift});
 }
 
 /// Some rows at a time, which bounds the scratch and keeps much of it in the cache.
-void sort_long_rows(const RowSortJob& job, const Operand& input, const Queue& queue) {
+template <class Rank>
+void sort_long_rows(const RowSortJob& job, Ranks<Rank> ranks, const Operand& input,
+                    const Queue& queue) {
     constexpr std::int64_t elements_at_once = std::int64_t{1} << 23;
     const std::int64_t at_once = std::min(elements_at_once / job.length, job.rows);
     const std::int64_t size = at_once * job.length, key_bytes = size_of(job.type);
@@ -114,7 +114,7 @@ void sort_long_rows(const RowSortJob& job, const Operand& input, const Queue& qu
         const Sorted result{job.values ? static_cast<std::byte*>(job.values) + first * key_bytes
                                        : nullptr,
                             job.indices ? job.indices + first : nullptr, true, job.kept};
-        sort_in_tiles(job, input, row, rows, spare(0));
+        sort_in_tiles(job, ranks, input, row, rows, spare(0));
         for (int run = network_tile, from = 0; run < length; run *= 2, from ^= 1)
             with_key_order(job.type, job.direction, [&]<class Order>(Order order) {
                 queue.launch(merge_runs<Order>, rows * across, network_threads,
@@ -131,11 +131,13 @@ void sort_long_rows(const RowSortJob& job, const Operand& input, const Queue& qu
 void run(const RowSortJob& job, const Queue& queue) {
     if (job.kept <= RowSortJob::few && job.length > 2 * RowSortJob::few)
         return find_first_few(job, queue);
-    const Operand keys(job.keys, job.plan, Epilogue::sort_tiles,
-                       size_of(job.type) == 8 ? Type::u64 : Type::u32,
-                       job.kept == job.length ? job.values : nullptr, queue);
-    if (job.length > network_tile) sort_long_rows(job, keys, queue);
-    else sort_in_tiles(job, keys, 0, job.rows, {job.values, job.indices, true, job.kept});
+    with_ranks(job, [&]<class Rank>(Ranks<Rank> ranks) {
+        const Operand keys(job.keys, job.plan, Epilogue::sort_tiles, ranks.word,
+                           job.kept == job.length ? job.values : nullptr, queue);
+        if (job.length > network_tile) sort_long_rows(job, ranks, keys, queue);
+        else
+            sort_in_tiles(job, ranks, keys, 0, job.rows, {job.values, job.indices, true, job.kept});
+    });
 }
 
 } // namespace gpuvec::cuda
