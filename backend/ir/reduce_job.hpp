@@ -71,6 +71,7 @@ template <class Visit> void with_label_types(Type type, const Visit& visit) {
 /// Stored values go together by runs of equal integer keys, and are summed. The outputs have room
 /// for `size` runs.
 struct KeyRuns {
+    /// The types are those of `with_run_types`, which widens fewer than a scan does.
     static constexpr bool exists(Type key, Type from, Type to, std::int64_t size) {
         const bool widens = (from == Type::i32 || from == Type::u8 || from == Type::boolean) &&
                             is_integer(to) && size_of(to) == 8;

@@ -1,4 +1,4 @@
-// Quantiles, as NumPy's: between two elements they are interpolated linearly. Each sorts a copy.
+// Quantiles, as NumPy's: between two elements they are interpolated linearly.
 #pragma once
 
 #include <gpu/reduce.hpp>
@@ -31,7 +31,7 @@ template <class X, class Q, class... Axes>
     return detail::quantiles<false>(x, &share, 1, lines...);
 }
 
-/// The same for each of a list of shares, along a new first axis, from one sort.
+/// The same for each of a list of shares, along a new first axis.
 template <class X, detail::range_of<double> List = std::initializer_list<double>, class... Axes>
     requires detail::reducible<X, Axes...>
 [[nodiscard]] auto quantile(const X& x, const List& q, Axes... lines) {

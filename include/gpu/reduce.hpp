@@ -208,7 +208,7 @@ GPUVEC_REDUCTION(nanmax, NANMAX, detail::element_of<X>, true)
 GPUVEC_REDUCTION(mean, MEAN, detail::floating<detail::element_of<X>>, false)
 /// The mean of the elements that are not NaN, or NaN if there are none.
 GPUVEC_REDUCTION(nanmean, NANMEAN, detail::floating<detail::element_of<X>>, false)
-/// The middle element in order, or the mean of two. NaN if there is one. It sorts a copy.
+/// The middle element in order, or the mean of two. NaN if there is one.
 GPUVEC_REDUCTION(median, MEDIAN, detail::floating<detail::element_of<X>>, true)
 /// `log(sum(exp(x)))`, with no overflow.
 GPUVEC_REDUCTION(logsumexp, LOGSUMEXP, detail::floating<detail::element_of<X>>, true)

@@ -60,7 +60,7 @@ enum {
     GPUVEC_REDUCE_NANSUM = 14, /* these two leave NaNs out */
     GPUVEC_REDUCE_NANMEAN = 15,
     GPUVEC_REDUCE_LOGSUMEXP = 16, /* `type` is float or double */
-    GPUVEC_REDUCE_MEDIAN = 17     /* sorts a copy; NaN if there is one, or no element */
+    GPUVEC_REDUCE_MEDIAN = 17     /* NaN if there is one, or no element */
 };
 /* The result has `type`. */
 GPUVEC_API gpuvec_status gpuvec_reduce(int32_t reduction, int32_t type,
