@@ -13,8 +13,8 @@ Error described(FaultSource fault_source, std::int64_t value, std::uint64_t limi
     };
     switch (fault_source) {
     case FaultSource::gather:
-        return out_of_range("gather: index ", value, " is out of range: the size is ", limit,
-                            "; see gpu::boundary to wrap, clamp or fill");
+        return out_of_range("gather or take: index ", value, " is out of range: the size is ",
+                            limit, "; see gpu::boundary to wrap, clamp or fill");
     case FaultSource::scatter:
         return out_of_range("scatter or scatter_add: index ", value,
                             " is out of range: the size is ", limit,
