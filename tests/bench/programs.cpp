@@ -6,6 +6,7 @@
 #include "vendor_peers.hpp"
 
 #include <gpu/fft.hpp>
+#include <gpu/sparse.hpp>
 
 #include <cmath>
 #include <limits>
@@ -183,28 +184,24 @@ void heat_equation(const std::string& name) {
           .rounds = 3});
 }
 
-struct SparseMatrix {
-    Ints offsets, columns;
-    Doubles values;
-};
-
 /// A Laplacian whose grid wraps around, with a little more on the diagonal to make it definite.
 /// Each row has an entry at each of `distances` from the diagonal.
-SparseMatrix laplacian(int rows, const std::vector<int>& distances) {
+gpu::csr<double> laplacian(int rows, const std::vector<int>& distances) {
     const int width = static_cast<int>(distances.size());
     const Ints table = distances;
     const auto entry = gpu::iota<int>(rows * width);
     const auto distance = gpu::gather(table, entry % width);
-    return {gpu::iota<int>(rows + 1, 0, width), (entry / width + distance + rows) % rows,
+    return {rows, rows, gpu::iota<int>(rows + 1, 0, width),
+            (entry / width + distance + rows) % rows,
             gpu::where(distance == 0, width - 0.99, -1.0)};
 }
 
-Doubles solve(const SparseMatrix& a, const Doubles& b, int iterations, double tolerance) {
+Doubles solve(const gpu::csr<double>& a, const Doubles& b, int iterations, double tolerance) {
     const auto ratio = [](const auto& x, const auto& y) { return gpu::where(y != 0, x / y, 0.0); };
     Doubles x(b.size()), r = b, p = b, ap;
     gpu::scalar<double> rr = gpu::dot(r, r);
     for (int iteration = 1; iteration <= iterations; ++iteration) {
-        ap = gpu::segment_sum(a.values * gpu::gather(p, a.columns), a.offsets);
+        ap = gpu::matmul(a, p);
         const auto alpha = ratio(rr, gpu::dot(p, ap));
         gpu::tie(x, r) = std::tuple{x + alpha * p, r - alpha * ap};
         const auto next_rr = gpu::dot(r, r);
@@ -218,12 +215,12 @@ Doubles solve(const SparseMatrix& a, const Doubles& b, int iterations, double to
 void conjugate_gradient(const std::string& name, int rows, const std::vector<int>& distances) {
     constexpr int iterations = 32;
     constexpr double tolerance = 1e-12; // out of reach, so that both sides do every iteration
-    const SparseMatrix a = laplacian(rows, distances);
+    const gpu::csr<double> a = laplacian(rows, distances);
     const Doubles b = gpu::rng(1).normal(rows);
     Doubles ours, theirs(rows);
     const auto peer = [&](auto make) {
-        return make({rows, a.offsets.data(), a.columns.data(), a.values.data()}, theirs.data(),
-                    b.data(), iterations, tolerance);
+        return make({rows, a.offsets().data(), a.columns().data(), a.values().data()},
+                    theirs.data(), b.data(), iterations, tolerance);
     };
     hold({.name = name,
           .specialised_limit = program_limit,
