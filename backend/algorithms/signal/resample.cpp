@@ -7,6 +7,7 @@
 #include "algorithms/signal/stencil.hpp"
 #include "algorithms/signal/tapers.hpp"
 #include "exec/materialise.hpp"
+#include "expr/loop.hpp"
 #include "expr/sources.hpp"
 
 #include <cmath>

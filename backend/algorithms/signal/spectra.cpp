@@ -13,9 +13,9 @@ namespace {
 
 class Frames {
 public:
-    Frames(const Call& call, Type type, const Expr& value, const Expr& window, std::uint64_t hop,
-           int axis)
-        : size(window->shape.size), hop(checked_extent(call, size == 0 ? 1 : hop, "the hop")),
+    Frames(const Call& call, Type type, const Expr& value, const Expr& window,
+           std::uint64_t given_hop, int axis)
+        : size(window->shape.size), hop(checked_extent(call, size == 0 ? 1 : given_hop, "the hop")),
           call_(call), type_(type), axis_(axis), is_real_(!is_complex(value->type)) {
         if (!is_complex(type))
             call.refuse("the spectrum needs a complex type, not ", name_of(type));

@@ -7,6 +7,8 @@
 #include "base/rounding.hpp"
 #include "expr/rearrange.hpp"
 
+#include <functional>
+
 namespace gpuvec {
 
 /// Far past any filter's, and short enough to refuse before the work of one that is longer.
