@@ -60,7 +60,7 @@ Expr slid(const Call& call, const Expr& value, const Shape& shape, const PerAxis
 
 /// A distance that shifts alike, and is no longer than the axis.
 std::int64_t shortest(std::int64_t distance, std::int64_t size, Boundary rule) {
-    if (!folds(rule) || rule == Boundary::clamp) return std::clamp(distance, -size, size);
+    if (!has_period(rule)) return std::clamp(distance, -size, size);
     const std::int64_t period = period_of(rule, size);
     distance = (distance % period + period) % period;
     return distance < size ? distance : distance - period;
@@ -82,11 +82,6 @@ Expr stretched(const Call& call, const Expr& value, std::uint64_t times, int axi
     const Term here = coordinates(index_type_for(shape[axis]), shape, axis);
     if (shape.size > 0) read_along(read, axis, here, index(here));
     return read.of(value);
-}
-
-IndexMap part_along(const Shape& shape, int axis, std::int64_t first, std::int64_t count) {
-    return IndexMap::slice(shape, shape.rank + axis, static_cast<std::uint64_t>(first),
-                           static_cast<std::uint64_t>(count), 1);
 }
 
 } // namespace
@@ -125,7 +120,8 @@ Expr diff(const Call& call, Type type, const Expr& value, int axis) {
     const std::int64_t count = std::max<std::int64_t>(shape[axis] - 1, 0);
     const Expr source = materialise_if_reread(value, 2);
     const auto from = [&](std::int64_t first) {
-        return mapped_within_limits(source, part_along(shape, axis, first, count), &call.device);
+        return mapped_within_limits(source, IndexMap::slice(shape, {axis, first, count}),
+                                    &call.device);
     };
     return apply(Op::subtract, type, from(shape[axis] - count), from(0));
 }
@@ -145,7 +141,7 @@ Expr concat_along(const Call& call, Type type, std::span<const Expr> parts, int 
     if (parts.size() > max_lazy_parts) {
         const View out = View::allocate(call.device, type, shape);
         for (const Expr& part : parts) {
-            assign(mapped(out, part_along(shape, axis, first, part->shape[axis])), *part, false);
+            assign(sliced(out, {axis, first, part->shape[axis]}), *part, false);
             first += part->shape[axis];
         }
         return make_leaf(out);

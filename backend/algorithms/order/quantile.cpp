@@ -1,9 +1,9 @@
 #include "algorithms/order/quantile.hpp"
 
 #include "algorithms/index/gather.hpp"
+#include "algorithms/order/partition.hpp"
 #include "algorithms/order/sort_lines.hpp"
 #include "algorithms/reduce/reduce.hpp"
-#include "algorithms/staging.hpp"
 #include "exec/materialise.hpp"
 #include "exec/transfer.hpp"
 #include "expr/sources.hpp"
@@ -34,49 +34,26 @@ Term interpolated(const Term& a, const Term& b, const Term& t) {
     return where(t > 0, where(near.with(Op::isfinite), near, a * (1 - t) + b * t), a);
 }
 
-Expr rows_of(const Expr& matrix, std::int64_t first, std::int64_t count) {
-    return mapped(matrix, IndexMap::slice(matrix->shape, 0, first, count, 1));
-}
-
 Neighbours by_sorting(const Call& call, const Expr& matrix, const Term& below) {
     Expr ordered = make_leaf(sorted_lines_in_any_layout(call, matrix, Direction::ascending));
     if (call.axis == Axis::per_row) ordered = transposed(ordered);
     const auto rows_at = [&](const Term& rows) {
         return take(call, ordered, cast(rows, Type::i64), -2, {Boundary::clamp, {}});
     };
-    return {rows_at(below), rows_at(below + 1), rows_of(ordered, ordered->shape.rows - 1, 1)};
+    return {rows_at(below), rows_at(below + 1), sliced(ordered, {-2, ordered->shape.rows - 1, 1})};
 }
 
 Neighbours by_selecting(const Call& call, const Expr& matrix, std::span<const double> shares) {
     Expr rows =
         widened(call.axis == Axis::per_row ? matrix : transposed(materialise_if_heavy(matrix)));
-    const Shape shape = rows->shape;
-    const auto count = static_cast<int>(shares.size());
-    const View found =
-        View::allocate(call.device, rows->type, Shape::matrix(2 * count + 1, shape.rows));
-    const auto job = [&](Command& command, const Plan* plan) {
-        NthJob nth{rows->type,
-                   plan ? nullptr : command.read(rows),
-                   command.write(found),
-                   shape.rows,
-                   shape.cols,
-                   shape.size,
-                   count,
-                   {},
-                   plan};
-        std::ranges::transform(shares, nth.indices, [&shape](double share) {
-            return static_cast<std::int64_t>(share * static_cast<double>(shape.cols - 1));
-        });
-        return Job{nth};
-    };
-    if (!try_fusing(call, rows, job)) {
-        rows = call.contiguous(std::move(rows));
-        Command command(call.device);
-        command.run(job(command, nullptr));
-    }
-    const Expr all = make_leaf(found);
-    return {rows_of(all, 0, count), rows_of(all, count, count),
-            rows_of(all, found.shape.rows - 1, 1)};
+    const auto last = static_cast<double>(rows->shape.cols - 1);
+    std::vector<std::int64_t> indices;
+    indices.reserve(shares.size());
+    for (const double share : shares) indices.push_back(static_cast<std::int64_t>(share * last));
+    const std::int64_t count = std::ssize(indices);
+    const Expr all = make_leaf(nth_of_rows(call, std::move(rows), indices));
+    return {sliced(all, {-2, 0, count}), sliced(all, {-2, count, count}),
+            sliced(all, {-2, 2 * count, 1})};
 }
 
 } // namespace
@@ -103,8 +80,7 @@ View quantiles(const Call& call, Type type, const Expr& value, std::span<const d
     const Shape shape = Shape::checked_matrix(text("gpu::", call.name), shares.size(),
                                               result_shape(call, value->shape).size);
     if (length == 0 || shape.size == 0)
-        return call.evaluated(
-            *full(type, shape, constant(type, std::numeric_limits<double>::quiet_NaN())));
+        return call.evaluated(*full(type, shape, constant(type, no_number)));
 
     const Term index = Term(on_device(call, shares)) * (length - 1);
     const Term below = index.with(Op::floor);

@@ -23,10 +23,6 @@ Expr with_precision(Type type, const Expr& value) {
     return cast(value, is_complex(value->type) ? type : part_of(type));
 }
 
-Expr conjugated(const Term& value) {
-    return is_complex(value->type) ? value.with(Op::conj) : value;
-}
-
 /// The sum of each window's elements times the taps, none of which is conjugated.
 Expr directly(const Call& call, Type type, const Expr& value, const Expr& taps, const Halo& halo,
               const Outside& outside) {
@@ -90,7 +86,7 @@ Expr convolve(const Call& call, Type type, Expr value, Expr taps, ConvolutionMod
     for (int axis = -taps->shape.rank; axis < 0 && mode == ConvolutionMode::same; ++axis)
         if (const std::int64_t size = value->shape[axis], count = taps->shape[axis];
             size > 0 && count > 2 * size)
-            taps = sliced_value(taps, {axis, count / 2 - (size - 1), 2 * size - 1});
+            taps = sliced(taps, {axis, count / 2 - (size - 1), 2 * size - 1});
 
     const Halo halo = halo_for(call, mode, value->shape, taps->shape);
     const Outside zeros{Boundary::fill, integer(0)};

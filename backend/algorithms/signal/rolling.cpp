@@ -2,6 +2,7 @@
 
 #include "algorithms/index/movements.hpp"
 #include "algorithms/index/scatter.hpp"
+#include "algorithms/lines.hpp"
 #include "algorithms/order/sort_lines.hpp"
 #include "algorithms/segmented/scan.hpp"
 #include "exec/chunks.hpp"
@@ -16,7 +17,7 @@ namespace {
 
 constexpr std::int64_t longest_direct = 32, largest_network = 81;
 
-bool rolls_in_turn(const Call& call) { return call.device.facts().kind == GPUVEC_DEVICE_CPU; }
+bool rolls_in_turn(const Call& call) { return call.is_on_cpu(); }
 
 /// Along the last axis, as a RollingJob. With no `op`, the `ranks` fall by one.
 Fields in_turn(const Call& call, std::optional<Op> op, const Expr& lines, std::int64_t size,
@@ -47,17 +48,17 @@ Expr rolled_by_scans(const Call& call, Op op, Type type, const Expr& value, int 
     const auto in_blocks = [&](std::int64_t first) {
         const std::int64_t missing = std::max<std::int64_t>(first + blocks * size - length, 0);
         const Expr longer = pad(call, value, axis, 0, missing, {Boundary::clamp, {}});
-        return reshaped(sliced_value(longer, {axis, first, blocks * size}), cut);
+        return reshaped(sliced(longer, {axis, first, blocks * size}), cut);
     };
     const Slice backwards{-2, size - 1, size, -1};
     // An extreme may meet an element twice, and so needs no identity.
     const View total = op == Op::add ? scan_along(call, op, type, in_blocks(size), -2, integer(0))
                                      : scan_along(call, op, type, in_blocks(size - 1), -2, {});
     const Expr ends =
-        make_leaf(scan_along(call, op, type, sliced_value(in_blocks(0), backwards), -2, {}));
-    const Expr joined = Term(sliced_value(ends, backwards)).with(op, make_leaf(total));
+        make_leaf(scan_along(call, op, type, sliced(in_blocks(0), backwards), -2, {}));
+    const Expr joined = Term(sliced(ends, backwards)).with(op, make_leaf(total));
     assign(total, *joined, true);
-    return sliced_value(make_leaf(total.reshaped(whole)), {axis, 0, places});
+    return sliced(make_leaf(total.reshaped(whole)), {axis, 0, places});
 }
 
 /// Batcher's merge exchange. Only the steps that lead to a wanted rank are ever computed.
@@ -90,7 +91,7 @@ Fields by_sorting(const Call& call, const Expr& value, const Shape& window,
     const Expr sorted = make_leaf(sorted_lines(call.along(Axis::per_row),
                                                table.at(starts + distances), Direction::ascending));
     const auto at = [&](std::int64_t rank) -> Term {
-        return widened(reshaped(sliced_value(sorted, {-1, rank, 1}), places));
+        return widened(reshaped(sliced(sorted, {-1, rank, 1}), places));
     };
     const Term last = at(window.size - 1); // where a NaN goes
     Fields found;
@@ -105,7 +106,7 @@ Fields by_partitions(const Call& call, const Expr& lines, std::int64_t size,
                      std::span<const std::int64_t> ranks) {
     const std::int64_t count = lines->shape.size;
     const Type type = index_type_for(count + 1);
-    const auto at = WindowTable::at_known;
+    const auto at = gather_inside;
     const Ranking order = ranking(call, flattened(lines), Direction::ascending);
     const Term position = make_position(type, count);
     View keys = call.allocate(type, count), next = call.allocate(type, count);
@@ -180,7 +181,7 @@ Expr ranked(const Call& call, Type type, const Expr& value, const Shape& window,
             return cast(finish(by_network(part, window, ranks)), type);
         };
         // The CPU cuts a long network into kernels, which pass many values for each element.
-        if (window.size > 64 && call.device.facts().kind == GPUVEC_DEVICE_CPU)
+        if (window.size > 64 && call.is_on_cpu())
             return in_pieces(call, type, value, window, chunk_sizes.piece / 256, of);
         return window.size <= 9 ? of(value) : call.in_memory(of(value));
     }

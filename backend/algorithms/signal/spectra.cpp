@@ -13,17 +13,15 @@ namespace {
 
 class Frames {
 public:
-    Frames(const Call& call, Type type, const Expr& value, const Expr& window, std::uint64_t hop,
-           int axis)
-        : size(window->shape.size), hop(checked_extent(call, size == 0 ? 1 : hop, "the hop")),
+    Frames(const Call& call, Type type, const Expr& value, const Expr& window,
+           std::uint64_t given_hop, int axis)
+        : size(window->shape.size), hop(checked_extent(call, size == 0 ? 1 : given_hop, "the hop")),
           call_(call), type_(type), axis_(axis), is_real_(!is_complex(value->type)) {
         if (!is_complex(type))
             call.refuse("the spectrum needs a complex type, not ", name_of(type));
         if (size == 0) call.refuse("the window is empty");
         if (is_complex(window->type)) call.refuse("the window is complex; it must be real");
-        if (size > value->shape[axis])
-            call.refuse_as(GPUVEC_SIZE_MISMATCH, "a window of ", size, " is longer than the ",
-                           value->shape[axis], " elements along axis ", value->shape.rank + axis);
+        require_window_within(call, static_cast<std::uint64_t>(size), value->shape, axis);
         require_rank_within_limit(text("gpu::", call.name), value->shape.rank + 1U);
     }
 
@@ -60,14 +58,6 @@ private:
     bool is_real_;
 };
 
-/// `reduce(call, matrix)` along one axis, which stays with size 1.
-template <class Reduce>
-Term reduced_along(const Call& call, const Expr& value, std::int32_t axis, const Reduce& reduce) {
-    const AsLines lines(call, value->shape, AxisSet(call.name, value->shape.rank, {&axis, 1}));
-    return reshaped(call.in_memory(reduce(lines.call(), lines.matrix(value))),
-                    lines.reduced_shape(true));
-}
-
 } // namespace
 
 Expr stft(const Call& call, Type type, const Expr& value, const Expr& window, std::uint64_t hop,
@@ -95,16 +85,17 @@ Expr welch(const Call& call, Type type, const Expr& value, const Expr& window, s
         chunk_sizes.piece / std::max<std::int64_t>(all->shape.size / count, 1), 1);
     Term sum;
     for (std::int64_t first = 0; first < count; first += at_once) {
-        const Term some = sliced_value(all, {axis - 1, first, std::min(at_once, count - first)});
-        const Term means = reduced_along(call, some, -1, [&](const Call& lines, Expr matrix) {
-            return mean(lines, some->type, std::move(matrix));
-        });
+        const Term some = sliced(all, {axis - 1, first, std::min(at_once, count - first)});
+        const Term means =
+            reduced_along(call, std::array{-1}, some, [&](const Call& lines, Expr matrix) {
+                return lines.in_memory(mean(lines, some->type, std::move(matrix)));
+            });
         const Term bins = frames.spectra(some - means, weights);
         const Term re = cast(component(bins, 0), Type::f64),
                    im = cast(component(bins, 1), Type::f64);
-        const Term own =
-            reduced_along(call, re * re + im * im, axis - 1, [](const Call& lines, Expr matrix) {
-                return total(lines, Op::add, Type::f64, std::move(matrix));
+        const Term own = reduced_along(
+            call, std::array{axis - 1}, re * re + im * im, [](const Call& lines, Expr matrix) {
+                return lines.in_memory(total(lines, Op::add, Type::f64, std::move(matrix)));
             });
         sum = sum ? Term(call.in_memory(sum + own)) : own;
     }

@@ -2,10 +2,12 @@
 // rank, with 1 along the axes that it does not span. Only whole windows give a result.
 #pragma once
 
-#include "algorithms/index/boundary.hpp"
-#include "algorithms/traced/fields.hpp"
+#include "algorithms/fields.hpp"
+#include "algorithms/index/gather.hpp"
 #include "base/rounding.hpp"
 #include "expr/rearrange.hpp"
+
+#include <functional>
 
 namespace gpuvec {
 
@@ -15,14 +17,14 @@ inline constexpr std::int64_t max_window_extent = std::int64_t{1} << 24;
 /// Throws if `extent` is 0 or too large. `what` names it.
 std::int64_t checked_extent(const Call& call, std::uint64_t extent, std::string_view what);
 
+/// Throws if a window of `size` elements is longer than that axis.
+void require_window_within(const Call& call, std::uint64_t size, const Shape& array, int axis);
+
 /// A window along one axis of such an array.
 Shape window_along(const Shape& array, int axis, std::int64_t extent);
 /// The shape of the results.
 Shape places_of(const Shape& window, const Shape& array);
 
-inline Expr sliced_value(const Expr& value, const Slice& slice) {
-    return sliced(Fields{value}, slice)[0];
-}
 /// The part of that shape which begins at `first`.
 IndexMap box(const PerAxis& first, const Shape& shape);
 
@@ -62,9 +64,7 @@ Expr in_pieces(const Call& call, Type type, const Expr& value, const Shape& wind
 struct WindowTable {
     WindowTable(const Call& call, const Expr& value, const Shape& window);
 
-    Expr at(const Term& offsets) const { return at_known(elements, offsets); }
-    /// From a stored vector, at indices that cannot be outside it.
-    static Expr at_known(const Expr& table, Expr indices);
+    Expr at(const Term& offsets) const { return gather_inside(elements, offsets); }
 
     Expr elements;
     Term starts, distances;

@@ -39,7 +39,7 @@ gpuvec_status gpuvec_scan_axis(int32_t op, int32_t type, const gpuvec_operand* v
             const Expr value = operands.lines(values, axis);
             const Expr start = init ? operands.scalar(init, "init") : Expr{};
             return scan_along(operands.call(), operands.combiner(op), checked_type(type), value,
-                              operands.axis() == Axis::per_row ? -1 : -2, start);
+                              axis_along(operands.axis()), start);
         });
 }
 
@@ -87,9 +87,6 @@ gpuvec_status gpuvec_runs(const gpuvec_operand* values, gpuvec_array** firsts,
         const Expr value = operands.vector(values, "values");
         const Call call = operands.call();
         if (!lengths) return hand_over(std::array{run_firsts(call, value)}, outputs);
-        if (value->shape.size == 0)
-            return hand_over(std::array{run_firsts(call, value), call.allocate(Type::i64, 0)},
-                             outputs);
         const Runs found = runs(call, value);
         const View gaps = call.evaluated(*diff(call, Type::i64, make_leaf(found.offsets)));
         hand_over(std::array{found.firsts, gaps}, outputs);
