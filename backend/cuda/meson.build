@@ -123,6 +123,7 @@ cuda_recipes = {
   'reduce': [files('kernels/reduce.cu'), [with_ptx]],
   'groups': [files('kernels/groups.cu'), [with_ptx]],
   'search': [files('kernels/search.cu'), [with_ptx]],
+  'batches': [files('kernels/batches.cu'), [with_ptx]],
   'nth': [files('kernels/nth.cu'), [with_ptx]],
   'sets': [files('kernels/sets.cu'), [with_ptx]],
   'transpose': [files('kernels/transpose.cu'), [with_ptx]],

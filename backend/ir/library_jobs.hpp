@@ -94,9 +94,6 @@ struct InPlaceMatrix {
     std::int32_t rows, cols;
     std::int32_t* info; ///< on the device: a zero for each matrix, which LAPACK may change
     std::int64_t count;
-    /// For a GPU's batched calls, on the device: the address of each matrix, and then that of each
-    /// part of the job's `lu`, `triangle` or `factors`.
-    const std::uint64_t* addresses = nullptr;
 
     std::int64_t area() const { return std::int64_t{rows} * cols; }
     std::int32_t shorter() const { return rows < cols ? rows : cols; }

@@ -134,6 +134,9 @@ void transpose_matrix(const TransposeJob& job, const Queue& queue) { queue_job(j
 void run(const ScanJob& job, const Queue& queue) { queue_reader(job, &ScanJob::in, queue); }
 void run(const RowSortJob& job, const Queue& queue) { queue_reader(job, &RowSortJob::keys, queue); }
 void run(const NthJob& job, const Queue& queue) { queue_reader(job, &NthJob::keys, queue); }
+// Only NVIDIA's libraries lead to these two.
+void fill(const AddressTable& /*table*/, const Queue& /*queue*/) { std::abort(); }
+void substitute_each(const LuSolveJob& /*job*/, const Queue& /*queue*/) { std::abort(); }
 void run(const SearchJob& job, const Queue& queue) { queue_job(job, queue); }
 void run(const MergeJob& job, const Queue& queue) { queue_job(job, queue); }
 void run(const SetJob& job, const Queue& queue) { queue_job(job, queue); }

@@ -130,19 +130,19 @@ ScaledQr::ScaledQr(const Call& call, const Expr& a) {
     // A factor of 0 stands for no reflection.
     const Term is_used = is_not(equals(factors, 0));
     const Term unit = identity(type, a->shape.with_extent(-1, k));
-    const Expr v = call.in_memory(
-        where(is_used,
-              where(is_above_diagonal(unit->shape, true), unit,
-                    matrix_transpose(make_leaf(mapped(work, lines_from(work.shape, -2, 0, k))))),
-              0));
+    const Expr v =
+        call.in_memory(where(is_used,
+                             where(is_above_diagonal(unit->shape, true), unit,
+                                   matrix_transpose(make_leaf(sliced(work, {-2, 0, k})))),
+                             0));
     work = {};
     const View mixed = [&] {
         const View inverse_of_t = matmul(call, type, adjoint_of(v), v);
         const Expr triangle = where(is_above_diagonal(inverse_of_t.shape, false),
                                     make_leaf(inverse_of_t), where(is_used, 1 / factors, 1));
         assign(inverse_of_t, *triangle, true);
-        return substituted(call, make_leaf(inverse_of_t),
-                           adjoint_of(mapped(v, lines_from(v->shape, -2, 0, k))), Triangle::upper);
+        return substituted(call, make_leaf(inverse_of_t), adjoint_of(sliced(v, {-2, 0, k})),
+                           Triangle::upper);
     }();
     q = unit - product_of(call, v, make_leaf(mixed));
 }

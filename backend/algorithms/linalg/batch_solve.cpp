@@ -27,8 +27,8 @@ void solve_in_like_units(const Call& call, Type type, const BatchChunk& chunk, d
     const bool are_few = b.cols <= 4;
     const View rows =
         View::allocate(call.device, type, with_sides(b, are_few ? b.cols + 1 : 1, b.rows));
-    const View probe = mapped(rows, lines_from(rows.shape, -2, 0, 1));
-    const View sides = are_few ? mapped(rows, lines_from(rows.shape, -2, 1, b.cols))
+    const View probe = sliced(rows, {-2, 0, 1});
+    const View sides = are_few ? sliced(rows, {-2, 1, b.cols})
                                : chunk.results[0].reshaped(with_sides(b, b.cols, b.rows));
     initialise(sides, *lu->to_sides(cast(chunk.operands[1], type)));
     initialise(probe, *lu->probe());
@@ -142,8 +142,7 @@ void determinants_from_lu(const Call& call, Type type, const BatchChunk& chunk, 
                           bool weighs, Singular singular = Singular::only_reported) {
     EquilibratedLu lu(call, type, chunk.operands[0], singular);
     const Term is_regular = equals(lu.factor(), 0);
-    const Term pivots =
-        call.in_memory(cast(lu.signed_pivots(), is_complex(type) ? Type::c128 : Type::f64));
+    const Term pivots = call.in_memory(cast(lu.signed_pivots(), double_of(type)));
     const Scaled found = determinant_from(call, lu, pivots);
     const std::vector<Expr> results = determinant_results(
         {where(is_regular, found.values, 0), found.exponents}, type, as_logarithm);

@@ -115,18 +115,14 @@ View reflect_columns(const Call& call, const View& columns) {
     View factors = View::allocate(call.device, columns.type,
                                   with_sides(shape, 1, std::min(shape.rows, shape.cols)));
     if (shape.size > 0)
-        start_factoring(
-            call, columns,
-            [&](Command& command, const InPlaceMatrix& matrix) {
-                return Job{QrJob{matrix, command.write(factors)}};
-            },
-            make_leaf(factors));
+        start_factoring(call, columns, [&](Command& command, const InPlaceMatrix& matrix) {
+            return Job{QrJob{matrix, command.write(factors)}};
+        });
     return factors;
 }
 
 Expr upper_triangle(const View& columns, std::int64_t rows) {
-    const Term top =
-        matrix_transpose(make_leaf(mapped(columns, lines_from(columns.shape, -1, 0, rows))));
+    const Term top = matrix_transpose(make_leaf(sliced(columns, {-1, 0, rows})));
     return where(is_above_diagonal(top->shape, true), top, 0);
 }
 
@@ -148,9 +144,7 @@ Eigenpairs eigenpairs(const Call& call, View transposes, bool wants_vectors) {
         });
     transposes = {};
 
-    const auto row = [&](int index) {
-        return make_leaf(mapped(found, lines_from(found.shape, -2, index, 1)));
-    };
+    const auto row = [&](int index) { return make_leaf(sliced(found, {-2, index, 1})); };
     const Expr unordered = is_complex(type) ? row(0) : make_pair(row(0), row(1));
     const Expr order = complex_order(call, unordered);
     const auto ordered = [&](const Expr& values) { return gather(call, flattened(values), order); };

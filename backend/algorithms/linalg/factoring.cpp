@@ -12,16 +12,16 @@ namespace {
 /// Sums of squares are safe within this many bits of 1.
 constexpr int safe_exponent = 16;
 
-/// Where each of `count` equal parts of one array begins, and then those of the other.
-View addresses_of_parts(const Call& call, Command& command, std::int64_t count, const View& first,
-                        const View& second) {
-    const Term place = make_position(Type::i64, 2 * count);
-    const auto starts = [&](const View& whole, const Term& part) {
-        return part * (whole.shape.size / count * size_of(whole.type)) +
-               reinterpret_cast<std::intptr_t>(command.read(whole));
-    };
-    return call.evaluated(
-        *where(place < count, starts(first, place), starts(second, place - count)));
+Shape info_shape(const Shape& matrices) {
+    return matrices.rank > 2 ? with_sides(matrices, 1, 1) : Shape{};
+}
+
+void run_in_place(const Call& call, const View& matrices, const View& info, const MakeJob& job) {
+    Command command(call.device);
+    command.run(job(command,
+                    {matrices.type, command.update(matrices),
+                     blas_extent(call, matrices.shape.cols), blas_extent(call, matrices.shape.rows),
+                     command.update<std::int32_t>(info), info.shape.size}));
 }
 
 } // namespace
@@ -30,26 +30,14 @@ double largest_part(const Call& call, const Expr& values) {
     return values->shape.size == 0 ? 0 : call.read_real(bounds(call, size_of_parts(values)).max);
 }
 
-Term start_factoring(const Call& call, const View& matrices, const MakeJob& job,
-                     const Expr& other) {
-    const Shape& shape = matrices.shape;
-    const View info = call.evaluated(
-        *full(Type::i32, shape.rank > 2 ? with_sides(shape, 1, 1) : Shape{}, integer(0)));
-    View addresses;
-    Command command(call.device);
-    InPlaceMatrix matrix{matrices.type,
-                         command.update(matrices),
-                         blas_extent(call, shape.cols),
-                         blas_extent(call, shape.rows),
-                         command.update<std::int32_t>(info),
-                         info.shape.size};
-    if (matrix.count > 1 && call.device.facts().kind == GPUVEC_DEVICE_CUDA) {
-        addresses = addresses_of_parts(call, command, matrix.count, matrices,
-                                       other ? command.hold(*other) : matrices);
-        matrix.addresses = command.read<std::uint64_t>(addresses);
-    }
-    command.run(job(command, matrix));
+Term start_factoring(const Call& call, const View& matrices, const MakeJob& job) {
+    const View info = call.zeros(Type::i32, info_shape(matrices.shape));
+    run_in_place(call, matrices, info, job);
     return make_leaf(info);
+}
+
+void start_solving(const Call& call, const View& sides, const MakeJob& job) {
+    run_in_place(call, sides, View::allocate(call.device, Type::i32, info_shape(sides.shape)), job);
 }
 
 std::int64_t read_info(const Call& call, const Expr& info) {
@@ -120,10 +108,7 @@ void restore(const Call& call, const View& values, int exponent) {
     checked_result(call, values);
 }
 
-Expr adjoint_of(const Expr& matrix) {
-    const Term flipped = matrix_transpose(matrix);
-    return is_complex(matrix->type) ? flipped.with(Op::conj) : flipped;
-}
+Expr adjoint_of(const Expr& matrix) { return conjugated(matrix_transpose(matrix)); }
 
 Term product_of(const Call& call, const Expr& left, const Expr& right) {
     return make_leaf(matmul(call, left->type, left, right));

@@ -14,9 +14,10 @@ namespace gpuvec {
 using MakeJob = std::function<Job(Command&, const InPlaceMatrix&)>;
 
 /// Runs a job on contiguous matrices, which it overwrites. Returns LAPACK's `info` as `of_matrices`
-/// would, and does not wait. `other` is the leaf of the job's `lu`, `triangle` or `factors`.
-Term start_factoring(const Call& call, const View& matrices, const MakeJob& job,
-                     const Expr& other = {});
+/// would, and does not wait.
+Term start_factoring(const Call& call, const View& matrices, const MakeJob& job);
+/// The same for a job that has no verdict.
+void start_solving(const Call& call, const View& sides, const MakeJob& job);
 /// Waits for that of one matrix.
 std::int64_t read_info(const Call& call, const Expr& info);
 inline std::int64_t factor(const Call& call, const View& matrix, const MakeJob& job) {

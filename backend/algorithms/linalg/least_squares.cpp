@@ -66,9 +66,8 @@ View shortest_solutions(const Call& call, const Expr& a, const Expr& sides) {
     require_finite(call, sides);
     const bool is_zero = require_finite(call, a) == 0;
     if (is_zero || sides->shape.size == 0)
-        return call.evaluated(
-            *full(a->type, Shape::checked_matrix("gpu::lstsq", a->shape.cols, sides->shape.cols),
-                  integer(0)));
+        return call.zeros(a->type,
+                          Shape::checked_matrix("gpu::lstsq", a->shape.cols, sides->shape.cols));
     const Expr matrix = call.in_memory(a);
     const bool is_wide = a->shape.rows < a->shape.cols;
     const auto solutions = [&](const RevealedRank& revealed) {

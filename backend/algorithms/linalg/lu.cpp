@@ -24,9 +24,8 @@ Term centred_draws(const Shape& shape, Type type) {
 
 } // namespace
 
-LuWork::LuWork(const Call& call, View transposes, Singular singular)
-    : transposes(std::move(transposes)) {
-    const Shape& shape = this->transposes.shape;
+LuWork::LuWork(const Call& call, View copy, Singular singular) : transposes(std::move(copy)) {
+    const Shape& shape = transposes.shape;
     const std::int64_t area = shape.rows * shape.cols;
     const Shape rows = with_sides(shape, 1, std::min(shape.rows, shape.cols));
     const bool is_batched = singular == Singular::only_reported && shape.rows == shape.cols &&
@@ -78,13 +77,10 @@ Term EquilibratedLu::scaled() const {
 
 void EquilibratedLu::substitute(const View& sides, Transposition how) const {
     if (sides.shape.size == 0) return;
-    start_factoring(
-        call_, sides,
-        [&](Command& command, const InPlaceMatrix& matrix) {
-            return Job{LuSolveJob{matrix, command.read(work_.transposes),
-                                  command.read(work_.pivots), work_.pivots.type, how}};
-        },
-        make_leaf(work_.transposes));
+    start_solving(call_, sides, [&](Command& command, const InPlaceMatrix& matrix) {
+        return Job{LuSolveJob{matrix, command.read(work_.transposes), command.read(work_.pivots),
+                              work_.pivots.type, how}};
+    });
 }
 
 Term EquilibratedLu::probe() const {

@@ -18,7 +18,7 @@ enum class Singular : std::uint8_t { only_reported, factored };
 /// LAPACK's factors of a matrix, or of each of a batch, which need not be square.
 struct LuWork {
     /// Allocates the pivots, as a row for each matrix.
-    LuWork(const Call& call, View transposes, Singular singular);
+    LuWork(const Call& call, View copy, Singular singular);
     /// Returns `info`, and does not wait.
     Term factor(const Call& call) const;
 

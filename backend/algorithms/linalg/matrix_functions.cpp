@@ -21,7 +21,7 @@ double checked_tolerance(const Call& call, Type type, const Shape& shape,
 
 /// Which singular values count. The first is the greatest.
 Term are_significant(const Term& s, double tolerance) {
-    return s > Term(mapped(s, lines_from(s->shape, -1, 0, 1))) * tolerance;
+    return s > Term(sliced(s, {-1, 0, 1})) * tolerance;
 }
 
 Expr number_from_svd(const Call& call, Type type, const Expr& a, Type result,

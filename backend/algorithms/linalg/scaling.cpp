@@ -5,15 +5,6 @@
 #include "expr/rearrange.hpp"
 
 namespace gpuvec {
-namespace {
-
-Term reduced_along(const Call& call, std::span<const std::int32_t> axes, const Expr& values,
-                   const LineReduction& reduction) {
-    const AsLines lines(call, values->shape, AxisSet(call.name, values->shape.rank, axes));
-    return reshaped(reduction(lines.call(), lines.matrix(values)), lines.reduced_shape(true));
-}
-
-} // namespace
 
 double epsilon_of(Type type) {
     return part_of(type) == Type::f32 ? std::numeric_limits<float>::epsilon()
@@ -55,7 +46,7 @@ Term matrix_transpose(const Expr& matrices) {
 
 Term of_lines(const Call& call, Axis axis, const Expr& values, const LineReduction& reduction) {
     if (values->shape.rank <= 2) return beside_lines(axis, reduction(call.along(axis), values));
-    return reduced_along(call, std::array{axis == Axis::per_row ? -1 : -2}, values, reduction);
+    return reduced_along(call, std::array{axis_along(axis)}, values, reduction);
 }
 
 Term of_matrices(const Call& call, const Expr& values, const LineReduction& reduction) {

@@ -48,8 +48,7 @@ LuResults lu_factors(const Call& call, Type type, const Expr& a, Singular singul
                       singular);
     const Term info = work.factor(call);
     const std::int64_t k = work.pivots.shape.cols;
-    const Term left = matrix_transpose(
-        make_leaf(mapped(work.transposes, lines_from(work.transposes.shape, -2, 0, k))));
+    const Term left = matrix_transpose(make_leaf(sliced(work.transposes, {-2, 0, k})));
     return {{rows_after(call, work.pivots, a->shape.rows),
              where(is_above_diagonal(left->shape, true), identity(type, left->shape), left),
              upper_triangle(work.transposes, k)},
@@ -63,12 +62,9 @@ View substituted(const Call& call, const Expr& a, const Expr& b, Triangle triang
     const Expr triangles = call.contiguous(a);
     View x = lapack_copy(call, b->type, b);
     const bool is_lower = triangle == Triangle::lower || triangle == Triangle::unit_lower;
-    start_factoring(
-        call, x,
-        [&](Command& command, const InPlaceMatrix& matrix) {
-            return Job{TriangularJob{matrix, command.read(triangles), is_lower, is_unit(triangle)}};
-        },
-        triangles);
+    start_solving(call, x, [&](Command& command, const InPlaceMatrix& matrix) {
+        return Job{TriangularJob{matrix, command.read(triangles), is_lower, is_unit(triangle)}};
+    });
     return x;
 }
 

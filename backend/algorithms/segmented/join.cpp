@@ -177,7 +177,7 @@ Pairs join(const Call& call, std::span<const Expr> left, std::span<const Expr> r
 View is_in(const Call& call, std::span<const Expr> keys, std::span<const Expr> table) {
     const std::vector<Expr> a = checked_key(call, keys), b = checked_key(call, table);
     if (a[0]->shape.size == 0 || b[0]->shape.size == 0)
-        return call.evaluated(*full(Type::boolean, keys[0]->shape, integer(0)));
+        return call.zeros(Type::boolean, keys[0]->shape);
     const Slots slots = slots_of(call, a, b);
     const Expr is_taken = by_right_slots(call, slots, Type::boolean, integer(1), integer(0));
     return call.evaluated(*make_gather(is_taken, slots.left, true)).reshaped(keys[0]->shape);

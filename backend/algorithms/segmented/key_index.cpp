@@ -15,7 +15,7 @@ constexpr std::int64_t max_indexed_keys = std::int64_t{1} << 30;
 
 /// Floats as integers that are equal where the floats would be in one run.
 Expr equality_code(const Term& x) {
-    const Term one_nan = constant(x->type, std::numeric_limits<double>::quiet_NaN());
+    const Term one_nan = constant(x->type, no_number);
     return bit_cast(where(equals(x, x), x + 0.0, one_nan), bits_of(x->type));
 }
 
@@ -114,8 +114,7 @@ Slots slots_of_both(const Call& call, const Slots& first, const Slots& second) {
 Slots slots_of_part(const Call& call, const Expr& left, const Expr& right) {
     const Type a = left->type, b = right->type;
     if (!is_integer(a) || !is_integer(b)) {
-        const Type type =
-            widened(a) == Type::f32 && widened(b) == Type::f32 ? Type::f32 : Type::f64;
+        const Type type = floating_for(a, b);
         return slots_of_codes(call, equality_code(cast(left, type)),
                               equality_code(cast(right, type)));
     }

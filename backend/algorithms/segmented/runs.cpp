@@ -74,9 +74,7 @@ View run_firsts(const Call& call, Expr value) {
 Runs runs(const Call& call, Expr value) {
     const std::int64_t size = value->shape.size;
     const Type index = index_type_for(size);
-    if (size == 0)
-        return {call.allocate(value->type, 0),
-                call.evaluated(*full(index, Shape::vector(1), integer(0)))};
+    if (size == 0) return {call.allocate(value->type, 0), call.zeros(index, Shape::vector(1))};
     const std::vector<View> heads = select_heads(call, call.in_memory(std::move(value)),
                                                  {iota(index, size - 1, integer(1), integer(1))});
     const std::int64_t count = heads[0].shape.size;
@@ -98,8 +96,7 @@ std::array<View, 2> reduce_by_key(const Call& call, Op op, Type type, Expr keys,
 
 // That is the number of segments that end at or before it.
 View segment_numbers(const Call& call, Type type, Expr ends, std::int64_t size) {
-    const View marks =
-        call.evaluated(*full(index_type_for(ends->shape.size), Shape::vector(size), integer(0)));
+    const View marks = call.zeros(index_type_for(ends->shape.size), Shape::vector(size));
     scatter(call, marks, std::move(ends), integer(1), Boundary::skip, true);
     return scan(call, Op::add, type, make_leaf(marks));
 }

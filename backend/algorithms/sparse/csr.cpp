@@ -150,8 +150,8 @@ CsrArrays vouched_for(const Call& call, CsrArrays arrays, std::int64_t cols) {
 }
 
 CsrArrays empty_csr(const Call& call, Type type, std::int64_t rows) {
-    return {call.evaluated(*full(Type::i32, Shape::vector(rows + 1), integer(0))),
-            call.allocate(Type::i32, 0), call.allocate(type, 0)};
+    return {call.zeros(Type::i32, Shape::vector(rows + 1)), call.allocate(Type::i32, 0),
+            call.allocate(type, 0)};
 }
 
 CsrArrays make_csr(const Call& call, Type type, const Csr& given) {
@@ -212,7 +212,7 @@ Expr rows_of_entries(const Call& call, const Csr& a) {
 
 View to_dense(const Call& call, const Csr& a) {
     const Shape shape = Shape::checked_matrix(text("gpu::", call.name), a.rows, a.cols);
-    View dense = call.evaluated(*full(a.values->type, shape, integer(0)));
+    View dense = call.zeros(a.values->type, shape);
     if (a.entries() > 0)
         scatter(call, dense.part(0, shape.size),
                 Term(cast(rows_of_entries(call, a), index_type_for(shape.size))) * a.cols +

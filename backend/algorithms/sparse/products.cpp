@@ -58,8 +58,7 @@ bool is_skewed(const Call& call, const Csr& a) {
 bool is_thin(const Call& call, const Csr& a, std::int64_t row_bytes) {
     constexpr std::int64_t worth_asking = 1 << 20;
     if (row_bytes < 64 || row_bytes >= 128) return row_bytes < 64;
-    return call.device.facts().kind == GPUVEC_DEVICE_CPU || a.entries() < worth_asking ||
-           !is_skewed(call, a);
+    return call.is_on_cpu() || a.entries() < worth_asking || !is_skewed(call, a);
 }
 
 /// Multiplies a band of rows at a time, since both ways take memory for every product of two
@@ -69,7 +68,7 @@ public:
     /// Both are canonical and aligned, and have entries.
     BandedProduct(const Call& call, Csr left, Csr right)
         : call_(call), left_(std::move(left)), right_(std::move(right)), type_(left_.values->type),
-          is_on_host_(call.device.facts().kind == GPUVEC_DEVICE_CPU) {
+          is_on_host_(call.is_on_cpu()) {
         const Expr of_rows = make_leaf(
             segment_reduce(call, Op::add, Type::i64, partners(left_.columns), left_.offsets));
         ends_ = make_leaf(scan(call, Op::add, Type::i64, of_rows));
@@ -175,8 +174,7 @@ View sparse_times_dense(const Call& call, Type type, Csr left, Expr right) {
     const std::int64_t width = is_vector ? 1 : right->shape.cols;
     const Shape shape = is_vector ? Shape::vector(left.rows)
                                   : Shape::checked_matrix("gpu::matmul", left.rows, width);
-    if (shape.size == 0 || left.entries() == 0)
-        return call.evaluated(*full(type, shape, integer(0)));
+    if (shape.size == 0 || left.entries() == 0) return call.zeros(type, shape);
     left = aligned_csr(call, checked(call, std::move(left)), type);
     right = aligned_leaf(call, std::move(right), type);
     const bool suits_thin = is_thin(call, left, width * size_of(type));

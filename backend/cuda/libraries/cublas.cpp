@@ -83,16 +83,18 @@ void run(const TriangularJob& job, const Queue& queue) {
             solve("trsm_v2", advanced(job.triangle, b.type, index * area), b.at(index).data);
         return;
     }
+    const Addresses triangles(queue, b, job.triangle, area), sides(queue, b);
     in_pieces(b.count, [&](std::int64_t first, int count) {
-        solve("trsmBatched", b.addresses + b.count + first, b.addresses + first, count);
+        solve("trsmBatched", triangles.from(first), sides.from(first), count);
     });
 }
 
 void run_batched(const LuJob& job, const Queue& queue) {
     const InPlaceMatrix& a = job.matrix;
     const Blas blas(queue, a.type);
+    const Addresses matrices(queue, a);
     in_pieces(a.count, [&](std::int64_t first, int count) {
-        blas.call("getrfBatched", a.rows, a.addresses + first, a.rows,
+        blas.call("getrfBatched", a.rows, matrices.from(first), a.rows,
                   advanced(job.pivots, Type::i32, first * a.rows), a.info + first, count);
     });
 }
@@ -101,23 +103,26 @@ void run_batched(const LuJob& job, const Queue& queue) {
 
 void run_batched(const LuSolveJob& job, const Queue& queue) {
     const InPlaceMatrix& b = job.matrix;
+    // For so few sides, cuBLAS takes several times as long.
+    if (b.cols <= 5 && b.rows <= max_substituted_side) return substitute_each(job, queue);
     const Blas blas(queue, b.type);
+    const Addresses factors(queue, b, job.lu, std::int64_t{b.rows} * b.rows), sides(queue, b);
     in_pieces(b.count, [&](std::int64_t first, int count) {
         int info = 0;
         blas.call("getrsBatched", static_cast<int>(job.transposition), b.rows, b.cols,
-                  b.addresses + b.count + first, b.rows,
-                  advanced(job.pivots, Type::i32, first * b.rows), b.addresses + first, b.rows,
-                  &info, count);
+                  factors.from(first), b.rows, advanced(job.pivots, Type::i32, first * b.rows),
+                  sides.from(first), b.rows, &info, count);
     });
 }
 
 void run_batched(const QrJob& job, const Queue& queue) {
     const InPlaceMatrix& a = job.matrix;
     const Blas blas(queue, a.type);
+    const Addresses matrices(queue, a), factors(queue, a, job.factors, a.shorter());
     in_pieces(a.count, [&](std::int64_t first, int count) {
         int info = 0;
-        blas.call("geqrfBatched", a.rows, a.cols, a.addresses + first, a.rows,
-                  a.addresses + a.count + first, &info, count);
+        blas.call("geqrfBatched", a.rows, a.cols, matrices.from(first), a.rows, factors.from(first),
+                  &info, count);
     });
 }
 

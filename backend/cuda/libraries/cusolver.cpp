@@ -206,9 +206,10 @@ void run(const CholeskyJob& job, const Queue& queue) {
                        solver.type);
         });
     const Solver solver(queue, all);
+    const Addresses matrices(queue, all);
     in_pieces(all.count, [&](std::int64_t first, int count) {
         solver.call(vendor_letter(all.type) + "potrfBatched", upper_triangle, all.rows,
-                    all.addresses + first, all.rows, all.info + first, count);
+                    matrices.from(first), all.rows, all.info + first, count);
     });
 }
 

@@ -41,6 +41,18 @@ void run(const LeaderJob& job, const Queue& queue);
 void run(const CountJob& job, const Queue& queue);
 void run(const TracedJob& job, const Queue& queue);
 
+/// Of `count` matrices, `step` bytes apart.
+struct AddressTable {
+    const std::byte** out;
+    const std::byte* first;
+    std::int64_t step, count;
+};
+void fill(const AddressTable& table, const Queue& queue);
+
+inline constexpr int max_substituted_side = 1024;
+/// For pivots of int32. It reads the factors again for each right side.
+void substitute_each(const LuSolveJob& job, const Queue& queue);
+
 // In the files named for NVIDIA's libraries.
 void run(const SparseDenseJob& job, const Queue& queue);
 void run(const SparseSparseJob& job, const Queue& queue);
