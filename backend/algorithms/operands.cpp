@@ -41,6 +41,10 @@ std::int64_t Call::read_integer(Expr value) const {
     return result;
 }
 
+std::int64_t Call::integer_at(const Expr& leaf, std::int64_t index) const {
+    return read_integer(part_of(leaf, index, 1));
+}
+
 double Call::read_real(Expr value) const {
     double result = 0;
     download(&result, *cast(std::move(value), Type::f64), 0, 1, device);

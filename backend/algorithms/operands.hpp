@@ -56,6 +56,8 @@ struct Call {
     /// Both wait for a value of rank 0.
     std::int64_t read_integer(Expr value) const;
     double read_real(Expr value) const;
+    /// Waits for one element of a stored vector.
+    std::int64_t integer_at(const Expr& leaf, std::int64_t index) const;
 };
 
 bool is_contiguous_leaf(const Node& value);

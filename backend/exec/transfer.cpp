@@ -85,8 +85,8 @@ void start_download(std::byte* pinned, const Node& value, Device& device) {
 void download(const HostRows& host, const Node& value, std::int64_t first, std::int64_t count,
               Device& device) {
     if (count == 0) return;
-    require_not_recording(
-        "reading a value on the host, as algorithms whose results size themselves also do");
+    require_not_recording("reading a value on the host, as v[i], a(i, j) and algorithms whose "
+                          "results size themselves do");
     if (value.kind == Kind::constant) {
         static_assert(std::endian::native == std::endian::little);
         host.write(&value.bits, size_of(value.type));

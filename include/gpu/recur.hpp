@@ -2,6 +2,7 @@
 #pragma once
 
 #include <gpu/combine.hpp>
+#include <gpu/reshape.hpp>
 
 namespace gpu {
 
@@ -50,6 +51,22 @@ template <detail::operand A, detail::operand B,
     return detail::call_for<detail::owner_of<T, detail::rank_of<A, B>>>(
         gpuvec_linear_scan, detail::type_number<T>, detail::argument(a), detail::argument(b),
         detail::number_of(lines));
+}
+/// y[i] = a[i] * y[i + 1] + b[i], from the end of each line.
+template <detail::operand A, detail::operand B,
+          detail::axis_of_fields<std::tuple<const A&, const B&>> Axis>
+[[nodiscard]] auto linear_scan(const A& a, const B& b, Axis lines, backward_t /*direction*/) {
+    const auto flipped = [lines]<class X>(const X& x) {
+        if constexpr (detail::rank_of<X> == 0) return x;
+        else return gpu::flip(x, lines);
+    };
+    const auto ahead = gpu::linear_scan(flipped(a), flipped(b), lines);
+    return std::remove_const_t<decltype(ahead)>(flipped(ahead));
+}
+/// The same along the last axis.
+template <detail::operand A, detail::operand B>
+[[nodiscard]] auto linear_scan(const A& a, const B& b, backward_t direction) {
+    return gpu::linear_scan(a, b, along(-1), direction);
 }
 
 } // namespace gpu

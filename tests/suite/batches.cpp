@@ -69,7 +69,7 @@ TEST_SUITE_BEGIN("libraries");
 
 TEST_CASE("batches are solved, inverted and given determinants in every type") {
     for (const int type : inexact_types)
-        for (const std::size_t n : {5, 33}) {
+        for (const std::size_t n : {5, 33, 70}) {
             INFO("type ", type, ", side ", n);
             check_systems(type, n);
         }

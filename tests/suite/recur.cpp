@@ -124,6 +124,9 @@ TEST_CASE("a linear scan is the loop's, for any type and axis") {
     const gpu::matrix<double> m{{1, 2}, {3, 4}, {5, 6}};
     CHECK_ELEMENTS(gpu::linear_scan(0.5, m), double, 1, 2.5, 3, 5.5, 5, 8.5);
     CHECK_ELEMENTS(gpu::linear_scan(m, 1, gpu::per_column), double, 1, 1, 4, 5, 21, 31);
+    CHECK_ELEMENTS(gpu::linear_scan(0.5, m, gpu::backward), double, 2, 2, 5, 4, 8, 6);
+    CHECK_ELEMENTS(gpu::linear_scan(m, m + 1, gpu::per_column, gpu::backward), double, 24, 69, 22,
+                   33, 6, 7);
     CHECK(gpu::linear_scan(2, gpu::vector<float>()).empty());
     CHECK_ERROR(gpu::linear_scan(gpu::vector<float>(2), gpu::vector<float>(3)), size_mismatch,
                 "linear_scan");

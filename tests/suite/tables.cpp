@@ -142,7 +142,8 @@ TEST_CASE("tables: several keys must all be equal") {
     CHECK_ELEMENTS(right, i64, 1, 0, 2);
     CHECK_ELEMENTS(gpu::isin(std::tie(other_day, other_site), std::tie(day, site)), bool, true,
                    true, true, false);
-    CHECK_ERROR(gpu::join(std::tie(day, other_site), std::tie(day, site)), size_mismatch, "join");
+    CHECK_ERROR(gpu::join(std::tie(day, other_site), std::tie(day, site)), size_mismatch,
+                "one table's key");
 }
 
 TEST_CASE("tables: a join too large for memory is refused before it is built") {
@@ -195,6 +196,7 @@ TEST_CASE("tables: the statistics of groups are NumPy's") {
     check_near(groups.quantile(spoiled, 0), {1, NAN, 2});
     check_near(groups.variance(spoiled), {6.25, NAN, 0});
 
+    CHECK_ERROR(groups.variance(x, -1), invalid_argument, "ddof is");
     CHECK_ERROR(groups.quantile(x, 1.5), invalid_argument, "from 0 to 1");
     CHECK_ERROR(groups.median(x.slice(0, 6)), size_mismatch, "7 and 6");
     CHECK_ERROR(groups.variance(x.slice(0, 6)), size_mismatch, "7 and 6");

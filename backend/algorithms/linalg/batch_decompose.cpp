@@ -76,7 +76,7 @@ void eig_together(const Call& call, Type type, const BatchChunk& chunk, bool wan
 /// Of square matrices in range, with whether each converged.
 std::pair<SvdFactors, Term> svd_of_squares(const Call& call, const Expr& squares,
                                            bool wants_vectors) {
-    const bool is_jacobi = call.device.facts().kind == GPUVEC_DEVICE_CUDA;
+    const bool is_jacobi = !call.is_on_cpu();
     const View work = call.evaluated(*squares);
     const Shape shape = wants_vectors || is_jacobi ? work.shape : Shape::vector(0);
     const View left = View::allocate(call.device, work.type, shape);
@@ -220,8 +220,8 @@ std::vector<View> from_svd(const Call& call, Type type, const Expr& a, bool want
         return results;
     };
     const bool has_method =
-        a->shape.rank > 2 && (call.device.facts().kind != GPUVEC_DEVICE_CUDA ||
-                              std::min(a->shape.rows, a->shape.cols) <= SvdJob::max_for_jacobi);
+        a->shape.rank > 2 &&
+        (call.is_on_cpu() || std::min(a->shape.rows, a->shape.cols) <= SvdJob::max_for_jacobi);
     return for_each_matrix(call, {&a, 1}, forms, {&method, has_method ? 1U : 0U}, alone);
 }
 

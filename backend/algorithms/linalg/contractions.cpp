@@ -93,8 +93,7 @@ View covariance(const Call& call, Type type, const Expr& a, std::uint64_t ddof) 
     const auto count = static_cast<std::uint64_t>(a->shape.cols);
     View sums = times_adjoint(call, centred_rows(call, type, a));
     const Expr means =
-        Term(make_leaf(sums)) / (ddof < count ? static_cast<double>(count - ddof)
-                                              : std::numeric_limits<double>::quiet_NaN());
+        Term(make_leaf(sums)) / (ddof < count ? static_cast<double>(count - ddof) : no_number);
     assign(sums, *means, true);
     return sums;
 }

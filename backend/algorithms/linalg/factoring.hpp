@@ -62,10 +62,6 @@ Expr identity(Type type, const Shape& shape);
 
 /// Diagonal number `offset` of each matrix, in place of the last two axes.
 Term diagonals(const Call& call, const Expr& matrices, std::int64_t offset = 0);
-/// `count` rows or columns of each from `first` on, along axis -2 or -1.
-inline IndexMap lines_from(const Shape& shape, int axis, std::int64_t first, std::int64_t count) {
-    return IndexMap::slice(shape, shape.rank + axis, first, count, 1);
-}
 /// The shape of as many matrices of another size.
 inline Shape with_sides(const Shape& shape, std::int64_t rows, std::int64_t cols) {
     return shape.with_extent(-2, rows).with_extent(-1, cols);

@@ -20,15 +20,13 @@ View residuals(const Call& call, const Expr& a, const Expr& b, const View& x,
     const Expr sizes = call.in_memory(size_of_parts(make_leaf(x)) + min_normal);
     View out = View::allocate(call.device, x.type, b->shape);
     for (std::int64_t first = 0; first < a->shape.rows; first += height) {
-        const auto chunk = [&](const Shape& whole) {
-            return lines_from(whole, -2, first, std::min(height, whole.rows - first));
-        };
-        const Expr rows = mapped(a, chunk(a->shape));
-        const Term sides = mapped(b, chunk(b->shape));
+        const Slice chunk{-2, first, std::min(height, a->shape.rows - first)};
+        const Expr rows = sliced(a, chunk);
+        const Term sides = sliced(b, chunk);
         const Term rest = sides - product_of(call, rows, make_leaf(x));
         const Term terms = size_of_parts(sides) + product_of(call, size_of_parts(rows), sizes);
         const Term noise = (terms * are_settled + min_normal) * rounding_of(a);
-        assign(mapped(out, chunk(out.shape)), *where(size_of_parts(rest) > noise, rest, 0), false);
+        assign(sliced(out, chunk), *where(size_of_parts(rest) > noise, rest, 0), false);
     }
     return out;
 }

@@ -84,7 +84,7 @@ private:
 
 std::vector<View> svd(const Call& call, Type type, const Expr& a, bool wants_vectors) {
     const DeviceFacts& device = call.device.facts();
-    const Type doubled = is_complex(type) ? Type::c128 : Type::f64;
+    const Type doubled = double_of(type);
     Svd decomposition(call, type, a, wants_vectors);
     const bool is_done =
         device.kind == GPUVEC_DEVICE_CUDA &&

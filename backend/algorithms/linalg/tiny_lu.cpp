@@ -7,6 +7,12 @@
 namespace gpuvec {
 namespace {
 
+TermRows for_elements(TermRows rows, const auto& function) {
+    for (Terms& row : rows)
+        for (Term& value : row) value = function(value);
+    return rows;
+}
+
 /// The 1-norm.
 Term largest_sum(const TermRows& columns) {
     return fold_terms(Op::maximum, columns.size(), [&](std::size_t j) {
@@ -20,13 +26,17 @@ Term largest_sum(const TermRows& columns) {
 struct TinyLu {
     explicit TinyLu(const TermRows& a) : n(a.size()), scaled(a), swaps(n, Terms(n)) {
         for (Terms& row : scaled) {
-            row_exponents.push_back(-exponents_of(largest_size(row)));
-            for (Term& value : row) value = value * power_of_two(row_exponents.back());
+            row_sizes.push_back(largest_size(row));
+            row_exponents.push_back(-exponents_of(row_sizes.back()));
+            row_units.push_back(power_of_two(row_exponents.back()));
+            for (Term& value : row) value = value * row_units.back();
         }
-        for (const Terms& column : columns_of(scaled))
+        for (const Terms& column : columns_of(scaled)) {
             column_exponents.push_back(-exponents_of(largest_size(column)));
+            column_units.push_back(power_of_two(column_exponents.back()));
+        }
         for (Terms& row : scaled)
-            for (std::size_t j = 0; j < n; ++j) row[j] = row[j] * power_of_two(column_exponents[j]);
+            for (std::size_t j = 0; j < n; ++j) row[j] = row[j] * column_units[j];
         factors = scaled;
         for (std::size_t k = 0; k < n; ++k) eliminate(k);
     }
@@ -62,19 +72,19 @@ struct TinyLu {
     }
 
     Terms solve(Terms x) const {
-        for (std::size_t i = 0; i < n; ++i) x[i] = x[i] * power_of_two(row_exponents[i]);
+        for (std::size_t i = 0; i < n; ++i) x[i] = x[i] * row_units[i];
         x = substitute(std::move(x));
-        for (std::size_t i = 0; i < n; ++i) x[i] = x[i] * power_of_two(column_exponents[i]);
+        for (std::size_t i = 0; i < n; ++i) x[i] = x[i] * column_units[i];
         return x;
     }
 
     /// The columns of the scaled matrix's.
     TermRows inverse() const {
+        const Term zero = cast(integer(0), scaled[0][0]->type), one = cast(integer(1), zero->type);
         TermRows columns;
         for (std::size_t j = 0; j < n; ++j) {
-            Terms unit;
-            for (std::size_t i = 0; i < n; ++i)
-                unit.emplace_back(cast(integer(i == j ? 1 : 0), scaled[0][0]->type));
+            Terms unit(n, zero);
+            unit[j] = one;
             columns.push_back(substitute(unit));
         }
         return columns;
@@ -87,7 +97,7 @@ struct TinyLu {
 
     std::size_t n;
     TermRows scaled, factors, swaps;
-    Terms row_exponents, column_exponents, reciprocals;
+    Terms row_sizes, row_exponents, column_exponents, row_units, column_units, reciprocals;
 };
 
 Term spread_among(const Terms& exponents) {
@@ -131,8 +141,7 @@ void solve_tiny(Type type, const BatchChunk& chunk, double limit) {
 }
 
 void determinant_tiny(Type type, const BatchChunk& chunk, bool as_logarithm) {
-    const TermRows a = term_rows(chunk.operands[0], type, chunk.results[0]),
-                   columns = columns_of(a);
+    const TermRows a = term_rows(chunk.operands[0], type, chunk.results[0]);
     const TinyLu lu(a);
     const std::size_t n = lu.n;
     Term product = fold_terms(Op::multiply, n, [&](std::size_t k) { return lu.factors[k][k]; });
@@ -140,28 +149,32 @@ void determinant_tiny(Type type, const BatchChunk& chunk, bool as_logarithm) {
         for (std::size_t i = k + 1; i < n; ++i) product = where(lu.swaps[k][i], -product, product);
     const Term exponent = -fold_terms(
         Op::add, n, [&](std::size_t i) { return lu.row_exponents[i] + lu.column_exponents[i]; });
-    const Term has_zero_line = fold_terms(Op::logical_or, n, [&](std::size_t i) {
-        return equals(largest_size(a[i]), 0) | equals(largest_size(columns[i]), 0);
+    const Term zero = cast(integer(0), type);
+    const TermRows are_zero = for_elements(a, [&](const Term& x) { return equals(x, zero); });
+    const Term has_zero_line = fold_terms(Op::logical_or, n, [&](std::size_t j) {
+        return equals(lu.row_sizes[j], 0) |
+               fold_terms(Op::logical_and, n, [&](std::size_t i) { return are_zero[i][j]; });
     });
     const Term is_regular = is_not(has_zero_line);
     const std::vector<Expr> results = determinant_results(
         {where(is_regular, product, 0), where(is_regular, exponent, 0)}, type, as_logarithm);
 
-    const TermRows inverse = lu.inverse();
+    const TermRows weights = for_elements(lu.inverse(), size_of_parts),
+                   sizes = for_elements(lu.scaled, size_of_parts);
     const auto over_elements = [n](Op op, const auto& term) {
         return fold_terms(op, n * n, [&](std::size_t at) { return term(at / n, at % n); });
     };
-    const auto weight = [&](std::size_t i, std::size_t j) { return size_of_parts(inverse[i][j]); };
-    const auto size = [&](std::size_t i, std::size_t j) { return size_of_parts(lu.scaled[i][j]); };
     // So few elements cannot hide bad units in their zeros alone.
+    const Term least_size = constant(part_of(type), std::exp2(-like_units));
     const Term is_even = over_elements(Op::logical_and, [&](std::size_t i, std::size_t j) {
-        return equals(a[i][j], 0) | (size(i, j) >= std::exp2(-like_units));
+        return are_zero[i][j] | (sizes[i][j] >= least_size);
     });
     const Term suits_units =
         is_even |
         units_suit_determinant(
-            static_cast<std::int64_t>(n), over_elements(Op::add, weight),
-            over_elements(Op::add, [&](auto i, auto j) { return weight(i, j) * size(i, j); }));
+            static_cast<std::int64_t>(n),
+            over_elements(Op::add, [&](auto i, auto j) { return weights[i][j]; }),
+            over_elements(Op::add, [&](auto i, auto j) { return weights[i][j] * sizes[i][j]; }));
     // Nothing that matters may have underflowed, in scaling or in the product.
     const int limit = max_exponent_of(type);
     const Term is_in_range =
@@ -170,7 +183,7 @@ void determinant_tiny(Type type, const BatchChunk& chunk, bool as_logarithm) {
         ((size_of_parts(product) > std::exp2(8 - limit)) | lu.has_zero_pivot()) &
         product.with(Op::isfinite) & Term(results[0]).with(Op::isfinite);
     const Term is_finite = fold_terms(Op::maximum, n, [&](std::size_t i) {
-                               return largest_size(a[i]);
+                               return lu.row_sizes[i];
                            }).with(Op::isfinite);
     std::vector<TermRows> values;
     values.reserve(results.size() + 1);

@@ -1,5 +1,6 @@
 #include "algorithms/linalg/tiny_terms.hpp"
 
+#include "algorithms/fields.hpp"
 #include "algorithms/linalg/tiny.hpp"
 #include "expr/rearrange.hpp"
 #include "memory/axes.hpp"
@@ -35,17 +36,17 @@ TermRows columns_of(const TermRows& rows) {
 }
 
 void store_rows(std::span<const View> results, const std::vector<TermRows>& values) {
-    std::vector<View> outs;
-    std::vector<const Node*> nodes;
+    Columns outs;
+    Fields elements;
     for (std::size_t which = 0; which < values.size(); ++which) {
         const Shape& shape = results[which].shape;
         for (std::int64_t i = 0; i < shape.rows; ++i)
             for (std::int64_t j = 0; j < shape.cols; ++j) {
                 outs.push_back(mapped(results[which], element_map(shape, shape, i, j)));
-                nodes.push_back(values[which][i][j].get());
+                elements.push_back(values[which][i][j]);
             }
     }
-    assign_together(outs, nodes, {});
+    store_fields(std::move(outs), elements);
 }
 
 Term inner_product(const Terms& a, const Terms& b) {

@@ -13,7 +13,6 @@ namespace gpuvec {
 namespace {
 
 // A structure is known to be canonical while its two arrays have memos with the same answer.
-constexpr int offsets_question = INT32_MAX;
 int columns_question(std::int64_t cols) { return static_cast<int>(-1 - cols); }
 
 bool is_vouched_for(const View& offsets, const View& columns, std::int64_t cols) {
@@ -32,11 +31,6 @@ void vouch_for(const Call& call, const View& offsets, const View& columns, std::
     columns.buffer->memos().add(columns.range(), columns_question(cols), answer);
 }
 
-/// Waits.
-std::int64_t integer_at(const Call& call, const Expr& leaf, std::int64_t index) {
-    return call.read_integer(part_of(leaf, index, 1));
-}
-
 /// Of a leaf. `axis` is "row" or "column".
 void require_inside(const Call& call, const Expr& indices, std::int64_t extent,
                     std::string_view axis) {
@@ -44,7 +38,7 @@ void require_inside(const Call& call, const Expr& indices, std::int64_t extent,
     const std::int64_t entry = call.read_integer(first_true(call, is_outside));
     if (entry < indices->shape.size)
         call.refuse_as(GPUVEC_OUT_OF_RANGE, "entry ", entry, " is in ", axis, " ",
-                       integer_at(call, indices, entry), ", but the matrix has ", extent, " ", axis,
+                       call.integer_at(indices, entry), ", but the matrix has ", extent, " ", axis,
                        "s");
 }
 
@@ -52,10 +46,10 @@ void require_rising_offsets(const Call& call, const Csr& a) {
     const Term falls = Term(part_of(a.offsets, 1, a.rows)) < part_of(a.offsets, 0, a.rows);
     if (const std::int64_t row = call.read_integer(first_true(call, falls)); row < a.rows)
         call.refuse_as(GPUVEC_OUT_OF_RANGE, "the offsets fall from ",
-                       integer_at(call, a.offsets, row), " to ",
-                       integer_at(call, a.offsets, row + 1), " in row ", row);
-    const std::int64_t first = integer_at(call, a.offsets, 0);
-    const std::int64_t last = integer_at(call, a.offsets, a.rows);
+                       call.integer_at(a.offsets, row), " to ", call.integer_at(a.offsets, row + 1),
+                       " in row ", row);
+    const std::int64_t first = call.integer_at(a.offsets, 0);
+    const std::int64_t last = call.integer_at(a.offsets, a.rows);
     if (first != 0 || last != a.entries())
         call.refuse_as(GPUVEC_OUT_OF_RANGE, "the offsets run from ", first, " to ", last,
                        ", but must run from 0 to the number of entries, ", a.entries());

@@ -5,6 +5,10 @@
 
 namespace gpuvec {
 
+/// For the memos of offsets: they are canonical, and their rows are of like lengths or not.
+inline constexpr int offsets_question = INT32_MAX, even_question = INT32_MAX - 1,
+                     skewed_question = INT32_MAX - 2;
+
 /// It is *canonical* if the offsets rise from 0 to the number of entries, the columns are inside
 /// the matrix and rise within each row, and both are contiguous leaves of int32.
 struct Csr {
@@ -45,7 +49,7 @@ CsrArrays compressed(const Call& call, Type type, const Shape& shape, Triplets g
 
 // These take a canonical matrix.
 
-/// As int64.
+/// As int32.
 Expr rows_of_entries(const Call& call, const Csr& a);
 View to_dense(const Call& call, const Csr& a);
 CsrArrays transposed(const Call& call, const Csr& a);

@@ -41,15 +41,15 @@ SparseRows read_sparse(Command& command, const Csr& a) {
 
 /// Whether some row is far longer than the rest. The first time, that waits.
 bool is_skewed(const Call& call, const Csr& a) {
-    constexpr int even = INT32_MAX - 1, skewed = INT32_MAX - 2; // questions of memos
     const View offsets = *HeldView(*a.offsets);
     Memos& memos = offsets.buffer->memos();
-    if (memos.find(offsets.range(), skewed)) return true;
-    if (memos.find(offsets.range(), even) || Current<Graph>::get()) return false;
+    if (memos.find(offsets.range(), skewed_question)) return true;
+    if (memos.find(offsets.range(), even_question) || Current<Graph>::get()) return false;
     const std::int64_t longest =
         call.read_integer(bounds(call, diff(call, Type::i32, a.offsets)).max);
     const bool found = longest > 64 * (a.entries() / a.rows + 1);
-    memos.add(offsets.range(), found ? skewed : even, Buffer::allocate(call.device, 0));
+    memos.add(offsets.range(), found ? skewed_question : even_question,
+              Buffer::allocate(call.device, 0));
     return found;
 }
 
@@ -83,7 +83,7 @@ public:
             const Term fitting =
                 make_leaf(search_sorted(call_, ends_, integer(products + budget), true));
             const std::int64_t end = std::max(call_.read_integer(fitting), first + 1);
-            const std::int64_t before = std::exchange(products, read(ends_, end - 1));
+            const std::int64_t before = std::exchange(products, call_.integer_at(ends_, end - 1));
             const CsrArrays part = multiply_band(first, end, products - before);
             if (end - first == left_.rows) return part;
             sparse_extent(call_, static_cast<std::uint64_t>(entries + part[1].shape.size),
@@ -107,10 +107,6 @@ private:
                                       static_cast<std::int64_t>(call_.device.free_bytes() / 128));
     }
 
-    std::int64_t read(const Expr& leaf, std::int64_t index) const {
-        return call_.read_integer(part_of(leaf, index, 1));
-    }
-
     /// How many entries those rows of the right factor have.
     Term partners(const Term& rows) const {
         return Term(make_gather(right_.offsets, rows + 1, true)) -
@@ -120,8 +116,8 @@ private:
     CsrArrays multiply_band(std::int64_t first, std::int64_t end, std::int64_t products) const {
         const std::int64_t rows = end - first;
         if (products == 0) return empty_csr(call_, type_, rows);
-        const std::int64_t start = read(left_.offsets, first);
-        const std::int64_t count = read(left_.offsets, end) - start;
+        const std::int64_t start = call_.integer_at(left_.offsets, first);
+        const std::int64_t count = call_.integer_at(left_.offsets, end) - start;
         const Csr band{rows, left_.cols, Term(part_of(left_.offsets, first, rows + 1)) - start,
                        part_of(left_.columns, start, count), part_of(left_.values, start, count)};
         const Csr stored = aligned_csr(call_, band, type_);
