@@ -129,7 +129,7 @@ template <class T> void product_rows(const std::string& name, const gpu::csr<T>&
         if (is_vector) y = gpu::matmul(a, x_by_columns.row(0));
         else product = gpu::matmul(a, x);
     };
-    const auto times = median_times({in_mode(off, ours), in_mode(sync, by_columns),
+    const auto times = median_times({in_mode(sync, ours), in_mode(sync, by_columns),
                                      [&] { first.run(); }, [&] { second.run(); }},
                                     7);
     const double best = std::min(times[2], times[3]);
@@ -151,6 +151,9 @@ template <class T> void rows_of_type(const std::string& type) {
     rows("random, " + type, with_rows<T>(even, false));
     // One row in k has k entries or more.
     rows("power law, " + type, with_rows<T>(gpu::cast<int>(1 / (share + 1e-6)), false));
+    const gpu::vector<int> few(sparse_side, 5);
+    product_rows("5 a row, banded, " + type, with_rows<T>(few, true), 1);
+    product_rows("5 a row, random, " + type, with_rows<T>(few, false), 1);
 }
 
 } // namespace

@@ -208,6 +208,8 @@ TEST_CASE("sparse: products in each type match loops on the host") {
     check_products<float>(1, 1, 1, 1);
     check_products<float>(301, 97, 150, 2000);
     check_products<double>(9001, 7000, 8000, 20'000);
+    check_products<float>(40, 63, 21, 2000);
+    check_products<double>(40, 63, 21, 2000);
     check_products<c64>(40, 63, 21, 300);
     check_products<c128>(40, 63, 21, 300);
 }

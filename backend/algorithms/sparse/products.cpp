@@ -61,6 +61,13 @@ bool is_thin(const Call& call, const Csr& a, std::int64_t row_bytes) {
     return call.is_on_cpu() || a.entries() < worth_asking || !is_skewed(call, a);
 }
 
+/// On those, sums of segments take about three quarters of cuSPARSE's time if the columns of a row
+/// lie near each other, as on a grid, and about the same time if not. They take real numbers in one
+/// pass.
+bool has_short_rows(const Call& call, const Csr& a) {
+    return !call.is_on_cpu() && !is_complex(a.values->type) && a.entries() < 8 * a.rows;
+}
+
 /// Multiplies a band of rows at a time, since both ways take memory for every product of two
 /// entries, and those can far outnumber the entries of the result.
 class BandedProduct {
@@ -173,6 +180,10 @@ View sparse_times_dense(const Call& call, Type type, Csr left, Expr right) {
     if (shape.size == 0 || left.entries() == 0) return call.zeros(type, shape);
     left = aligned_csr(call, checked(call, std::move(left)), type);
     right = aligned_leaf(call, std::move(right), type);
+    if (is_vector && has_short_rows(call, left)) {
+        const Term terms = Term(left.values) * make_gather(right, left.columns, true);
+        return segment_reduce(call, Op::add, type, terms, left.offsets);
+    }
     const bool suits_thin = is_thin(call, left, width * size_of(type));
     View out = View::allocate(call.device, type, shape);
     Command command(call.device);

@@ -87,6 +87,9 @@ gpuvec_status gpuvec_runs(const gpuvec_operand* values, gpuvec_array** firsts,
         const Expr value = operands.vector(values, "values");
         const Call call = operands.call();
         if (!lengths) return hand_over(std::array{run_firsts(call, value)}, outputs);
+        if (value->shape.size == 0) // which launches nothing
+            return hand_over(std::array{run_firsts(call, value), call.allocate(Type::i64, 0)},
+                             outputs);
         const Runs found = runs(call, value);
         const View gaps = call.evaluated(*diff(call, Type::i64, make_leaf(found.offsets)));
         hand_over(std::array{found.firsts, gaps}, outputs);
