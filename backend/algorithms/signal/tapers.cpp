@@ -34,7 +34,7 @@ Expr taper(Taper kind, std::int64_t size, bool is_periodic, double beta) {
     const Term place = position.with(Op::minimum, period - position) / period;
     if (kind == Taper::kaiser) return bessel_ratio(beta, 4 * place * (1 - place));
     const Term sine = (place * std::numbers::pi).with(Op::sin), hann = sine * sine;
-    if (kind == Taper::hann) return hann;
+    if (kind == Taper::hann) return sine * sine;
     return kind == Taper::hamming ? 0.08 + 0.92 * hann : hann * (0.36 + 0.64 * hann);
 }
 

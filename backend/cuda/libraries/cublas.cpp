@@ -73,7 +73,7 @@ void run(const TriangularJob& job, const Queue& queue) {
     const Blas blas(queue, b.type);
     const BlasScalar one(b.type, 1);
     const std::int64_t area = std::int64_t{b.cols} * b.cols;
-    const auto solve = [&](const char* routine, const void* triangle, auto* sides, auto... count) {
+    const auto solve = [&](const char* routine, auto* triangle, auto* sides, auto... count) {
         blas.call(routine, from_the_right, job.is_upper ? 1 : 0, untransposed,
                   job.has_unit_diagonal ? 1 : 0, b.rows, b.cols, &one, triangle, b.cols, sides,
                   b.rows, count...);
