@@ -32,7 +32,7 @@ std::vector<int> scrambled(std::size_t size, u32 limit) {
 TEST_CASE("a comparator sorts stably") {
     const auto by_last_digits = [](auto a, auto b) { return a % 100 < b % 100; };
     for (const std::size_t size :
-         {std::size_t{0}, 1UL, 2UL, 19UL, 2816UL, 4353UL, large_size() / 4}) {
+         std::initializer_list<std::size_t>{0, 1, 2, 19, 2816, 4353, large_size() / 4}) {
         INFO(size);
         const std::vector<int> host = scrambled(size, 1'000'000);
         const std::vector<i64> order =
