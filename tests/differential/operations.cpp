@@ -120,6 +120,9 @@ Term random_operation(Dice& dice, Rounding rounding, const Source& source) {
     if ((op.number == GPUVEC_OP_SHIFT_LEFT || op.number == GPUVEC_OP_SHIFT_RIGHT) &&
         is_floating(last.type()))
         last = cast(last, GPUVEC_I8);
+    // It might be masks that are joined by `&`, `|` or `^`, whose `~` is refused.
+    if (op.number == GPUVEC_OP_BIT_NOT && last.type() == GPUVEC_I32)
+        last = apply_term(GPUVEC_OP_ADD, GPUVEC_I32, {last, number(GPUVEC_I32, 0)});
     if (op.number == GPUVEC_OP_LGAMMA) {
         last = cast(last, type);
         if (std::ranges::any_of(last.period, is_near_zeros_of_lgamma))
