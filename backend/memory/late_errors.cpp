@@ -11,6 +11,10 @@
 #include <mutex>
 #include <thread>
 
+#ifdef __MINGW32__
+#include <cxxabi.h>
+#endif
+
 namespace gpuvec {
 
 /// An error, and the threads that have had it.
@@ -106,6 +110,15 @@ const std::shared_ptr<Inbox>& own_inbox() {
     // The first thread ends with the process, and `log_uncollected` sees to that.
     if (std::this_thread::get_id() != first_thread) thread_local const ClosingInbox at_its_end;
     thread_inbox = new std::shared_ptr<Inbox>(std::make_shared<Inbox>(Inbox{++threads, {}}));
+#ifdef __MINGW32__
+    // There `ClosingInbox` finds the variable gone, so the address goes with the call.
+    const auto close = [](void* inbox) {
+        thread_inbox = nullptr;
+        delete static_cast<std::shared_ptr<Inbox>*>(inbox);
+    };
+    if (std::this_thread::get_id() != first_thread)
+        abi::__cxa_thread_atexit(close, thread_inbox, nullptr);
+#endif
     return *thread_inbox;
 }
 

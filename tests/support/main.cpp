@@ -21,3 +21,9 @@ int main(int count, char** arguments) {
     std::cout << gpuvec_last_error() << '\n';
     return 1;
 }
+
+#ifdef __MINGW32__
+// MinGW frees a thread's variables before it runs their destructors, so doctest's would corrupt the
+// heap. This leaks them instead. The DLL has its own copy of the function.
+extern "C" int __cxa_thread_atexit(void (*)(void*), void*, void*) noexcept { return 0; }
+#endif
