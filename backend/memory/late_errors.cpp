@@ -3,6 +3,7 @@
 #include "base/log.hpp"
 #include "memory/buffer.hpp"
 #include "platform/fork.hpp"
+#include "platform/mingw_threads.hpp"
 
 #include <algorithm>
 #include <chrono>
@@ -10,10 +11,6 @@
 #include <cstdlib>
 #include <mutex>
 #include <thread>
-
-#ifdef __MINGW32__
-#include <cxxabi.h>
-#endif
 
 namespace gpuvec {
 
@@ -116,8 +113,7 @@ const std::shared_ptr<Inbox>& own_inbox() {
         thread_inbox = nullptr;
         delete static_cast<std::shared_ptr<Inbox>*>(inbox);
     };
-    if (std::this_thread::get_id() != first_thread)
-        abi::__cxa_thread_atexit(close, thread_inbox, nullptr);
+    if (std::this_thread::get_id() != first_thread) platform::at_thread_end(close, thread_inbox);
 #endif
     return *thread_inbox;
 }
