@@ -115,6 +115,11 @@ void Deferred::finish_all() {
             quietly([&work] { finish(Held(work)); });
 }
 
+void Deferred::finish_recorded(const Graph& graph) {
+    for (auto work = unfinished_from(0); work; work = unfinished_from(work->number_ + 1))
+        if (work->graph_ == &graph) finish(Held(work));
+}
+
 bool Deferred::absorb(std::span<const View> outs, std::span<const Expr> values,
                       const std::function<void()>& assign) {
     const Held held = own();

@@ -49,6 +49,8 @@ public:
     static void finish_for(const Accesses& accesses);
     /// Only the calling thread's may throw. That of a thread which is busy with it is left.
     static void finish_all();
+    /// What belongs in `graph`, which the calling thread records.
+    static void finish_recorded(const Graph& graph);
 
     /// True if it has finished the thread's work together with an assignment. A graph may need
     /// that by itself as well, from `assign`.

@@ -3,7 +3,7 @@
 #include "base/log.hpp"
 #include "memory/buffer.hpp"
 #include "platform/fork.hpp"
-#include "platform/mingw_threads.hpp"
+#include "platform/thread_end.hpp"
 
 #include <algorithm>
 #include <chrono>
@@ -93,28 +93,21 @@ Ledger& ledger() {
     return *leaked;
 }
 
-/// Not an owner: MinGW frees a thread's variables before it runs their destructors.
 thread_local std::shared_ptr<Inbox>* thread_inbox = nullptr;
 const std::thread::id first_thread = std::this_thread::get_id();
 
-struct ClosingInbox {
-    ~ClosingInbox() { delete std::exchange(thread_inbox, nullptr); }
-};
+void close_inbox(std::shared_ptr<Inbox>* inbox) {
+    thread_inbox = nullptr;
+    delete inbox;
+}
 
 const std::shared_ptr<Inbox>& own_inbox() {
     static std::atomic<std::uint64_t> threads{0};
     if (thread_inbox) return *thread_inbox;
-    // The first thread ends with the process, and `log_uncollected` sees to that.
-    if (std::this_thread::get_id() != first_thread) thread_local const ClosingInbox at_its_end;
     thread_inbox = new std::shared_ptr<Inbox>(std::make_shared<Inbox>(Inbox{++threads, {}}));
-#ifdef __MINGW32__
-    // There `ClosingInbox` finds the variable gone, so the address goes with the call.
-    const auto close = [](void* inbox) {
-        thread_inbox = nullptr;
-        delete static_cast<std::shared_ptr<Inbox>*>(inbox);
-    };
-    if (std::this_thread::get_id() != first_thread) platform::at_thread_end(close, thread_inbox);
-#endif
+    // The first thread ends with the process, and `log_uncollected` sees to that.
+    if (std::this_thread::get_id() != first_thread)
+        platform::at_thread_end<close_inbox>(thread_inbox);
     return *thread_inbox;
 }
 

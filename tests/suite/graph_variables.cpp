@@ -4,6 +4,7 @@
 
 #include <deque>
 #include <stdexcept>
+#include <thread>
 
 using namespace test;
 
@@ -214,6 +215,20 @@ TEST_CASE("a result cannot be read before the first replay") {
         CHECK_ERROR((y + 1).to_host(), invalid_argument, "has not been replayed yet");
     step.replay();
     CHECK_ELEMENTS(y, int, 2, 4);
+}
+
+TEST_CASE("a recording that its thread leaves open is discarded") {
+    gpu::vector<int> x{1, 2}, y;
+    gpu::scalar<i64> total = gpu::sum(x);
+    std::jthread([&] {
+        succeed(gpuvec_graph_begin());
+        y = x + 1;
+        x *= 2;
+        static_cast<void>(gpu::sum(x)); // which is still deferred when the thread ends
+    }).join();
+    CHECK(y.empty());
+    x += total;
+    CHECK_ELEMENTS(x, int, 4, 5);
 }
 
 TEST_CASE("from C, a reduction that outlives its recording is the latest replay's") {

@@ -2,6 +2,7 @@
 #include "api/arguments.hpp"
 #include "command/graph.hpp"
 #include "exec/evaluate.hpp"
+#include "platform/thread_end.hpp"
 
 using namespace gpuvec;
 using namespace gpuvec::api;
@@ -9,32 +10,40 @@ using namespace gpuvec::api;
 namespace {
 
 struct OpenGraph {
+    explicit OpenGraph(Recording::Purpose purpose)
+        : graph(std::make_unique<Recording>(default_device(), purpose)) {}
+
     std::unique_ptr<Recording> graph;
     Graph::Scope scope{graph.get()};
 };
 
-/// Not an owner: MinGW frees a thread's variables before it runs their destructors.
-thread_local OpenGraph* open_graph = nullptr;
+/// Empty between a thread's recordings, and null before its first.
+thread_local std::unique_ptr<OpenGraph>* open_graph = nullptr;
 
-std::unique_ptr<Recording> close_graph() {
-    if (open_graph) quietly(Deferred::finish_own); // a failure spoils the graph
-    const std::unique_ptr<OpenGraph> open(std::exchange(open_graph, nullptr));
-    return open ? std::move(open->graph) : nullptr;
+std::unique_ptr<Recording> close_graph(std::unique_ptr<OpenGraph> open) {
+    quietly([&open] { Deferred::finish_recorded(*open->graph); }); // a failure spoils the graph
+    return std::move(open->graph);
 }
 
-struct ClosingAtThreadEnd {
-    ~ClosingAtThreadEnd() {
-        const platform::ForkGuard fork_guard;
-        if (const std::unique_ptr<Recording> graph = close_graph()) graph->discard();
+void discard_if_left_open(std::unique_ptr<OpenGraph>* open) {
+    const platform::ForkGuard fork_guard;
+    if (*open) {
+        const std::unique_ptr<Recording> graph = close_graph(std::move(*open));
+        graph->discard();
     }
-};
+    open_graph = nullptr;
+    delete open;
+}
 
 gpuvec_status begin_recording(Recording::Purpose purpose) {
     return guarded([purpose] {
         require_not_recording("recording or precompiling");
         Deferred::finish_own();
-        thread_local const ClosingAtThreadEnd in_case_it_is_left_open;
-        open_graph = new OpenGraph{std::make_unique<Recording>(default_device(), purpose)};
+        if (!open_graph) {
+            open_graph = new std::unique_ptr<OpenGraph>;
+            platform::at_thread_end<discard_if_left_open>(open_graph);
+        }
+        *open_graph = std::make_unique<OpenGraph>(purpose);
     });
 }
 
@@ -57,7 +66,7 @@ gpuvec_status gpuvec_precompile_begin() { return begin_recording(Recording::Purp
 gpuvec_status gpuvec_graph_end(gpuvec_graph** graph) {
     return guarded([&] {
         recording_graph();
-        std::unique_ptr<Recording> recorded = close_graph();
+        std::unique_ptr<Recording> recorded = close_graph(std::move(*open_graph));
         if (!graph) return recorded->discard();
         gpuvec_graph* handle = nullptr;
         try {
