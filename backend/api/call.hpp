@@ -66,6 +66,12 @@ public:
         return static_cast<Enum>(number);
     }
 
+    /// Throws if the caller's `ddof` was negative.
+    std::uint64_t ddof(std::uint64_t given) const {
+        if (static_cast<std::int64_t>(given) < 0) refuse(text("ddof is ", count_text(given)));
+        return given;
+    }
+
     /// A boundary rule for reading, with its `fill` if it has one.
     Outside outside(std::int32_t boundary, const gpuvec_operand* fill);
     /// Throws unless the type of that number is float, double or complex.

@@ -173,6 +173,7 @@ TEST_CASE("cov and corrcoef take rows as variables, whatever their offset and si
     const gpu::matrix<Number> z{{{1, 2}, {3, 0}, {0, -1}}, {{2, 0}, {0, 1}, {4, -1}}};
     CHECK_VALUES(gpu::cov(z), 4.666666666666667, {-2.5, -2.5}, {-2.5, 2.5}, 5);
     CHECK(gpu::all(gpu::isnan(gpu::cov(x, 4))).get());
+    CHECK_ERROR(gpu::cov(x, -1), invalid_argument, "ddof is");
     CHECK(gpu::all(gpu::isnan(gpu::corrcoef(x * 0))).get());
     CHECK(gpu::all(gpu::isnan(gpu::corrcoef(Doubles(2, 0)))).get());
 }

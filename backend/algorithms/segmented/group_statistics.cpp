@@ -3,7 +3,6 @@
 #include "algorithms/index/movements.hpp"
 #include "algorithms/index/scatter.hpp"
 #include "algorithms/order/quantile.hpp"
-#include "algorithms/order/search.hpp"
 #include "algorithms/order/sort.hpp"
 #include "algorithms/reduce/reduce.hpp"
 #include "algorithms/segmented/groups.hpp"
@@ -59,7 +58,6 @@ View group_end(const Call& call, bool is_last, const Expr& value, const Grouping
 View group_variance(const Call& call, Type type, const Expr& value, std::uint64_t ddof,
                     const Grouping& grouping) {
     require_inexact(call, type);
-    if (static_cast<std::int64_t>(ddof) < 0) call.refuse("ddof is ", count_text(ddof));
     const GroupBounds groups(call, grouping, value->shape.size);
     if (groups.count == 0) return call.allocate(type, 0);
     const Expr labels = make_leaf(group_labels(call, index_type_for(groups.count), grouping));

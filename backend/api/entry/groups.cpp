@@ -155,7 +155,8 @@ gpuvec_status gpuvec_group_variance(int32_t type, const gpuvec_operand* values, 
     return compute_into(result, "groups::variance", [&](Operands& operands) {
         const Expr value = operands.vector(values, "values");
         const Grouping grouping = grouping_of(operands, indices, offsets, labels);
-        return group_variance(operands.call(), checked_type(type), value, ddof, grouping);
+        return group_variance(operands.call(), checked_type(type), value, operands.ddof(ddof),
+                              grouping);
     });
 }
 

@@ -159,7 +159,10 @@ gpuvec_status gpuvec_diagonals(const gpuvec_operand* a, int64_t offset, gpuvec_e
 
 gpuvec_status gpuvec_cov(int32_t type, const gpuvec_operand* a, uint64_t ddof,
                          gpuvec_array** result) {
-    return of_matrix("cov", covariance, type, a, result, ddof);
+    return compute_into(result, "cov", [&](Operands& operands) {
+        const Expr matrix = matrices_of(operands, a, "a");
+        return covariance(operands.call(), operands.inexact(type), matrix, operands.ddof(ddof));
+    });
 }
 
 gpuvec_status gpuvec_corrcoef(int32_t type, const gpuvec_operand* a, gpuvec_array** result) {

@@ -74,7 +74,7 @@ std::vector<Result> checked_statistics(const Operands& operands, const Call& ask
                                        int32_t count) {
     const std::span list(&required(wanted, "wanted"), operands.columns(count, 1));
     for (const int32_t each : list) operands.choice(each, GPUVEC_STAT_STDDEV, "a statistic");
-    if (static_cast<int64_t>(ddof) < 0) operands.refuse(text("ddof is ", count_text(ddof)));
+    operands.ddof(ddof);
 
     const bool wants_ends = std::ranges::max(list) <= GPUVEC_STAT_MAX;
     Scheduler scheduler({wants_ends ? "minmax" : asked.name, asked.device, asked.axis}, *value);
