@@ -133,6 +133,13 @@ void sort_in_place(const Call& call, std::span<const View> given, Direction dire
     else sort_copies(call, columns, key_count, direction);
 }
 
+View sort_with_indices(const Call& call, const View& keys) {
+    const std::int64_t size = keys.shape.size;
+    const std::array columns{keys, call.evaluated(*make_position(index_type_for(size), size))};
+    sort_in_place(call, columns, Direction::ascending);
+    return columns[1];
+}
+
 View sorted(const Call& call, const Expr& value, Direction direction) {
     call.require_ordered(value->type);
     const bool is_stored = is_contiguous_leaf(*value);

@@ -15,6 +15,8 @@ std::vector<View> distinct_columns(const Call& call, std::span<const View> colum
 /// The first `key_count` columns hold the keys, of which the first leads.
 void sort_in_place(const Call& call, std::span<const View> given, Direction direction,
                    std::size_t key_count = 1);
+/// Sorts `keys` upward, and returns where each came from, in the narrowest index type.
+View sort_with_indices(const Call& call, const View& keys);
 View sorted(const Call& call, const Expr& value, Direction direction);
 
 struct Ranking {

@@ -101,19 +101,15 @@ struct Stretches {
 };
 
 Stretches stretches_of(const Call& call, Expr right, std::int64_t slot_count) {
-    const std::int64_t size = right->shape.size;
-    std::array ranked{call.evaluated(*std::exchange(right, {})),
-                      call.evaluated(*make_position(index_type_for(size), size))};
-    sort_in_place(call, ranked, Direction::ascending);
-    return {make_leaf(ranked[1]),
-            make_leaf(offsets_of_keys(call, make_leaf(ranked[0]), slot_count))};
+    const View slots = call.evaluated(*std::exchange(right, {}));
+    const View indices = sort_with_indices(call, slots);
+    return {make_leaf(indices), make_leaf(offsets_of_keys(call, make_leaf(slots), slot_count))};
 }
 
 /// If each slot has a few right keys at most, and a table of those is small beside the left keys.
 std::optional<Pairs> join_to_few(const Call& call, const Slots& slots, const Stretches& right) {
     constexpr std::int64_t max_width = 4;
-    const std::int64_t width =
-        call.read_integer(bounds(call, diff(call, right.starts->type, right.starts)).max);
+    const std::int64_t width = longest_segment(call, right.starts);
     const std::int64_t size = slots.count * std::min(width, max_width);
     if (width > max_width || size > std::min<std::int64_t>(slots.left->shape.size, INT32_MAX))
         return {};

@@ -1,6 +1,5 @@
 #include "algorithms/segmented/key_index.hpp"
 
-#include "algorithms/index/movements.hpp"
 #include "algorithms/order/search.hpp"
 #include "algorithms/order/sort.hpp"
 #include "algorithms/reduce/reduce.hpp"
@@ -56,7 +55,7 @@ private:
         const std::int64_t buckets = std::int64_t{1} << std::max(bucket_bits, 1);
         starts_ =
             make_leaf(offsets_of_keys(call_, cast(Term(hashes_) >> shift_, Type::i32), buckets));
-        longest_ = call_.read_integer(bounds(call_, diff(call_, Type::i32, starts_)).max);
+        longest_ = longest_segment(call_, starts_);
     }
 
     /// It tries the first two of the bucket, and then halves the rest. A key that is settled reads

@@ -94,6 +94,10 @@ std::array<View, 2> reduce_by_key(const Call& call, Op op, Type type, Expr keys,
             segment_reduce(call, op, type, std::move(value), make_leaf(found.offsets))};
 }
 
+std::int64_t longest_segment(const Call& call, const Expr& offsets) {
+    return call.read_integer(bounds(call, diff(call, offsets->type, offsets)).max);
+}
+
 // That is the number of segments that end at or before it.
 View segment_numbers(const Call& call, Type type, Expr ends, std::int64_t size) {
     const View marks = call.zeros(index_type_for(ends->shape.size), Shape::vector(size));

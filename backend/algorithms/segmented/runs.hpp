@@ -27,6 +27,9 @@ View segment_reduce(const Call& call, Op op, Type type, Expr value, Expr offsets
 /// For each of `size` elements, the number of its segment, given where those end.
 View segment_numbers(const Call& call, Type type, Expr ends, std::int64_t size);
 
+/// The length of the longest segment between offsets that ascend. Waits.
+std::int64_t longest_segment(const Call& call, const Expr& offsets);
+
 /// The reverse of `runs`: each element as often as `times` says. Waits if that is a vector.
 Expr repeat_each(const Call& call, Expr value, Expr times, int axis);
 

@@ -178,15 +178,14 @@ CsrArrays compressed(const Call& call, Type type, const Shape& shape, Triplets g
     const std::int64_t size = given.values->shape.size;
     if (size == 0) return empty_csr(call, type, shape.rows);
     // Indices stand in for the values, because a sort needs two of each column.
-    std::array ranked{
-        call.evaluated(*(Term(cast(given.i, index_type_for(shape.size))) * shape.cols + given.j)),
-        call.evaluated(*make_position(index_type_for(size), size))};
+    View keys =
+        call.evaluated(*(Term(cast(given.i, index_type_for(shape.size))) * shape.cols + given.j));
     given.i = given.j = {};
-    sort_in_place(call, ranked, Direction::ascending);
+    View indices = sort_with_indices(call, keys);
     Expr in_order = cast(make_gather(call.in_memory(std::move(given.values)),
-                                     make_leaf(std::exchange(ranked[1], {})), true),
+                                     make_leaf(std::exchange(indices, {})), true),
                          type);
-    const Runs found = runs(call, make_leaf(std::exchange(ranked[0], {})));
+    const Runs found = runs(call, make_leaf(std::exchange(keys, {})));
     const std::int64_t count = found.firsts.shape.size;
     sparse_extent(call, static_cast<std::uint64_t>(count), "entries");
     const View values =
@@ -219,12 +218,11 @@ View to_dense(const Call& call, const Csr& a) {
 CsrArrays transposed(const Call& call, const Csr& a) {
     if (a.entries() == 0) return empty_csr(call, a.values->type, a.cols);
     const Expr rows = rows_of_entries(call, a);
-    std::array ranked{call.evaluated(*a.columns),
-                      call.evaluated(*make_position(Type::i32, a.entries()))};
-    sort_in_place(call, ranked, Direction::ascending);
-    const View offsets = offsets_of_keys(call, make_leaf(std::exchange(ranked[0], {})), a.cols);
+    View columns = call.evaluated(*a.columns);
+    const Expr indices = make_leaf(sort_with_indices(call, columns));
+    const View offsets = offsets_of_keys(call, make_leaf(std::exchange(columns, {})), a.cols);
     const auto reordered = [&](const Expr& part) {
-        return call.evaluated(*make_gather(call.in_memory(part), make_leaf(ranked[1]), true));
+        return call.evaluated(*make_gather(call.in_memory(part), indices, true));
     };
     return vouched_for(call, {offsets, reordered(rows), reordered(a.values)}, a.rows);
 }

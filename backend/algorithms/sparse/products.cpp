@@ -45,9 +45,7 @@ bool is_skewed(const Call& call, const Csr& a) {
     Memos& memos = offsets.buffer->memos();
     if (memos.find(offsets.range(), skewed_question)) return true;
     if (memos.find(offsets.range(), even_question) || Current<Graph>::get()) return false;
-    const std::int64_t longest =
-        call.read_integer(bounds(call, diff(call, Type::i32, a.offsets)).max);
-    const bool found = longest > 64 * (a.entries() / a.rows + 1);
+    const bool found = longest_segment(call, a.offsets) > 64 * (a.entries() / a.rows + 1);
     memos.add(offsets.range(), found ? skewed_question : even_question,
               Buffer::allocate(call.device, 0));
     return found;
