@@ -16,8 +16,9 @@ TEST_CASE("shapes that differ are refused, on ranks with no rows too") {
     const Cube longer(MPI_COMM_WORLD, {3, 2, 3}), wider(MPI_COMM_WORLD, {2, 2, 4});
     CHECK_ERROR(a + longer, size_mismatch, "2 x 2 x 3 and 3 x 2 x 3");
     CHECK_ERROR(a = longer, size_mismatch, "2 x 2 x 3 and 3 x 2 x 3");
-    CHECK_ERROR(a + wider, size_mismatch, "differ");
-    CHECK_ERROR(a = wider, size_mismatch, "differ");
+    CHECK_ERROR(a + wider, size_mismatch, "2 x 2 x 3 and 2 x 2 x 4");
+    CHECK_ERROR(a = wider, size_mismatch, "2 x 2 x 3 and 2 x 2 x 4");
+    CHECK_ERROR(a += gpu::full(wider.shape(), 1.0), size_mismatch, "2 x 2 x 3 and 2 x 2 x 4");
     CHECK_ERROR(a = gpu::full(longer.shape(), 1.0), size_mismatch, "3 x 2 x 3");
     CHECK_ERROR(a.scatter(gpu::full(wider.shape(), 1.0)), size_mismatch, "2 x 2 x 4");
     CHECK_ERROR(a.gather(ranks()), invalid_argument, "there is no rank");
@@ -28,7 +29,7 @@ TEST_CASE("shapes that differ are refused, on ranks with no rows too") {
 TEST_CASE("a halo that is wider than a share is refused") {
     CHECK_ERROR(Cube(MPI_COMM_WORLD, {3 * ranks() - 1, 1, 1}, 3), invalid_argument,
                 "a halo of 3 rows is wider than the smallest share, which has 2");
-    CHECK_ERROR(Cube(MPI_COMM_WORLD, {0, 1, 1}, -1), invalid_argument, "wider");
+    CHECK_ERROR(Cube(MPI_COMM_WORLD, {0, 1, 1}, -1), invalid_argument, "the halo is negative");
     check_still_in_step();
 }
 
@@ -96,6 +97,19 @@ TEST_CASE("ranks that make different calls are told which") {
                     last_rank() + " calls gpu::sharded of 4 x 2 x 1");
         CHECK_ERROR(is_last_rank() ? x.exchange() : void(x.to_host()), invalid_argument,
                     last_rank() + " calls gpu::sharded::exchange");
+    }
+    check_still_in_step();
+}
+
+TEST_CASE("a rank that has missed a swap is found out") {
+    if (ranks() == 1) return check_still_in_step();
+    Cube u(MPI_COMM_WORLD, {4, 1, 1}, 1), made(MPI_COMM_WORLD, {4, 1, 1}, 1), copied = u;
+    for (Cube* next : {&made, &copied}) {
+        if (!is_last_rank()) swap(u, *next);
+        CHECK_ERROR(u.exchange(), size_mismatch, "from array number");
+        CHECK_ERROR(gpu::sum(u + 1), size_mismatch, "from array number");
+        if (!is_last_rank()) swap(u, *next);
+        u.exchange();
     }
     check_still_in_step();
 }

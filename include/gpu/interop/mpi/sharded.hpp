@@ -29,6 +29,7 @@ public:
             static_cast<void>(gpu::full(extents, 0)); // refuses a shape that is past the limits
             require_halo_fits();
             over.ranks->agree();
+            over.array_number = over.ranks->next_array_number();
             over.link = &over.ranks->channel_for(default_device());
             make_room(extents, default_device());
             stored_ = T{};
@@ -42,6 +43,7 @@ public:
     sharded(const X& value) {
         this->split_ = detail::sharding::split_of(value);
         if (!this->split_.ranks) return;
+        ++this->split_.copies;
         make_room(value.shape(), value.device());
         this->own_.assign(detail::sharding::own(value));
     }
@@ -49,6 +51,7 @@ public:
     /// A deep copy, of the halos too.
     sharded(const sharded& other) : base(other.split_, {}), halo_(other.halo_) {
         if (!other.split_.ranks) return;
+        ++this->split_.copies;
         make_room(other.shape(), other.device());
         stored_.assign(other.stored_);
     }
@@ -143,6 +146,8 @@ private:
     void require_halo_fits() const {
         const detail::split& over = this->split_;
         const std::size_t least = over.rows > 0 ? over.rows_of(over.holders() - 1) : INT32_MAX;
+        if (static_cast<std::int64_t>(halo_) < 0)
+            throw error(errc::invalid_argument, "gpu::sharded: the halo is negative");
         if (halo_ > least)
             throw error(errc::invalid_argument,
                         "gpu::sharded: a halo of " + std::to_string(halo_) +

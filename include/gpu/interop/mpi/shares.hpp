@@ -154,7 +154,8 @@ template <int Rank> struct share_taker {
             if (other.ranks != over.ranks)
                 throw error(errc::invalid_argument,
                             std::string(name) + ": the arrays have different communicators");
-            if (other.rows != over.rows) refuse_shapes(name, extents, x.shape());
+            if (other.rows != over.rows || !fits_later_axes(x.shape()))
+                refuse_shapes(name, extents, x.shape());
             return sharding::own(std::forward<X>(x));
         } else if constexpr (rank_of<X> == 0) {
             return std::forward<X>(x);
@@ -165,10 +166,19 @@ template <int Rank> struct share_taker {
             static_assert(rank_of<X> == Rank,
                           "gpu: the ranks must match; add axes with gpu::newaxis or gpu::keepdims");
             const expr<element_of<X>, Rank> all(std::forward<X>(x));
+            if (!fits_later_axes(all.shape())) refuse_shapes(name, extents, all.shape());
             if (all.extent(0) == over.rows) return all(over.range_of(over.rank()));
             if (all.extent(0) != 1 || Rank == 1) refuse_shapes(name, extents, all.shape());
             return all(whole);
         }
+    }
+
+    /// The library would refuse them too, but its message would give the shapes of the shares.
+    bool fits_later_axes(const shape<Rank>& other) const {
+        for (int axis = 1; axis < Rank; ++axis)
+            if (other[axis] != extents[axis] && other[axis] != 1 && extents[axis] != 1)
+                return false;
+        return true;
     }
 
     const char* name;

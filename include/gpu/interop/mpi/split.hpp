@@ -59,6 +59,8 @@ struct split {
         std::string call = name + (" of " + extents_as_text(extents)) + " elements of type " +
                            type_as_text(type_number<T>) + details;
         if (device_number > 0) call += " on its device number " + std::to_string(device_number);
+        if (array_number > 0) call += ", from array number " + std::to_string(array_number);
+        if (copies > 0) call += " by way of copy " + std::to_string(copies);
         ranks->together(std::move(call), body);
     }
 
@@ -72,6 +74,9 @@ struct split {
     std::shared_ptr<team> ranks;
     channel* link = nullptr; ///< only for use within `together`
     std::size_t device_number = 0, rows = 0;
+    /// These tell arrays of one shape apart, as when one rank has missed a swap. A copy takes no
+    /// number of its own, since making one is not collective.
+    std::size_t array_number = 0, copies = 0;
 };
 
 /// Given the first of some of a rank's own rows, and their end.

@@ -46,6 +46,9 @@ public:
         return *channels_[number];
     }
 
+    /// Likewise, once they agree to make an array.
+    std::size_t next_array_number() { return ++arrays_; }
+
 private:
     struct registry {
         registry() {
@@ -103,6 +106,7 @@ private:
     }
 
     std::vector<std::unique_ptr<channel>> channels_;
+    std::size_t arrays_ = 0;
 };
 
 } // namespace gpu::detail
