@@ -1,9 +1,7 @@
 #include "algorithms/sparse/products.hpp"
 
-#include "algorithms/index/movements.hpp"
 #include "algorithms/index/scatter.hpp"
 #include "algorithms/order/search.hpp"
-#include "algorithms/reduce/reduce.hpp"
 #include "algorithms/segmented/runs.hpp"
 #include "algorithms/segmented/scan.hpp"
 #include "command/graph.hpp"
