@@ -33,8 +33,9 @@ public:
         std::unique_lock<std::recursive_mutex> lock_;
     };
 
-    /// Whether any thread has some. Every statement asks.
-    static bool any() { return count_.load(std::memory_order_relaxed) != 0; }
+    /// Whether any thread has some. Every statement asks. It acquires, since the caller may go on
+    /// to read results that another thread has just finished.
+    static bool any() { return count_.load(std::memory_order_acquire) != 0; }
 
     /// That of the calling thread.
     static Held own();

@@ -3,6 +3,7 @@
 #include "support/table.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <bit>
 #include <cmath>
 #include <thread>
@@ -246,6 +247,28 @@ TEST_CASE("a result reaches other threads, its pointer and its own writes") {
     auto changed = gpu::sum(m, per_row);
     changed[0] = -1;
     CHECK_ELEMENTS(changed.slice(0, 2), i64, -1, sums[1]);
+}
+
+TEST_CASE("a thread reads a result that another computes while its own call is under way") {
+    const Extents shape = with_rows_of(90);
+    const auto sums = row_sums(shape);
+    const auto m = matrix_of<int>(shape, scrambled);
+    gpu::vector<i64> found(shape.rows);
+    // The longer a formula takes to plan, the later it asks for the result.
+    for (int terms = 1; terms <= 60; ++terms) {
+        const gpu::vector<i64> shared = gpu::sum(m, per_row);
+        gpu::expr<i64> formula = shared;
+        for (int term = 1; term < terms; ++term) formula = gpu::maximum(formula, shared);
+        std::atomic<bool> has_begun{false};
+        std::thread reader([&] {
+            has_begun = true;
+            found = formula;
+        });
+        while (!has_begun) std::this_thread::yield();
+        gpu::synchronize();
+        reader.join();
+        CHECK(found.to_host() == sums);
+    }
 }
 
 TEST_CASE("a deferred reduction keeps no array that has been destroyed") {
