@@ -115,6 +115,7 @@ struct LuJob {
 /// getrs: `matrix` holds the right sides.
 struct LuSolveJob {
     static constexpr const char* name = "solve";
+    static constexpr int few_sides = 5; ///< up to so many have a faster way in a batch
 
     InPlaceMatrix matrix;
     const void* lu;

@@ -24,7 +24,7 @@ void solve_in_like_units(const Call& call, Type type, const BatchChunk& chunk, d
     const Term info = lu->factor();
     // The probe for the condition goes along with a few sides, which saves a call. Many are solved
     // in the result's memory.
-    const bool are_few = b.cols <= 4;
+    const bool are_few = b.cols < LuSolveJob::few_sides;
     const View rows =
         View::allocate(call.device, type, with_sides(b, are_few ? b.cols + 1 : 1, b.rows));
     const View probe = sliced(rows, {-2, 0, 1});

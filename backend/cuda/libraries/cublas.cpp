@@ -103,8 +103,9 @@ void run_batched(const LuJob& job, const Queue& queue) {
 
 void run_batched(const LuSolveJob& job, const Queue& queue) {
     const InPlaceMatrix& b = job.matrix;
-    // For so few sides (four, and the probe of the condition), cuBLAS takes several times as long.
-    if (b.cols <= 5 && b.rows <= max_substituted_side) return substitute_each(job, queue);
+    // For so few sides, cuBLAS takes several times as long.
+    if (b.cols <= LuSolveJob::few_sides && b.rows <= max_substituted_side)
+        return substitute_each(job, queue);
     const Blas blas(queue, b.type);
     const Addresses factors(queue, b, job.lu, std::int64_t{b.rows} * b.rows), sides(queue, b);
     in_pieces(b.count, [&](std::int64_t first, int count) {
