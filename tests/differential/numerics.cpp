@@ -115,7 +115,9 @@ Item found(Item item) {
 void expect_near(const std::string& what, int type, const Dense& actual, const Dense& expected) {
     const double error = dense::distance(actual, expected);
     const double size = dense::largest_of(expected);
-    if (!(error <= dense::tolerance(type) * (size == 0 ? 1 : size)))
+    // Operands are small whole numbers, so anything less is a zero that the reference has rounded.
+    const bool is_zero = size < dense::tolerance(GPUVEC_F64);
+    if (!(error <= dense::tolerance(type) * (is_zero ? 1 : size)))
         expect_none(what + " is off by " + printed(error) + " in " + printed(size));
 }
 
